@@ -1,1 +1,33 @@
-//! testkit
+//! What tests and benchmarks need in order to use fm from outside, as a person would.
+//!
+//! A [`World`] is a throwaway home with its own deckd. A [`Terminal`] runs a command of that world in a PTY
+//! and shows what a person would see. A [`Model`] plays the Messages API for the real Claude Code.
+//!
+//! Nothing here depends on the product's crates, so a mistake there cannot hide itself. Helpers panic rather
+//! than return errors: the message is the test's failure. Processes are read from `/proc`, so Linux only.
+
+pub mod claude_code;
+pub mod model;
+mod modes;
+mod output;
+pub mod process;
+pub mod pty;
+mod require;
+mod screen;
+mod search_path;
+mod terminal;
+mod wait;
+mod world;
+
+pub use model::{Model, scripted};
+pub use modes::Modes;
+pub use output::Output;
+pub use pty::Size;
+pub use require::require;
+pub use rustix::process::Signal;
+pub use screen::{Appearance, Cell, Screen};
+pub use serde_json::{Value, json};
+pub use terminal::{Replies, Terminal};
+pub use vt100::Color;
+pub use wait::{PATIENCE, wait_for, wait_until};
+pub use world::{Session, Status, World};

@@ -1,0 +1,99 @@
+//! The real Claude Code: one pinned version, and how to drive it in a [`Terminal`].
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::{Screen, Terminal};
+
+pub const VERSION: &str = "2.1.358";
+
+pub(crate) const API_KEY: &str = "sk-ant-test-only-not-a-real-key-0000";
+
+/// The pinned program, installed with npm under the workspace's `target/` on first use.
+pub fn program() -> PathBuf {
+    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the workspace");
+    let folder = workspace.join("target/claude-code").join(VERSION);
+    let program = folder.join("claude");
+    fs::create_dir_all(&folder).expect("create the folder for Claude Code");
+    // Each caller opens the file anew, so the lock holds between threads as well as processes.
+    let lock = File::create(folder.join("lock")).expect("create the lock file");
+    lock.lock().expect("take the lock");
+    if !program.exists() {
+        install(&folder.join("download"), &program);
+    }
+    program
+}
+
+/// The package's install script only copies a native program out of a per-platform dependency. Taking it
+/// from there ourselves works however npm is set up, and the final rename makes the install all or nothing.
+fn install(download: &Path, program: &Path) {
+    let _ = fs::remove_dir_all(download);
+    fs::create_dir_all(download).expect("create the download folder");
+    let npm = Command::new("npm")
+        .args(["install", "--ignore-scripts", "--include=optional", "--no-audit", "--no-fund", "--prefix"])
+        .arg(download)
+        .arg(format!("@anthropic-ai/claude-code@{VERSION}"))
+        .output()
+        .expect("npm is needed to install Claude Code for the tests");
+    assert!(
+        npm.status.success(),
+        "npm cannot install Claude Code:\n{}",
+        String::from_utf8_lossy(&npm.stderr)
+    );
+
+    // An older npm fetches both the glibc and the musl build; only one of them runs.
+    let runs = |candidate: &PathBuf| {
+        let mut command = Command::new(candidate);
+        command.arg("--version").env_clear().env("HOME", download).env("TMPDIR", download);
+        command.output().is_ok_and(|output| output.stdout.starts_with(VERSION.as_bytes()))
+    };
+    let packages = fs::read_dir(download.join("node_modules/@anthropic-ai")).expect("list the packages");
+    let native = packages.flatten().map(|package| package.path().join("claude")).find(runs);
+    fs::rename(native.expect("a build of Claude Code for this machine"), program).expect("move it in place");
+    fs::remove_dir_all(download).expect("remove the download folder");
+}
+
+/// A `~/.claude.json` with which no dialog stands between the start and the input box.
+pub(crate) fn onboarded(trusted: &Path) -> Value {
+    json!({
+        "hasCompletedOnboarding": true,
+        "hasSeenAutoDefaultNudge": true,
+        "customApiKeyResponses": {"approved": [&API_KEY[API_KEY.len() - 20..]], "rejected": []},
+        "projects": {trusted.to_string_lossy(): {"hasTrustDialogAccepted": true}},
+    })
+}
+
+/// A `~/.claude/settings.json` that leaves auto mode, which needs a real model to judge each action.
+pub(crate) fn settings() -> Value {
+    json!({"permissions": {"defaultMode": "default"}})
+}
+
+/// Whether the input box is shown and no turn is running.
+pub fn is_idle(screen: &Screen) -> bool {
+    screen.contains("❯\u{a0}") && !screen.contains("esc to interrupt") && screen.modes().bracketed_paste
+}
+
+#[track_caller]
+pub fn wait_until_idle(terminal: &Terminal) {
+    terminal.wait_until("Claude Code's input box", is_idle);
+}
+
+/// Waits for the input box, then enters `prompt`.
+#[track_caller]
+pub fn submit(terminal: &Terminal, prompt: &str) {
+    wait_until_idle(terminal);
+    terminal.paste(prompt);
+    terminal.write("\r");
+}
+
+/// Completes a turn in which the model answers `word` twice over. The prompt, which is on the screen too,
+/// holds it only once, so the answer cannot be mistaken for it.
+#[track_caller]
+pub fn complete_turn(terminal: &Terminal, word: &str) {
+    submit(terminal, &crate::scripted("say", json!([{"text": word, "repeat": 2}])));
+    terminal.wait_for_text(&word.repeat(2));
+    wait_until_idle(terminal);
+}

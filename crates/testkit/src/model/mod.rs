@@ -1,0 +1,129 @@
+//! A scripted stand-in for the Messages API, on loopback.
+//!
+//! The prompt carries the script, as `@@` and a JSON list of [`Step`]s:
+//!
+//! ```text
+//! fix it @@[{"tool":"Bash","input":{"command":"touch x"}},{"text":"done"}]
+//! ```
+//!
+//! The newest script in a conversation gives one step for each reply after it. Past its end, or without one,
+//! the reply is "ok". Requests that Claude Code makes on its own account get a fixed reply and use no step.
+
+mod reply;
+mod script;
+
+use std::collections::HashMap;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{HeaderMap, Method, Uri};
+use axum::response::Response;
+use serde_json::{Value, json};
+use tokio::sync::oneshot;
+
+pub use script::{Call, Kind, Step, scripted};
+
+/// Dropping it stops the server.
+pub struct Model {
+    address: SocketAddr,
+    memory: Arc<Mutex<Memory>>,
+    _stop: oneshot::Sender<()>,
+}
+
+/// A request as it arrived.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub kind: Kind,
+    pub path: String,
+    pub headers: HeaderMap,
+    /// Null if it was not JSON.
+    pub body: Value,
+}
+
+#[derive(Default)]
+struct Memory {
+    requests: Vec<Request>,
+    /// How often each step with an `error` has been asked for, by conversation and place.
+    attempts: HashMap<String, u32>,
+    suggestion: String,
+}
+
+impl Model {
+    pub fn start() -> Model {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("listen on loopback");
+        listener.set_nonblocking(true).expect("make the socket non-blocking");
+        let address = listener.local_addr().expect("the socket's address");
+        let memory = Arc::<Mutex<Memory>>::default();
+        let app =
+            Router::new().fallback(answer).layer(DefaultBodyLimit::disable()).with_state(memory.clone());
+        let (stop, stopped) = oneshot::channel();
+        thread::spawn(move || {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+            runtime.expect("start a runtime").block_on(async {
+                let listener = tokio::net::TcpListener::from_std(listener).expect("register the socket");
+                tokio::spawn(axum::serve(listener, app).into_future());
+                let _ = stopped.await;
+            });
+        });
+        Model { address, memory, _stop: stop }
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// The value for `ANTHROPIC_BASE_URL`.
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
+    /// Sets the next prompt that Claude Code is told to suggest. By default there is none.
+    pub fn suggest(&self, text: &str) {
+        self.memory.lock().unwrap().suggestion = text.to_owned();
+    }
+
+    /// Every request so far, oldest first.
+    pub fn requests(&self) -> Vec<Request> {
+        self.memory.lock().unwrap().requests.clone()
+    }
+
+    /// The text of the last user message in each request of a conversation proper.
+    pub fn prompts(&self) -> Vec<String> {
+        let requests = self.requests().into_iter().filter(|request| request.kind == Kind::Turn);
+        requests.map(|request| script::last_user_text(&request.body)).collect()
+    }
+}
+
+async fn answer(
+    State(memory): State<Arc<Mutex<Memory>>>,
+    method: Method,
+    uri: Uri,
+    headers: HeaderMap,
+    bytes: Bytes,
+) -> Response {
+    let body: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+    let kind = match (method, uri.path()) {
+        (Method::POST, "/v1/messages") => Kind::of_message(&body),
+        (Method::POST, "/v1/messages/count_tokens") => Kind::CountTokens,
+        _ => Kind::Unknown,
+    };
+    let step = {
+        let mut memory = memory.lock().unwrap();
+        memory.requests.push(Request { kind, path: uri.path().to_owned(), headers, body: body.clone() });
+        match kind {
+            Kind::Unknown => Step::failing(404, "the scripted model has no such endpoint"),
+            _ if body.is_null() => Step::failing(400, "the body is not JSON"),
+            Kind::CountTokens => return reply::json(json!({"input_tokens": bytes.len() / 4})),
+            Kind::Suggestion => Step::saying(&memory.suggestion),
+            Kind::Compaction => Step::saying("<summary>A scripted summary.</summary>"),
+            Kind::Side if body["output_config"]["format"].is_null() => Step::default(),
+            Kind::Side => Step::saying(r#"{"title":"Scripted title"}"#),
+            Kind::Turn => script::next_step(&body, &mut memory.attempts),
+        }
+    };
+    reply::play(&step, &body).await
+}

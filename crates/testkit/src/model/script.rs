@@ -1,0 +1,195 @@
+//! Finding what to reply in a request.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+const MARKER: &str = "@@";
+
+/// A prompt that makes the model play `steps`, a JSON list of [`Step`]s.
+pub fn scripted(prompt: &str, steps: Value) -> String {
+    format!("{prompt} {MARKER}{steps}")
+}
+
+/// One reply. Every field is optional, and they combine.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Step {
+    pub thinking: Option<String>,
+    pub text: Option<String>,
+    /// Says `text` this many times.
+    pub repeat: Option<usize>,
+    /// One tool to call, with `input`.
+    pub tool: Option<String>,
+    pub input: Map<String, Value>,
+    /// Several tools to call at once.
+    pub tools: Vec<Call>,
+    /// Seconds before the reply starts.
+    pub delay: f64,
+    /// Characters in each streamed piece; 40 by default.
+    pub chunk: Option<usize>,
+    /// Seconds before each streamed piece.
+    pub chunk_delay: f64,
+    pub stop_reason: Option<String>,
+    /// Token counts to report in place of the defaults.
+    pub usage: Map<String, Value>,
+    pub headers: BTreeMap<String, String>,
+    /// An HTTP status to fail with, and its `message`.
+    pub error: Option<u16>,
+    pub message: Option<String>,
+    /// Fails only this many times, then plays the rest of the step.
+    pub times: Option<u32>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Call {
+    pub tool: String,
+    #[serde(default)]
+    pub input: Map<String, Value>,
+}
+
+impl Step {
+    pub(super) fn saying(text: &str) -> Step {
+        Step { text: Some(text.to_owned()), ..Step::default() }
+    }
+
+    pub(super) fn failing(status: u16, message: &str) -> Step {
+        Step { error: Some(status), message: Some(message.to_owned()), ..Step::default() }
+    }
+}
+
+/// Why a request was made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A step of a conversation.
+    Turn,
+    Suggestion,
+    Compaction,
+    /// Anything else that offers no tools, such as asking for the session's title.
+    Side,
+    CountTokens,
+    Unknown,
+}
+
+impl Kind {
+    pub(super) fn of_message(body: &Value) -> Kind {
+        let prompt = last_user_text(body);
+        if prompt.contains("[SUGGESTION MODE") {
+            Kind::Suggestion
+        } else if prompt.contains("<summary>") && prompt.contains("summary of the conversation") {
+            Kind::Compaction
+        } else if list(&body["tools"]).is_empty() {
+            Kind::Side
+        } else {
+            Kind::Turn
+        }
+    }
+}
+
+/// The step that the conversation in `body` has reached. `attempts` counts requests for steps that fail.
+pub(super) fn next_step(body: &Value, attempts: &mut HashMap<String, u32>) -> Step {
+    let messages = list(&body["messages"]);
+    let is_reply = |message: &Value| message["role"] == "assistant";
+    let newest = (0..messages.len())
+        .rev()
+        .filter(|&at| !is_reply(&messages[at]))
+        .find_map(|at| Some((at, last_script(&text(&messages[at]))?)));
+    let Some((at, script)) = newest else { return Step::default() };
+    let played = messages[at..].iter().filter(|message| is_reply(message)).count();
+    let Some(source) = script.get(played) else { return Step::default() };
+    let mut step = match Step::deserialize(source) {
+        Ok(step) => step,
+        Err(error) => return Step::failing(400, &format!("mistake in the script: {error}")),
+    };
+    if let Some(times) = step.times {
+        let attempt = attempts.entry(format!("{} {at} {played} {source}", body["metadata"])).or_default();
+        *attempt += 1;
+        step.error = step.error.filter(|_| *attempt <= times);
+    }
+    step
+}
+
+/// The last script in `text` that is not inside another. An inner one is a prompt for a subagent.
+fn last_script(mut text: &str) -> Option<Vec<Value>> {
+    let mut found = None;
+    while let Some((_, rest)) = text.split_once(MARKER) {
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter();
+        text = rest;
+        if let Some(Ok(script)) = values.next() {
+            found = Some(script);
+            text = &rest[values.byte_offset()..];
+        }
+    }
+    found
+}
+
+pub(super) fn last_user_text(body: &Value) -> String {
+    list(&body["messages"]).iter().rfind(|message| message["role"] == "user").map(text).unwrap_or_default()
+}
+
+fn text(message: &Value) -> String {
+    match &message["content"] {
+        Value::String(text) => text.clone(),
+        blocks => {
+            list(blocks).iter().filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n")
+        }
+    }
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// Messages alternate between the user and the assistant.
+    fn conversation(texts: &[&str]) -> Value {
+        let roles = ["user", "assistant"].into_iter().cycle();
+        let messages = roles.zip(texts).map(|(role, text)| json!({"role": role, "content": text}));
+        json!({"messages": messages.collect::<Vec<_>>(), "tools": [{}]})
+    }
+
+    fn reply_to(texts: &[&str]) -> Option<String> {
+        next_step(&conversation(texts), &mut HashMap::new()).text
+    }
+
+    #[test]
+    fn the_newest_script_gives_a_step_for_each_reply() {
+        let first = r#"go @@[{"text":"a"},{"text":"b"}]"#;
+        assert_eq!(reply_to(&[first]).unwrap(), "a");
+        assert_eq!(reply_to(&[first, "a", "more"]).unwrap(), "b");
+        assert_eq!(reply_to(&[first, "a", r#"@@[{"text":"c"}]"#]).unwrap(), "c");
+        assert_eq!(reply_to(&[first, "a", "more", "b", "more"]), None);
+    }
+
+    #[test]
+    fn nested_scripts_and_stray_markers_are_passed_over() {
+        assert_eq!(reply_to(&[r#"@@ -1 @@[{"text":"inner @@[{}]"}] @@["#]).unwrap(), "inner @@[{}]");
+    }
+
+    #[test]
+    fn a_step_fails_as_often_as_it_says() {
+        let body = conversation(&[r#"@@[{"error":529,"times":2}]"#]);
+        let mut attempts = HashMap::new();
+        assert_eq!([(); 3].map(|()| next_step(&body, &mut attempts).error), [Some(529), Some(529), None]);
+    }
+
+    #[test]
+    fn a_misspelt_step_is_an_error() {
+        let step = next_step(&conversation(&[r#"@@[{"txet":"a"}]"#]), &mut HashMap::new());
+        assert!(step.message.unwrap().contains("txet"));
+    }
+
+    #[test]
+    fn side_requests_are_told_from_turns() {
+        assert_eq!(Kind::of_message(&conversation(&["hello"])), Kind::Turn);
+        assert_eq!(Kind::of_message(&conversation(&["[SUGGESTION MODE: …]"])), Kind::Suggestion);
+        assert_eq!(Kind::of_message(&json!({"messages": []})), Kind::Side);
+    }
+}

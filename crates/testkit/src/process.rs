@@ -1,0 +1,92 @@
+//! Finding, measuring and ending the processes that a test started.
+
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use procfs::process::{LimitValue, Process};
+use rustix::process::{Pid, Resource, Rlimit, Signal};
+
+use crate::wait::poll;
+
+/// A label that a command and all its descendants carry.
+///
+/// It is a random soft `RLIMIT_RTTIME`, which binds only real-time tasks. Unlike ancestry or a variable, a
+/// limit survives `setsid`, a double fork and an emptied environment; unlike a name, no stranger shares it.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark(u64);
+
+impl Mark {
+    pub(crate) fn new() -> Mark {
+        Mark(fastrand::u64(1 << 40..1 << 62))
+    }
+
+    pub(crate) fn apply(self, command: &mut Command) {
+        let limit = Rlimit { current: Some(self.0), maximum: None };
+        // SAFETY: the closure makes one system call, and neither allocates nor takes a lock.
+        unsafe { command.pre_exec(move || Ok(rustix::process::setrlimit(Resource::Rttime, limit)?)) };
+    }
+
+    /// The living processes that carry this mark.
+    pub(crate) fn bearers(self) -> Vec<u32> {
+        let marked = |process: &Process| {
+            process.limits().is_ok_and(
+                |limits| matches!(limits.max_realtime_timeout.soft_limit, LimitValue::Value(n) if n == self.0),
+            )
+        };
+        let all = procfs::process::all_processes().expect("list /proc").flatten();
+        all.filter(marked).map(|process| process.pid as u32).filter(|&pid| is_alive(pid)).collect()
+    }
+
+    /// Kills every bearer, in rounds, since deckd's two halves revive each other. False if some remain.
+    pub(crate) fn kill_all(self) -> bool {
+        poll(|| {
+            let bearers = self.bearers();
+            for &pid in &bearers {
+                let _ = rustix::process::kill_process(to_pid(pid), Signal::KILL);
+            }
+            bearers.is_empty().then_some(())
+        })
+        .is_some()
+    }
+}
+
+fn to_pid(pid: u32) -> Pid {
+    Pid::from_raw(pid as i32).expect("a pid above zero")
+}
+
+/// The `/proc` entry of a process that must exist, for its memory, descriptors, threads and CPU time.
+#[track_caller]
+pub fn inspect(pid: u32) -> Process {
+    Process::new(pid as i32).expect("the process exists")
+}
+
+/// Whether `pid` still runs. A zombie does not, once its last thread has let go of its files.
+pub fn is_alive(pid: u32) -> bool {
+    Process::new(pid as i32)
+        .and_then(|process| process.stat())
+        .is_ok_and(|stat| !matches!(stat.state, 'Z' | 'X') || stat.num_threads > 1)
+}
+
+#[track_caller]
+pub(crate) fn signal(pid: u32, signal: Signal) {
+    rustix::process::kill_process(to_pid(pid), signal).expect("signal the process");
+}
+
+/// Makes every write of `pid` past `bytes` into a file fail, as on a full disk. `None` lifts the limit.
+#[track_caller]
+pub fn limit_file_size(pid: u32, bytes: Option<u64>) {
+    set_soft_limit(pid, Resource::Fsize, bytes);
+}
+
+/// Lets `pid` open only descriptors below `count`. `None` lifts the limit.
+#[track_caller]
+pub fn limit_descriptors(pid: u32, count: Option<u64>) {
+    set_soft_limit(pid, Resource::Nofile, count);
+}
+
+#[track_caller]
+fn set_soft_limit(pid: u32, resource: Resource, soft: Option<u64>) {
+    let maximum = rustix::process::getrlimit(resource).maximum;
+    let limit = Rlimit { current: soft.or(maximum), maximum };
+    rustix::process::prlimit(Some(to_pid(pid)), resource, limit).expect("set the limit");
+}

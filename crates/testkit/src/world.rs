@@ -1,0 +1,273 @@
+//! A throwaway home, repository and deckd.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fs, thread};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use tempfile::TempDir;
+
+use crate::process::{self, Mark};
+use crate::{Model, Output, Signal, Size, Terminal, claude_code, search_path, wait_for};
+
+/// Commands of a world see none of the machine's settings, credentials or environment. Dropping it kills
+/// every process that came from them, and no other.
+pub struct World {
+    root: PathBuf,
+    env: BTreeMap<String, OsString>,
+    mark: Mark,
+    model: Option<Model>,
+    _folder: TempDir,
+}
+
+/// A row of `fm ls --json`.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Session {
+    pub id: String,
+    pub name: String,
+    pub host: String,
+    pub repo: Option<String>,
+    pub cwd: PathBuf,
+    pub pid: Option<u32>,
+    pub state: String,
+    pub clients: usize,
+    pub exit_code: Option<i32>,
+    pub rows: u16,
+    pub cols: u16,
+}
+
+/// `fm status --json`.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Status {
+    pub server_pid: u32,
+    /// `None` while the keeper is being replaced.
+    pub keeper_pid: Option<u32>,
+    pub problems: Vec<String>,
+}
+
+impl World {
+    /// A world whose `fm` is the given program, and which has no `claude`.
+    pub fn new(fm: impl AsRef<Path>) -> World {
+        let folder = tempfile::Builder::new().prefix("fm-").tempdir().expect("create a temporary folder");
+        let root = folder.path().canonicalize().expect("resolve the temporary folder");
+        for name in ["bin", "home/.claude", "repo", "tmp"] {
+            fs::create_dir_all(root.join(name)).expect("create a folder");
+        }
+        let fm = std::path::absolute(fm).expect("resolve the path of fm");
+        symlink(fm, root.join("bin/fm")).expect("link fm");
+
+        let mut world = World { root, env: BTreeMap::new(), mark: Mark::new(), model: None, _folder: folder };
+        world.set_env("PATH", search_path::build(&world.path("bin"), &world.path("path")));
+        for (name, folder) in [
+            ("HOME", "home"),
+            ("FM_HOME", "fm"),
+            ("TMPDIR", "tmp"),
+            ("CLAUDE_CODE_TMPDIR", "tmp"),
+            ("XDG_RUNTIME_DIR", "tmp"),
+        ] {
+            world.set_env(name, world.path(folder));
+        }
+        for (name, value) in [
+            ("SHELL", "/bin/sh"),
+            ("LANG", "C.UTF-8"),
+            ("TERM", "xterm-256color"),
+            ("COLORTERM", "truecolor"),
+            ("GIT_CONFIG_NOSYSTEM", "1"),
+            ("ANTHROPIC_API_KEY", claude_code::API_KEY),
+            ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+        ] {
+            world.set_env(name, value);
+        }
+        world.write("home/.claude.json", claude_code::onboarded(&world.repo()).to_string());
+        world.write("home/.claude/settings.json", claude_code::settings().to_string());
+        world.write("home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
+        Output::of(world.command("git").args(["init", "--quiet", "--initial-branch=main"])).success();
+        Output::of(world.command("git").args(["commit", "--allow-empty", "--message=Start"])).success();
+        world
+    }
+
+    /// Puts the pinned Claude Code on PATH, talking to a [`Model`].
+    pub fn with_claude(mut self) -> World {
+        let model = Model::start();
+        self.set_env("ANTHROPIC_BASE_URL", model.url());
+        self.model = Some(model);
+        symlink(claude_code::program(), self.path("bin/claude")).expect("link Claude Code");
+        self
+    }
+
+    #[track_caller]
+    pub fn model(&self) -> &Model {
+        self.model.as_ref().expect("a world made with_claude")
+    }
+
+    /// Sets a variable for all later commands.
+    pub fn set_env(&mut self, name: &str, value: impl AsRef<OsStr>) {
+        self.env.insert(name.to_owned(), value.as_ref().to_owned());
+    }
+
+    /// A path inside the world, which starts with `bin` (first on PATH), `home`, `repo` and `tmp`.
+    pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.root.join(relative)
+    }
+
+    /// A git repository with one commit, in which commands start.
+    pub fn repo(&self) -> PathBuf {
+        self.path("repo")
+    }
+
+    pub fn fm_home(&self) -> PathBuf {
+        PathBuf::from(&self.env["FM_HOME"])
+    }
+
+    /// Writes a file, with any folders that it needs.
+    pub fn write(&self, relative: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().expect("a folder")).expect("create a folder");
+        fs::write(&path, contents).expect("write a file");
+        path
+    }
+
+    /// A file's text; empty while it does not exist.
+    pub fn read(&self, relative: impl AsRef<Path>) -> String {
+        String::from_utf8_lossy(&fs::read(self.path(relative)).unwrap_or_default()).into_owned()
+    }
+
+    /// Puts an `sh` script on PATH.
+    pub fn script(&self, name: &str, body: &str) -> PathBuf {
+        let source = self.write(format!("tmp/{name}.sh"), format!("#!/bin/sh\n{body}\n"));
+        self.install(&source, name)
+    }
+
+    /// Puts a copy of `program` on PATH, as a new file in place of any that has the name.
+    pub fn install(&self, program: &Path, name: &str) -> PathBuf {
+        let (fresh, path) = (self.path("bin/.new"), self.path("bin").join(name));
+        // Another process writes it: if we did, a child forked by another test could inherit the open file,
+        // and running it would fail with ETXTBSY.
+        Output::of(self.command("install").args(["-m", "755"]).arg(program).arg(&fresh)).success();
+        fs::rename(fresh, &path).expect("move the program in place");
+        path
+    }
+
+    /// Any program, to be run inside this world.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(&self.env).current_dir(self.repo());
+        self.mark.apply(&mut command);
+        command
+    }
+
+    /// `fm ARGS`, not yet started.
+    pub fn fm(&self, args: &[&str]) -> Command {
+        let mut command = self.command(self.path("bin/fm"));
+        command.args(args);
+        command
+    }
+
+    /// Runs `fm ARGS` with no terminal.
+    #[track_caller]
+    pub fn run(&self, args: &[&str]) -> Output {
+        Output::of(&mut self.fm(args))
+    }
+
+    /// Runs `fm ARGS`, which must succeed, and returns what it printed.
+    #[track_caller]
+    pub fn ok(&self, args: &[&str]) -> String {
+        self.run(args).success()
+    }
+
+    /// Runs `fm ARGS`, which must succeed and print JSON.
+    #[track_caller]
+    pub fn json<T: DeserializeOwned>(&self, args: &[&str]) -> T {
+        parse(&self.ok(args))
+    }
+
+    /// Starts `fm ARGS` in a new terminal.
+    #[track_caller]
+    pub fn terminal(&self, args: &[&str], size: Size) -> Terminal {
+        Terminal::spawn(self.fm(args), size)
+    }
+
+    /// Every session, including those that have ended.
+    #[track_caller]
+    pub fn sessions(&self) -> Vec<Session> {
+        self.json(&["ls", "--all", "--json"])
+    }
+
+    /// The session with exactly this id or name.
+    #[track_caller]
+    pub fn session(&self, key: &str) -> Session {
+        let sessions = self.sessions();
+        match sessions.iter().find(|session| session.id == key || session.name == key) {
+            Some(session) => session.clone(),
+            None => panic!("no session {key} among {sessions:#?}"),
+        }
+    }
+
+    #[track_caller]
+    pub fn status(&self) -> Status {
+        self.json(&["status", "--json"])
+    }
+
+    /// Waits until deckd answers, has a keeper, and meets `condition`.
+    #[track_caller]
+    pub fn wait_for_status(&self, what: &str, mut condition: impl FnMut(&Status) -> bool) -> Status {
+        wait_for(what, || {
+            let output = self.run(&["status", "--json"]);
+            let status = (output.code == 0).then(|| parse::<Status>(&output.stdout))?;
+            (status.keeper_pid.is_some_and(process::is_alive) && condition(&status)).then_some(status)
+        })
+    }
+
+    /// Kills the server with SIGKILL, and waits until its replacement answers.
+    #[track_caller]
+    pub fn kill_server(&self) -> Status {
+        let old = self.wait_for_status("deckd", |_| true).server_pid;
+        self.signal(old, Signal::KILL);
+        self.wait_for_status("a new server", |status| status.server_pid != old)
+    }
+
+    /// Kills the keeper with SIGKILL, and waits until the server reports its replacement.
+    #[track_caller]
+    pub fn kill_keeper(&self) -> Status {
+        let old = self.wait_for_status("deckd", |_| true).keeper_pid;
+        self.signal(old.expect("a keeper"), Signal::KILL);
+        self.wait_for_status("a new keeper", |status| status.keeper_pid != old)
+    }
+
+    /// Signals a process, which must belong to this world.
+    #[track_caller]
+    pub fn signal(&self, pid: u32, signal: Signal) {
+        assert!(self.processes().contains(&pid), "process {pid} is not running in this world");
+        process::signal(pid, signal);
+    }
+
+    /// The living processes that came from this world's commands, however far they have detached.
+    pub fn processes(&self) -> Vec<u32> {
+        self.mark.bearers()
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        let all_ended = self.mark.kill_all();
+        if thread::panicking() {
+            let log = self.read(self.fm_home().join("deckd.log"));
+            let lines: Vec<&str> = log.lines().collect();
+            eprintln!("deckd.log ends with:\n{}", lines[lines.len().saturating_sub(30)..].join("\n"));
+        } else {
+            assert!(all_ended, "processes outlived their world: {:?}", self.processes());
+        }
+    }
+}
+
+#[track_caller]
+fn parse<T: DeserializeOwned>(text: &str) -> T {
+    match serde_json::from_str(text) {
+        Ok(value) => value,
+        Err(error) => panic!("unexpected JSON ({error}): {text}"),
+    }
+}
