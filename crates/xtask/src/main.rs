@@ -1,1 +1,40 @@
-fn main() {}
+//! Project chores, run as `cargo xtask`.
+
+mod bench;
+mod demo;
+mod record;
+mod tour;
+mod wait;
+mod workspace;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Project chores
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Measure fm beside tmux and a bare PTY, and print a Markdown table
+    Bench(bench::Args),
+    /// Try fm with the real Claude Code and a scripted model; needs no account
+    Demo,
+    /// Record the pinned Claude Code into fixtures/claude
+    Record,
+}
+
+fn main() -> ExitCode {
+    let result = match Task::parse() {
+        Task::Bench(args) => bench::run(args),
+        Task::Demo => demo::run(),
+        Task::Record => record::run(),
+    };
+    // After a signal, that is the cause of whatever else went wrong.
+    match wait::check_signals().and(result) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("xtask: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

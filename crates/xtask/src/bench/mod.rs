@@ -1,0 +1,182 @@
+//! `cargo xtask bench`: fm beside tmux and a bare PTY, in one run, taking turns.
+//!
+//! Each file in `rows/` measures one group of rows and states their targets.
+
+mod host;
+mod process;
+mod puppet;
+mod report;
+mod rows;
+mod streams;
+mod terminal;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use procfs::Current;
+use tempfile::TempDir;
+
+use self::host::{Host, Subject};
+use self::rows::Group;
+use crate::workspace::{self, Profile};
+
+const ROWS: u16 = 40;
+const COLS: u16 = 120;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Measure only these rows
+    #[arg(long, value_name = "ROW", value_delimiter = ',')]
+    only: Vec<Group>,
+    /// Take the median of this many rounds [default: 5, and 3 for the slow rows]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: Option<u16>,
+    /// Run everything once at a small size, to check that the benchmark works
+    #[arg(long)]
+    quick: bool,
+    /// Measure this binary in place of a fresh release build
+    #[arg(long, value_name = "PATH")]
+    fm: Option<PathBuf>,
+}
+
+/// How much of everything a run uses.
+struct Sizes {
+    rounds: usize,
+    /// For rows that take seconds a round and vary little.
+    slow_rounds: usize,
+    stream_mb: usize,
+    history_lines: usize,
+    sessions: usize,
+    listed: usize,
+    crowd: usize,
+    /// Samples a round, for what takes milliseconds.
+    repeats: usize,
+    idle: Duration,
+    stall: Duration,
+}
+
+impl Sizes {
+    const FULL: Self = Self {
+        rounds: 5,
+        slow_rounds: 3,
+        stream_mb: 8,
+        history_lines: 10_000,
+        sessions: 50,
+        listed: 100,
+        crowd: 500,
+        repeats: 10,
+        idle: Duration::from_secs(5),
+        stall: Duration::from_secs(6),
+    };
+
+    const QUICK: Self = Self {
+        rounds: 1,
+        slow_rounds: 1,
+        stream_mb: 1,
+        history_lines: 500,
+        sessions: 5,
+        listed: 10,
+        crowd: 20,
+        repeats: 3,
+        idle: Duration::from_millis(500),
+        stall: Duration::from_millis(500),
+    };
+}
+
+/// What every row needs: the programs to compare, the sizes, and a folder for input files.
+struct Bench {
+    fm: PathBuf,
+    tmux: PathBuf,
+    sizes: Sizes,
+    inputs: TempDir,
+}
+
+impl Bench {
+    /// A fresh, empty server for each subject.
+    fn hosts(&self, subjects: &[Subject]) -> Result<Vec<Host>> {
+        subjects.iter().map(|&subject| Host::new(subject, self)).collect()
+    }
+
+    fn input(&self, name: &str, bytes: &[u8]) -> Result<PathBuf> {
+        let path = self.inputs.path().join(name);
+        std::fs::write(&path, bytes)?;
+        Ok(path)
+    }
+
+    fn coloured_lines(&self, count: usize) -> Result<PathBuf> {
+        self.input(&format!("{count}-lines"), &streams::coloured_lines(count))
+    }
+}
+
+/// Indexes into `players` for that many rounds, each round starting one further along.
+fn turns(players: usize, rounds: usize) -> impl Iterator<Item = usize> {
+    (0..rounds).flat_map(move |round| (0..players).map(move |turn| (round + turn) % players))
+}
+
+fn millis(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let tmux =
+        which::which("tmux").context("the benchmark compares fm with tmux: install tmux 3.2 or later")?;
+    let fm = match &args.fm {
+        Some(path) => path.canonicalize().with_context(|| format!("cannot find {}", path.display()))?,
+        None => workspace::build_fm(Profile::Release)?,
+    };
+    let mut sizes = if args.quick { Sizes::QUICK } else { Sizes::FULL };
+    if let Some(rounds) = args.rounds {
+        (sizes.rounds, sizes.slow_rounds) = (rounds.into(), rounds.into());
+    }
+    crate::wait::catch_signals()?;
+    raise_file_limit()?;
+    let bench = Bench { fm, tmux, sizes, inputs: TempDir::new()? };
+
+    let mut rows = Vec::new();
+    for group in Group::value_variants().iter().filter(|g| args.only.is_empty() || args.only.contains(g)) {
+        let (name, start) = (format!("{group:?}").to_lowercase(), Instant::now());
+        rows.extend(group.measure(&bench).with_context(|| format!("cannot measure `{name}`"))?);
+        eprintln!("measured {name} in {:.1} s", start.elapsed().as_secs_f64());
+    }
+
+    println!("{}", setting(&bench)?);
+    if args.quick {
+        println!("A quick run: the targets are set for the full sizes, so these results mean little.");
+    }
+    print!("\n{}", report::table(&rows));
+    Ok(())
+}
+
+/// The servers inherit the limit, and 500 sessions need more than the usual 1,024 descriptors.
+fn raise_file_limit() -> Result<()> {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    Ok(setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum })?)
+}
+
+/// The hardware and versions that the figures belong to.
+fn setting(bench: &Bench) -> Result<String> {
+    let version = |program: &Path, flag| -> Result<String> {
+        let output = Command::new(program).arg(flag).output()?;
+        Ok(String::from_utf8_lossy(&output.stdout).lines().next().unwrap_or_default().to_owned())
+    };
+    let cpus = procfs::CpuInfo::current()?;
+    let kernel = procfs::KernelVersion::current()?;
+    Ok(format!(
+        "{} ({}), {} cores, {:.0} GiB, Linux {}.{}.\n\
+         {} and {}, through a {COLS}x{ROWS} PTY. Medians; rounds: {}, and {} for memory, stall and crash.",
+        cpus.model_name(0).unwrap_or("Unknown CPU"),
+        std::env::consts::ARCH,
+        std::thread::available_parallelism()?,
+        procfs::Meminfo::current()?.mem_total as f64 / f64::from(1 << 30),
+        kernel.major,
+        kernel.minor,
+        version(&bench.fm, "--version")?,
+        version(&bench.tmux, "-V")?,
+        bench.sizes.rounds,
+        bench.sizes.slow_rounds,
+    ))
+}

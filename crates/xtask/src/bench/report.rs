@@ -1,0 +1,110 @@
+//! Samples in, one Markdown table out.
+
+use std::fmt::Write;
+
+use super::host::Subject;
+
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// Measured for information.
+    None,
+    /// fm's figure is at most this many times tmux's.
+    Ratio(f64),
+    Below(f64),
+    Exactly(f64),
+}
+
+pub struct Row {
+    label: String,
+    target: Target,
+    samples: Vec<(Subject, f64)>,
+}
+
+impl Row {
+    pub fn new(label: impl Into<String>, target: Target) -> Self {
+        Self { label: label.into(), target, samples: Vec::new() }
+    }
+
+    pub fn add(&mut self, subject: Subject, value: f64) {
+        self.samples.push((subject, value));
+    }
+
+    fn median(&self, subject: Subject) -> Option<f64> {
+        let mut values: Vec<_> = self.samples.iter().filter(|(of, _)| *of == subject).map(|s| s.1).collect();
+        values.sort_by(f64::total_cmp);
+        let upper = values.get(values.len() / 2)?;
+        Some((upper + values[(values.len() - 1) / 2]) / 2.0)
+    }
+
+    fn ratio(&self) -> Option<f64> {
+        Some(self.median(Subject::Fm)? / self.median(Subject::Tmux).filter(|&tmux| tmux > 0.0)?)
+    }
+
+    /// The target in words and whether fm met it.
+    fn verdict(&self) -> Option<(String, bool)> {
+        let fm = self.median(Subject::Fm);
+        match self.target {
+            Target::None => None,
+            Target::Ratio(most) => Some((format!("ratio ≤ {most}"), self.ratio().is_some_and(|r| r <= most))),
+            Target::Below(limit) => Some((format!("under {limit}"), fm.is_some_and(|fm| fm < limit))),
+            Target::Exactly(value) => Some((value.to_string(), fm == Some(value))),
+        }
+    }
+}
+
+pub fn table(rows: &[Row]) -> String {
+    let mut out = String::from("| measure | bare PTY | tmux | fm | fm / tmux | target | result |\n");
+    out.push_str("|---|--:|--:|--:|--:|---|---|\n");
+    for row in rows {
+        let [bare, tmux, fm] = [Subject::Bare, Subject::Tmux, Subject::Fm]
+            .map(|subject| row.median(subject).map(figure).unwrap_or_default());
+        let ratio = row.ratio().map(|ratio| format!("{ratio:.3}")).unwrap_or_default();
+        let (target, result) = row
+            .verdict()
+            .map(|(target, met)| (target, if met { "met" } else { "MISSED" }))
+            .unwrap_or_default();
+        let _ = writeln!(out, "| {} | {bare} | {tmux} | {fm} | {ratio} | {target} | {result} |", row.label);
+    }
+    out
+}
+
+/// About three significant digits, and no decimals on a count.
+fn figure(value: f64) -> String {
+    let decimals = match value {
+        _ if value.fract() == 0.0 => 0,
+        100.0.. => 0,
+        10.0.. => 1,
+        1.0.. => 2,
+        _ => 3,
+    };
+    format!("{value:.decimals$}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn line(target: Target, tmux: &[f64], fm: &[f64]) -> String {
+        let mut row = Row::new("x", target);
+        tmux.iter().for_each(|&value| row.add(Subject::Tmux, value));
+        fm.iter().for_each(|&value| row.add(Subject::Fm, value));
+        table(&[row]).lines().last().unwrap().to_owned()
+    }
+
+    #[test]
+    fn medians_are_held_against_the_target() {
+        let (tmux, fm) = ([9.0, 2.0, 1.0], [0.25, 0.75]);
+        assert_eq!(
+            line(Target::Ratio(0.25), &tmux, &fm),
+            "| x |  | 2 | 0.500 | 0.250 | ratio ≤ 0.25 | met |"
+        );
+        assert!(line(Target::Ratio(0.2), &tmux, &fm).ends_with("| MISSED |"));
+        assert!(line(Target::Below(0.5), &tmux, &fm).ends_with("| under 0.5 | MISSED |"));
+        assert_eq!(line(Target::Exactly(0.0), &[0.0], &[0.0]), "| x |  | 0 | 0 |  | 0 | met |");
+    }
+
+    #[test]
+    fn a_missing_figure_meets_no_target() {
+        assert!(line(Target::Ratio(1.0), &[1.0], &[]).ends_with("| MISSED |"));
+    }
+}

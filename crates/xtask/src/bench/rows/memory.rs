@@ -1,0 +1,23 @@
+//! All the memory of a server that holds many long histories, fixed costs included, divided among its sessions.
+
+use anyhow::Result;
+
+use crate::bench::host::{Host, Subject};
+use crate::bench::puppet::quote;
+use crate::bench::report::{Row, Target};
+use crate::bench::{Bench, Sizes, process, turns};
+
+const TARGET: Target = Target::Ratio(0.07);
+
+pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
+    let Sizes { sessions, history_lines, slow_rounds, .. } = bench.sizes;
+    let script = format!("cat {}", quote(&bench.coloured_lines(history_lines)?));
+    let mut row =
+        Row::new(format!("KB a session: {sessions} sessions of {history_lines} coloured lines"), TARGET);
+    for turn in turns(Subject::MULTIPLEXERS.len(), slow_rounds) {
+        let mut host = Host::new(Subject::MULTIPLEXERS[turn], bench)?;
+        host.populate(sessions, &script)?;
+        row.add(host.subject, process::pss(&host.daemons)? as f64 / 1024.0 / sessions as f64);
+    }
+    Ok(vec![row])
+}

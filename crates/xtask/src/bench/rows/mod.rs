@@ -1,0 +1,53 @@
+//! The rows of the table, in the groups that `--only` names.
+
+mod commands;
+mod crash;
+mod echo;
+mod history;
+mod idle;
+mod memory;
+mod stall;
+mod throughput;
+
+use anyhow::Result;
+
+use super::Bench;
+use super::report::Row;
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Group {
+    /// CPU and wall time for each stream, with a client
+    Attached,
+    /// CPU time for each stream, with no client
+    Detached,
+    /// Memory for sessions with long histories
+    Memory,
+    /// Key echo: quiet, beside a flood, and among many sessions
+    Echo,
+    /// Time to attach, list and start
+    Commands,
+    /// Wake-ups with silent sessions
+    Idle,
+    /// A client that stops reading
+    Stall,
+    /// kill -9 of the server
+    Crash,
+    /// Time to print a session's history and screen
+    History,
+}
+
+impl Group {
+    pub(super) fn measure(self, bench: &Bench) -> Result<Vec<Row>> {
+        match self {
+            Self::Attached => throughput::attached(bench),
+            Self::Detached => throughput::detached(bench),
+            Self::Memory => memory::measure(bench),
+            Self::Echo => echo::measure(bench),
+            Self::Commands => commands::measure(bench),
+            Self::Idle => idle::measure(bench),
+            Self::Stall => stall::measure(bench),
+            Self::Crash => crash::measure(bench),
+            Self::History => history::measure(bench),
+        }
+    }
+}
