@@ -47,7 +47,7 @@ pub fn resize(master: impl AsFd, size: Size) -> io::Result<()> {
     Ok(rustix::termios::tcsetwinsize(master, size)?)
 }
 
-fn open_slave(master: &OwnedFd) -> io::Result<OwnedFd> {
+pub(crate) fn open_slave(master: &impl AsFd) -> io::Result<OwnedFd> {
     rustix::pty::grantpt(master)?;
     rustix::pty::unlockpt(master)?;
     let name = rustix::pty::ptsname(master, Vec::new())?;

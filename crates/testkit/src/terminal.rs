@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{ErrorKind, Read, Write};
+use std::os::fd::AsFd;
 use std::process::{Child, Command};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -81,6 +82,18 @@ impl Terminal {
         assert!(matches!(written, Some(Ok(()))), "cannot type: {written:?}\n{}", lock(&self.state).screen);
     }
 
+    /// Sends each piece once the command has read the one before, so that no read joins two of them.
+    #[track_caller]
+    pub fn write_apart(&self, pieces: &[&str]) {
+        let slave = pty::open_slave(self.master()).expect("open the command's side of the PTY");
+        for piece in pieces {
+            self.write(piece);
+            // Unlike FIONREAD, a poll also counts bytes that the kernel has yet to move across.
+            let unread = || is_readable(&slave, Duration::ZERO);
+            self.wait_until(&format!("{piece:?} to be read"), |_| !unread());
+        }
+    }
+
     /// Pastes as a terminal does: newlines become returns, and brackets are added only if asked for.
     #[track_caller]
     pub fn paste(&self, text: &str) {
@@ -146,6 +159,15 @@ impl Terminal {
         }
     }
 
+    /// Waits until `check` passes. A failure prints its last complaint and the screen.
+    #[track_caller]
+    pub fn wait_to_pass(&self, mut check: impl FnMut() -> Result<(), String>) {
+        let mut complaint = String::new();
+        if poll(|| check().map_err(|why| complaint = why).ok()).is_none() {
+            panic!("timed out: {complaint}\nthis terminal:\n{}", lock(&self.state).screen);
+        }
+    }
+
     #[track_caller]
     pub fn wait_for_text(&self, text: &str) {
         self.wait_until(&format!("{text:?} on the screen"), |screen| screen.contains(text));
@@ -196,9 +218,8 @@ impl State {
 }
 
 fn follow(master: &File, state: &Mutex<State>) {
-    let tick = Timespec::try_from(TICK).expect("a short time");
     loop {
-        let ready = rustix::event::poll(&mut [PollFd::new(master, PollFlags::IN)], Some(&tick)) == Ok(1);
+        let ready = is_readable(master, TICK);
         let mut state = lock(state);
         if state.closed {
             return;
@@ -209,6 +230,12 @@ fn follow(master: &File, state: &Mutex<State>) {
             thread::sleep(TICK);
         }
     }
+}
+
+/// Whether a read would return, with data or an error, within `timeout`.
+fn is_readable(fd: impl AsFd, timeout: Duration) -> bool {
+    let timeout = Timespec::try_from(timeout).expect("a short time");
+    rustix::event::poll(&mut [PollFd::new(&fd, PollFlags::IN)], Some(&timeout)) == Ok(1)
 }
 
 /// An assertion that fails while it looks at the screen must not make the clean-up panic too.
