@@ -1,0 +1,215 @@
+//! vt100, fed late and in bulk, and kept from the input that it mishandles.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use vt100::capture::{BasicFormattedCaptureState, RowContents};
+
+use crate::{Size, skip};
+
+/// The most history rows that attaching writes.
+pub const RECENT_ROWS: usize = 200;
+/// Output waits until there is this much of it, or someone looks.
+const MAX_PENDING: usize = 192 * 1024;
+const EMOJI_PRESENTATION: &[u8] = "\u{fe0f}".as_bytes();
+const REPLACEMENT: &str = "\u{fffd}";
+
+/// What to keep of the rows that leave the top of the primary screen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keep {
+    Recent,
+    All,
+}
+
+pub struct Scrolled {
+    keep: Keep,
+    /// Each row is text and SGR, and ends with a newline unless it wrapped onto the next.
+    pub rows: VecDeque<String>,
+    /// How many rows have ever scrolled off.
+    pub count: u64,
+}
+
+impl vt100::Callbacks for Scrolled {
+    fn on_scroll(&mut self, row: RowContents<'_>, alternate_screen: bool) {
+        if alternate_screen {
+            return;
+        }
+        self.count += 1;
+        let full = self.keep == Keep::Recent && self.rows.len() >= RECENT_ROWS;
+        let mut text = self.rows.pop_front_if(|_| full).unwrap_or_default();
+        text.clear();
+        let mut state = BasicFormattedCaptureState::new();
+        let _ = row.write_formatted_basic(&mut text, &mut state);
+        // vt100 tells whether a row wrapped only by starting the next with a newline, or not.
+        let _ = row.write_formatted_basic(&mut NewlineOnly(&mut text), &mut state);
+        self.rows.push_back(text);
+    }
+}
+
+/// Takes a leading newline, then stops the writer.
+struct NewlineOnly<'a>(&'a mut String);
+
+impl std::fmt::Write for NewlineOnly<'_> {
+    fn write_str(&mut self, text: &str) -> std::fmt::Result {
+        if text == "\n" {
+            self.0.push('\n');
+        }
+        Err(std::fmt::Error)
+    }
+}
+
+pub struct Grid {
+    parser: vt100::Parser<Scrolled>,
+    /// Whole characters and sequences that the parser has yet to see.
+    pending: Vec<u8>,
+    /// From here on, `pending` holds only text, SGR and in-line erases.
+    run_start: usize,
+    /// Whether a line feed on the last row scrolls the whole screen.
+    pub no_region: bool,
+    /// The parser panicked and began again with a blank screen.
+    pub was_lost: bool,
+}
+
+impl Grid {
+    pub fn new(size: Size, keep: Keep) -> Grid {
+        let (rows, cols) = size.non_zero();
+        let scrolled = Scrolled { keep, rows: VecDeque::new(), count: 0 };
+        let parser = vt100::Parser::new_with_callbacks(rows, cols, 0, scrolled);
+        Grid { parser, pending: Vec::new(), run_start: 0, no_region: true, was_lost: false }
+    }
+
+    pub fn keep(&self) -> Keep {
+        self.parser.callbacks().keep
+    }
+
+    /// Queues bytes. The caller reports any that are not text, SGR or in-line erases to `end_run`.
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.pending.extend_from_slice(bytes);
+    }
+
+    /// The run that can be skipped starts no earlier than `ahead` bytes past what has been pushed.
+    pub fn end_run(&mut self, ahead: usize) {
+        self.run_start = self.pending.len() + ahead;
+    }
+
+    /// Queues any sequence that vt100 handles.
+    pub fn command(&mut self, bytes: impl AsRef<[u8]>) {
+        self.push(bytes.as_ref());
+        self.end_run(0);
+    }
+
+    /// Moves the cursor whatever the origin mode is.
+    pub fn move_to(&mut self, (row, col): (u16, u16)) {
+        self.command(format!("\x1b[{}d\x1b[{}G", row + 1, col + 1));
+    }
+
+    /// Keeps the queue within its limit.
+    pub fn bound(&mut self) {
+        if self.pending.len() >= MAX_PENDING {
+            self.skip();
+            if self.pending.len() >= MAX_PENDING / 2 {
+                self.feed();
+            }
+        }
+    }
+
+    /// Catches up and frees the queue.
+    pub fn settle(&mut self) {
+        self.screen();
+        self.pending = Vec::new();
+    }
+
+    pub fn screen(&mut self) -> &vt100::Screen {
+        if !self.pending.is_empty() {
+            self.skip();
+            self.feed();
+        }
+        self.parser.screen()
+    }
+
+    pub fn scrolled(&mut self) -> &mut Scrolled {
+        self.screen();
+        self.parser.callbacks_mut()
+    }
+
+    /// Looks at the primary screen, also while the alternate one is showing.
+    pub fn with_primary<T>(&mut self, look: impl FnOnce(&mut Grid) -> T) -> T {
+        let alternate = self.screen().alternate_screen();
+        self.command("\x1b[?47l");
+        let seen = look(self);
+        if alternate {
+            self.command("\x1b[?47h");
+        }
+        seen
+    }
+
+    pub fn set_size(&mut self, size: Size) {
+        self.screen();
+        let (rows, cols) = size.non_zero();
+        self.contained(|parser| parser.screen_mut().set_size(rows, cols), Some(size));
+    }
+
+    fn skip(&mut self) {
+        // One screen to reach the bottom row over what was there, one to show, and the recent rows.
+        let keep = 2 * usize::from(self.parser.screen().size().0.get()) + RECENT_ROWS;
+        if self.no_region && self.keep() == Keep::Recent && self.pending.len() - self.run_start > keep {
+            skip::drop_unseen_lines(&mut self.pending, self.run_start, keep);
+        }
+    }
+
+    fn feed(&mut self) {
+        let mut pending = std::mem::take(&mut self.pending);
+        self.contained(|parser| feed(parser, &pending), None);
+        pending.clear();
+        (self.pending, self.run_start) = (pending, 0);
+    }
+
+    /// A panic in vt100 costs this screen's contents and nothing else.
+    fn contained(&mut self, work: impl FnOnce(&mut vt100::Parser<Scrolled>), new_size: Option<Size>) {
+        let (rows, cols) = new_size.map_or(self.parser.screen().size(), Size::non_zero);
+        if catch_unwind(AssertUnwindSafe(|| work(&mut self.parser))).is_err() {
+            let alternate = self.parser.screen().alternate_screen();
+            let scrolled = self.parser.callbacks_mut();
+            let scrolled = Scrolled { rows: std::mem::take(&mut scrolled.rows), ..*scrolled };
+            self.parser = vt100::Parser::new_with_callbacks(rows, cols, 0, scrolled);
+            self.parser.process(if alternate { b"\x1b[?47h" } else { b"" });
+            self.was_lost = true;
+        }
+    }
+}
+
+fn feed(parser: &mut vt100::Parser<Scrolled>, bytes: &[u8]) {
+    // vt100 ignores a byte that is not UTF-8, and the character that stands for one, where a
+    // terminal gives each a cell.
+    if simdutf8::basic::from_utf8(bytes).is_err()
+        || memchr::memmem::find(bytes, REPLACEMENT.as_bytes()).is_some()
+    {
+        return feed(parser, String::from_utf8_lossy(bytes).replace(REPLACEMENT, "?").as_bytes());
+    }
+    // This selector widens the character before it. In the last column vt100 leaves half a wide
+    // character behind, and panics when it next writes there.
+    let mut start = 0;
+    for at in memchr::memmem::find_iter(bytes, EMOJI_PRESENTATION) {
+        parser.process(&bytes[start..at]);
+        let at_edge = parser.screen().cursor_position().1 >= parser.screen().size().1.get();
+        start = if at_edge { at + EMOJI_PRESENTATION.len() } else { at };
+    }
+    parser.process(&bytes[start..]);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_in_the_parser_costs_only_the_screen() {
+        let mut grid = Grid::new(Size::new(2, 10), Keep::Recent);
+        grid.command("old\r\n\r\nlost");
+        grid.screen();
+        grid.contained(|_| panic!("a fault in vt100"), None);
+        grid.command("new");
+        assert!(grid.was_lost);
+        assert_eq!(grid.screen().contents(), "new");
+        assert_eq!(grid.scrolled().rows, ["old\n"]);
+    }
+}

@@ -1,0 +1,190 @@
+//! The one pass over a program's output. It looks only at escape sequences, and copies the long
+//! stretches between the ones that matter.
+
+use crate::emulate::{Charsets, SavedCursor};
+use crate::grid::{Grid, Keep};
+use crate::marks::{Mark, Marks};
+use crate::pen::parts_set;
+use crate::token::{self, Csi, ESC, Token};
+use crate::{Modes, Reply, Size};
+
+const SHIFT_OUT: u8 = 0x0e;
+const SHIFT_IN: u8 = 0x0f;
+/// A longer string (a large copy, an image) is passed on as it comes instead of being held whole.
+const MAX_STRING: usize = 16 * 1024;
+
+/// What became of some output.
+#[derive(Default)]
+pub struct Output {
+    /// The bytes for clients: all but queries, and never part of a character or a short sequence.
+    pub shown: Vec<u8>,
+    pub replies: Vec<Reply>,
+}
+
+pub struct Terminal {
+    pub(crate) size: Size,
+    pub(crate) grid: Grid,
+    pub(crate) modes: Modes,
+    pub(crate) charsets: Charsets,
+    /// For the primary and the alternate screen.
+    pub(crate) saved: [SavedCursor; 2],
+    pub(crate) mark: Mark,
+    pub(crate) marks: Marks,
+    /// Whether text needs more than vt100 does with it.
+    pub(crate) text_is_special: bool,
+    pub(crate) cursor_was_reported: bool,
+    /// The start of a sequence or character whose end has not arrived.
+    pub(crate) carry: Vec<u8>,
+    pub(crate) in_long_string: bool,
+}
+
+impl Terminal {
+    pub fn new(size: Size) -> Terminal {
+        Terminal::keeping(size, Keep::Recent)
+    }
+
+    pub(crate) fn keeping(size: Size, keep: Keep) -> Terminal {
+        Terminal {
+            size,
+            grid: Grid::new(size, keep),
+            modes: Modes::default(),
+            charsets: Charsets::default(),
+            saved: Default::default(),
+            mark: Mark::default(),
+            marks: Marks::default(),
+            text_is_special: false,
+            cursor_was_reported: false,
+            carry: Vec::new(),
+            in_long_string: false,
+        }
+    }
+
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    pub fn modes(&self) -> &Modes {
+        &self.modes
+    }
+
+    /// Brings the screen model up to date and frees its buffer. Call it when output pauses.
+    pub fn settle(&mut self) {
+        self.grid.settle();
+    }
+
+    /// Whether the model lost its screen since the last call, so that the program should repaint.
+    pub fn take_lost_screen(&mut self) -> bool {
+        std::mem::take(&mut self.grid.was_lost)
+    }
+
+    /// Whether the program was told the cursor's position since the last call.
+    pub fn take_cursor_report(&mut self) -> bool {
+        std::mem::take(&mut self.cursor_was_reported)
+    }
+
+    /// Takes the program's output, split anywhere, and adds to `out`.
+    pub fn write(&mut self, mut bytes: &[u8], out: &mut Output) {
+        if self.in_long_string {
+            let end = token::string_end(bytes);
+            self.in_long_string = end.is_none();
+            let (string, rest) = bytes.split_at(end.unwrap_or(bytes.len()));
+            out.shown.extend_from_slice(string);
+            bytes = rest;
+        }
+        let mut joined = std::mem::take(&mut self.carry);
+        if !joined.is_empty() {
+            joined.extend_from_slice(bytes);
+        }
+        let bytes = if joined.is_empty() { bytes } else { &joined };
+        let rest = &bytes[self.scan(bytes, out)..];
+        if rest.len() > MAX_STRING && rest.last() != Some(&ESC) {
+            out.shown.extend_from_slice(rest);
+            self.in_long_string = true;
+        } else {
+            self.carry.extend_from_slice(rest);
+        }
+        self.grid.bound();
+    }
+
+    /// Takes output that no client is to see and whose queries are past answering.
+    pub fn replay(&mut self, bytes: &[u8]) {
+        let mut out = Output::default();
+        for piece in bytes.chunks(64 * 1024) {
+            self.write(piece, &mut out);
+            out.shown.clear();
+            out.replies.clear();
+        }
+        self.cursor_was_reported = false;
+    }
+
+    /// Returns how many bytes made whole characters and sequences.
+    fn scan(&mut self, bytes: &[u8], out: &mut Output) -> usize {
+        // Everything before these has gone to the grid, and to `out`.
+        let (mut modelled, mut shown) = (0, 0);
+        let mut at = 0;
+        while at < bytes.len() {
+            let rest = &bytes[at..];
+            let (token, len) = match rest[0] {
+                ESC => match token::escape(rest) {
+                    Some(found) => found,
+                    None => break,
+                },
+                shift @ (SHIFT_OUT | SHIFT_IN) => (Token::Esc { intermediate: None, last: shift }, 1),
+                _ => {
+                    let len = memchr::memchr3(ESC, SHIFT_OUT, SHIFT_IN, rest)
+                        .unwrap_or_else(|| rest.len() - token::partial_char(rest));
+                    if len == 0 {
+                        break;
+                    }
+                    if self.text_is_special {
+                        self.grid.push(&bytes[modelled..at]);
+                        self.special_text(&rest[..len]);
+                        modelled = at + len;
+                    }
+                    at += len;
+                    continue;
+                }
+            };
+            match self.route(token) {
+                Route::InRun => {}
+                Route::EndsRun => self.grid.end_run(at + len - modelled),
+                Route::Emulated => {
+                    self.grid.push(&bytes[modelled..at]);
+                    modelled = at + len;
+                    if self.answer(token, &rest[..len], &mut out.replies) {
+                        out.shown.extend_from_slice(&bytes[shown..at]);
+                        shown = at + len;
+                    } else {
+                        self.emulate(token, &rest[..len]);
+                    }
+                }
+            }
+            at += len;
+        }
+        self.grid.push(&bytes[modelled..at]);
+        out.shown.extend_from_slice(&bytes[shown..at]);
+        at
+    }
+
+    #[inline]
+    fn route(&self, token: Token) -> Route {
+        let Token::Csi(Csi { private: 0, intermediate: 0, params, last }) = token else {
+            return Route::Emulated;
+        };
+        match last {
+            b'm' if self.mark.styles == 0 && parts_set(params).is_some() => Route::InRun,
+            b'K' => Route::InRun,
+            b'A'..=b'H' | b'X' | b'`' | b'd' | b'f' => Route::EndsRun,
+            _ => Route::Emulated,
+        }
+    }
+}
+
+/// Who handles a sequence.
+enum Route {
+    /// vt100, unless its line is skipped.
+    InRun,
+    /// vt100.
+    EndsRun,
+    Emulated,
+}

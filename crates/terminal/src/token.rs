@@ -1,0 +1,132 @@
+//! Finds where an escape sequence ends. Unlike a full parser this keeps the bytes, so that they can
+//! be passed on as they came, and it parses parameters only when asked.
+
+pub const ESC: u8 = 0x1b;
+const BEL: u8 = 0x07;
+const CAN: u8 = 0x18;
+/// Real control sequences are far shorter; a longer one is given up on.
+const MAX_CSI: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Token<'a> {
+    Csi(Csi<'a>),
+    Esc {
+        intermediate: Option<u8>,
+        last: u8,
+    },
+    /// OSC, DCS, APC, PM or SOS, named by the byte after ESC.
+    Str {
+        kind: u8,
+        body: &'a [u8],
+    },
+    /// Cut short by a byte that cannot be part of it.
+    Broken,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Csi<'a> {
+    /// One of `<=>?`, or 0.
+    pub private: u8,
+    pub params: &'a [u8],
+    /// The byte before the last, such as `$`, or 0.
+    pub intermediate: u8,
+    pub last: u8,
+}
+
+impl<'a> Csi<'a> {
+    /// The parameters between semicolons, each with its `:` parts.
+    pub fn fields(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        self.params.split(|&b| b == b';')
+    }
+
+    pub fn numbers(&self) -> impl Iterator<Item = u16> + use<'a> {
+        self.fields().map(number)
+    }
+
+    /// Parameter `index`, or 0.
+    pub fn number(&self, index: usize) -> u16 {
+        self.numbers().nth(index).unwrap_or(0)
+    }
+
+    /// The first parameter as a count, where 0 means 1.
+    pub fn count(&self) -> u16 {
+        self.number(0).max(1)
+    }
+}
+
+/// The value of the leading digits, saturating.
+pub fn number(field: &[u8]) -> u16 {
+    let digits = field.iter().take_while(|b| b.is_ascii_digit());
+    digits.fold(0, |n: u16, b| n.saturating_mul(10).saturating_add(u16::from(b - b'0')))
+}
+
+/// Splits an OSC body into its number and what follows the first semicolon.
+pub fn osc_parts(body: &[u8]) -> (u16, &[u8]) {
+    (number(body), memchr::memchr(b';', body).map_or(&[], |at| &body[at + 1..]))
+}
+
+/// The sequence that starts `bytes`, whose first byte is ESC, and its length. `None` if it is incomplete.
+#[inline]
+pub fn escape(bytes: &[u8]) -> Option<(Token<'_>, usize)> {
+    match *bytes.get(1)? {
+        b'[' => csi(bytes),
+        kind if starts_string(kind) => string(kind, bytes),
+        intermediate @ 0x20..=0x2f => Some(match *bytes.get(2)? {
+            last @ 0x30..=0x7e => (Token::Esc { intermediate: Some(intermediate), last }, 3),
+            _ => (Token::Broken, 2),
+        }),
+        last @ 0x30..=0x7e => Some((Token::Esc { intermediate: None, last }, 2)),
+        _ => Some((Token::Broken, 1)),
+    }
+}
+
+pub fn starts_string(kind: u8) -> bool {
+    matches!(kind, b']' | b'P' | b'_' | b'^' | b'X')
+}
+
+/// Where the first byte that ends a string is.
+pub fn string_end(bytes: &[u8]) -> Option<usize> {
+    memchr::memchr3(BEL, ESC, CAN, bytes)
+}
+
+#[inline]
+fn csi(bytes: &[u8]) -> Option<(Token<'_>, usize)> {
+    let private = bytes.get(2).copied().filter(|b| (b'<'..=b'?').contains(b)).unwrap_or(0);
+    let start = 2 + usize::from(private != 0);
+    let mut end = start;
+    while (b'0'..=b';').contains(bytes.get(end)?) {
+        end += 1;
+        if end > MAX_CSI {
+            return Some((Token::Broken, end));
+        }
+    }
+    let params = &bytes[start..end];
+    let intermediate = Some(bytes[end]).filter(|b| (0x20..=0x2f).contains(b)).unwrap_or(0);
+    end += usize::from(intermediate != 0);
+    Some(match *bytes.get(end)? {
+        last @ 0x40..=0x7e => (Token::Csi(Csi { private, params, intermediate, last }), end + 1),
+        _ => (Token::Broken, end),
+    })
+}
+
+fn string(kind: u8, bytes: &[u8]) -> Option<(Token<'_>, usize)> {
+    let end = 2 + string_end(&bytes[2..])?;
+    let token = Token::Str { kind, body: &bytes[2..end] };
+    Some(match bytes[end] {
+        BEL => (token, end + 1),
+        ESC if *bytes.get(end + 1)? == b'\\' => (token, end + 2),
+        _ => (Token::Broken, end),
+    })
+}
+
+/// How many bytes at the end are the start of a UTF-8 character whose rest has not arrived.
+pub fn partial_char(bytes: &[u8]) -> usize {
+    for (have, byte) in bytes.iter().rev().take(3).enumerate() {
+        match byte.leading_ones() as usize {
+            1 => {}
+            needs @ 2..=4 if needs > have + 1 => return have + 1,
+            _ => break,
+        }
+    }
+    0
+}
