@@ -1,0 +1,298 @@
+//! The settings: each defined once in [`ALL`], and read from or written into TOML text.
+
+use terminal::Prefix;
+use toml_edit::{Document, DocumentMut, Item, TableLike, Value};
+
+use crate::text::printable;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    pub prefix: Prefix,
+    /// The program that is Claude Code, and its first arguments. Never empty.
+    pub claude_command: Vec<String>,
+    pub history_max_mb: u32,
+    pub history_days: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            prefix: Prefix::DEFAULT,
+            claude_command: vec!["claude".into()],
+            history_max_mb: 256,
+            history_days: 30,
+        }
+    }
+}
+
+pub struct Setting {
+    /// `section.name`
+    pub key: &'static str,
+    pub help: &'static str,
+    get: fn(&Settings) -> Value,
+    set: fn(&mut Settings, &str) -> Result<(), String>,
+}
+
+pub const ALL: &[Setting] = &[
+    Setting {
+        key: "attach.prefix",
+        help: "The key that, followed by `d`, detaches: Ctrl and one key, such as `C-b`.",
+        get: |it| it.prefix.to_string().into(),
+        set: |it, text| text.parse().map(|prefix| it.prefix = prefix).map_err(|error| error.to_string()),
+    },
+    Setting {
+        key: "claude.command",
+        help: "What `fm claude` runs, such as a wrapper script. It is split into words as a shell would, and a \
+               leading `~/` is your home, but no shell runs it.",
+        get: |it| shell_words::join(&it.claude_command).into(),
+        set: |it, text| match shell_words::split(text) {
+            Ok(words) if words.first().is_some_and(|program| !program.is_empty()) => {
+                it.claude_command = words;
+                Ok(())
+            }
+            Ok(_) => Err("name a program, such as \"claude\"".into()),
+            Err(error) => Err(error.to_string()),
+        },
+    },
+    Setting {
+        key: "history.max_mb",
+        help: "The megabytes of output kept for each session. The oldest goes first.",
+        get: |it| i64::from(it.history_max_mb).into(),
+        set: |it, text| whole_number(text, 1_000_000).map(|number| it.history_max_mb = number),
+    },
+    Setting {
+        key: "history.days",
+        help: "The days that output is kept. A session's row in `fm ls --all` stays until `fm rm`.",
+        get: |it| i64::from(it.history_days).into(),
+        set: |it, text| whole_number(text, 36_500).map(|number| it.history_days = number),
+    },
+];
+
+fn whole_number(text: &str, max: u32) -> Result<u32, String> {
+    let number = text.trim().parse().ok().filter(|number| (1..=max).contains(number));
+    number.ok_or_else(|| format!("use a whole number from 1 to {max}"))
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}{}", .line.map(|line| format!("line {line}: ")).unwrap_or_default(), printable(.message))]
+pub struct Mistake {
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+impl Setting {
+    /// The setting with this key, in any letter case and with `-` for `_`.
+    pub fn find(key: &str) -> Result<&'static Setting, Mistake> {
+        let wanted = normal(key);
+        ALL.iter().find(|setting| setting.key == wanted).ok_or_else(|| {
+            let name = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
+            let near = ALL.iter().find(|it| {
+                strsim::damerau_levenshtein(it.key, &wanted) <= 3 || name(it.key) == name(&wanted)
+            });
+            let hint =
+                near.map_or("`fm config get` lists them".into(), |it| format!("did you mean {}?", it.key));
+            Mistake { line: None, message: format!("there is no setting {key}; {hint}") }
+        })
+    }
+
+    /// The value as `fm config set` takes it.
+    pub fn text(&self, settings: &Settings) -> String {
+        text_of(&(self.get)(settings))
+    }
+
+    /// The value as it is written in the file.
+    pub fn toml(&self, settings: &Settings) -> String {
+        (self.get)(settings).to_string()
+    }
+
+    fn apply(&self, settings: &mut Settings, text: &str) -> Result<(), Mistake> {
+        (self.set)(settings, text).map_err(|why| Mistake {
+            line: None,
+            message: format!("{} cannot be \"{text}\": {why}", self.key),
+        })
+    }
+}
+
+fn normal(key: &str) -> String {
+    key.trim().to_lowercase().replace('-', "_")
+}
+
+fn text_of(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.value().clone(),
+        Value::Integer(number) => number.value().to_string(),
+        Value::Array(words) => shell_words::join(words.iter().map(text_of)),
+        other => other.clone().decorated("", "").to_string(),
+    }
+}
+
+/// A file's bytes as text: UTF-8, or what a byte order mark says.
+pub fn decode(bytes: &[u8]) -> Result<String, Mistake> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (text, _, true) => {
+            let line = text.find('\u{fffd}').map(|at| line_at(&text, at));
+            Err(Mistake { line, message: "this is not UTF-8; save the file as UTF-8".into() })
+        }
+    }
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&b| b == b'\n').count()
+}
+
+fn document(text: &str) -> Result<Document<&str>, Mistake> {
+    Document::parse(text).map_err(|error| Mistake {
+        line: error.span().map(|span| line_at(text, span.start)),
+        message: error.message().replace('\n', "; "),
+    })
+}
+
+impl Settings {
+    pub fn parse(text: &str) -> Result<Settings, Mistake> {
+        let mut entries = Vec::new();
+        let document = document(text)?;
+        collect(document.as_table(), "", &mut entries);
+        let (mut settings, mut seen) = (Settings::default(), Vec::new());
+        for (key, item, offset) in entries {
+            let at_line = |mistake| Mistake { line: offset.map(|offset| line_at(text, offset)), ..mistake };
+            let setting = Setting::find(&key).map_err(at_line)?;
+            if seen.contains(&setting.key) {
+                return Err(at_line(Mistake {
+                    line: None,
+                    message: format!("{} is set twice; keep one", setting.key),
+                }));
+            }
+            seen.push(setting.key);
+            setting
+                .apply(&mut settings, &item.as_value().map(text_of).unwrap_or_default())
+                .map_err(at_line)?;
+        }
+        Ok(settings)
+    }
+}
+
+/// Every value under `table`, with its dotted key and where that is in the text.
+fn collect<'a>(table: &'a dyn TableLike, prefix: &str, entries: &mut Vec<(String, &'a Item, Option<usize>)>) {
+    for (name, item) in table.iter() {
+        match item.as_table_like() {
+            Some(inner) => collect(inner, &format!("{prefix}{name}."), entries),
+            None => entries.push((
+                format!("{prefix}{name}"),
+                item,
+                table.key(name).and_then(|key| key.span()).map(|it| it.start),
+            )),
+        }
+    }
+}
+
+/// `text` with one setting changed, and its comments, order and line ends as they were.
+pub fn edit(text: &str, setting: &Setting, value: &str) -> Result<String, Mistake> {
+    let mut parsed = Settings::default();
+    setting.apply(&mut parsed, value)?;
+    let mut new = match (setting.get)(&parsed) {
+        Value::String(_) => value.into(),
+        typed => typed,
+    };
+    let mut document: DocumentMut = document(text)?.into_mut();
+    let mut item = document.as_item_mut();
+    for part in setting.key.split('.') {
+        if item.is_none() {
+            *item = toml_edit::table();
+        }
+        let Some(table) = item.as_table_like_mut() else {
+            return Err(Settings::parse(text)
+                .err()
+                .unwrap_or(Mistake { line: None, message: format!("{} has no place", setting.key) }));
+        };
+        let spelled =
+            table.iter().map(|(name, _)| name).find(|name| normal(name) == part).unwrap_or(part).to_owned();
+        item = &mut item[&spelled];
+    }
+    if let Some(old) = item.as_value() {
+        *new.decor_mut() = old.decor().clone();
+    }
+    *item = Item::Value(new);
+    // A file of nothing but comments has them all at its end, where they would follow the new table.
+    let leading = if document.len() == 1
+        && !text.lines().any(|line| !line.trim().is_empty() && !line.trim().starts_with('#'))
+    {
+        document.set_trailing("");
+        text.lines().map(|line| format!("{line}\n")).collect()
+    } else {
+        String::new()
+    };
+    let edited = (leading + &document.to_string()).replace("\r\n", "\n");
+    Ok(if text.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited })
+}
+
+/// The page about settings in the manual.
+pub fn reference() -> String {
+    let row =
+        |it: &Setting| format!("| `{}` | `{}` | {} |\n", it.key, it.toml(&Settings::default()), it.help);
+    format!(
+        "{}\n| Key | Default | Meaning |\n|---|---|---|\n{}",
+        include_str!("settings.md"),
+        ALL.iter().map(row).collect::<String>()
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_read_alike_however_they_were_saved() {
+        let expected = Settings { history_days: 7, prefix: "C-b".parse().unwrap(), ..Settings::default() };
+        let utf16: Vec<u8> =
+            "\u{feff}history.days=7\nattach.prefix='C-b'".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [
+            &b"[history]\ndays = 7\n[attach]\nprefix = \"C-b\"\n"[..],
+            b"\xef\xbb\xbf\r\n[History]\r\n\r\nDAYS = \"7\" # a week\r\n[attach]\r\nprefix = 'ctrl+B'",
+            &utf16,
+        ] {
+            assert_eq!(Settings::parse(&decode(bytes).unwrap()), Ok(expected.clone()));
+        }
+    }
+
+    #[test]
+    fn a_mistake_names_its_line_and_the_fix() {
+        for (text, message) in [
+            (
+                "[history]\n\ndays = 0",
+                "line 3: history.days cannot be \"0\": use a whole number from 1 to 36500",
+            ),
+            ("[history]\ndyas = 3", "line 2: there is no setting history.dyas; did you mean history.days?"),
+            ("prefix = 'C-b'", "line 1: there is no setting prefix; did you mean attach.prefix?"),
+            ("[history]\ndays = 1\nDays = 2", "line 3: history.days is set twice; keep one"),
+            ("# mine\n[history\n", "line 2: "),
+        ] {
+            let mistake = Settings::parse(text).unwrap_err().to_string();
+            assert!(mistake.starts_with(message), "{mistake}");
+        }
+    }
+
+    #[test]
+    fn editing_keeps_everything_else() {
+        let days = Setting::find("history.days").unwrap();
+        for (before, after) in [
+            ("", "[history]\ndays = 9\n"),
+            ("# mine\n", "# mine\n[history]\ndays = 9\n"),
+            (
+                "# top\r\n[History]\r\n# why\r\nDays = 0 # short\r\n",
+                "# top\r\n[History]\r\n# why\r\nDays = 9 # short\r\n",
+            ),
+            ("history.max_mb = 5\n", "history.max_mb = 5\nhistory.days = 9\n"),
+        ] {
+            assert_eq!(edit(before, days, "9").as_deref(), Ok(after));
+        }
+        assert!(edit("", days, "soon").is_err() && edit("history = 1", days, "9").is_err());
+    }
+
+    #[test]
+    fn every_value_shown_can_be_set_again() {
+        let settings = Settings::parse("claude.command = ['~/my bin/claude', '--model', 'opus']").unwrap();
+        let text = ALL.iter().fold(String::new(), |text, it| edit(&text, it, &it.text(&settings)).unwrap());
+        assert_eq!(Settings::parse(&text), Ok(settings));
+    }
+}

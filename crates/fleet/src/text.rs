@@ -1,0 +1,39 @@
+//! Text from people and programs, made fit to show.
+
+/// `text` with every character that could move the cursor, restyle or reorder a terminal spelled out.
+pub fn printable(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_hidden(c) { out.extend(c.escape_default()) } else { out.push(c) }
+    }
+    out
+}
+
+/// Controls, and the invisible characters that change how their neighbours are laid out.
+pub fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+}
+
+/// At most `max` characters, the last of them `…` if any were cut.
+pub fn shorten(text: &str, max: usize) -> String {
+    match text.chars().nth(max) {
+        Some(_) => text.chars().take(max.saturating_sub(1)).chain(['…']).collect(),
+        None => text.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn controls_are_spelled_out() {
+        assert_eq!(printable("a\x1b[2J\n\u{202e}é"), "a\\u{1b}[2J\\n\\u{202e}é");
+    }
+
+    #[test]
+    fn only_long_text_is_shortened() {
+        assert_eq!((shorten("日本語", 3), shorten("日本語だ", 3)), ("日本語".into(), "日本…".into()));
+    }
+}

@@ -1,0 +1,120 @@
+//! A blocking connection to deckd.
+
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+
+use crate::frame::{self, Frames};
+use crate::handshake::{Control, Hello, PROTOCOL, VERSION, Welcome};
+use crate::{Paths, Request};
+
+/// How long deckd may take to say welcome. It covers the restart of a crashed server.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// How many servers may die on us in a row before they say welcome.
+const TRIES: usize = 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "deckd is not running, so there are no live sessions; `fm claude` or `fm daemon start` starts it"
+    )]
+    NotRunning,
+    #[error("deckd did not answer within {} seconds; see {}", PATIENCE.as_secs(), .0.log().display())]
+    Silent(Paths),
+    #[error("{0}")]
+    Mismatch(String),
+    #[error("cannot talk to deckd at {}: {}", .0.socket().display(), .1)]
+    Io(Paths, io::Error),
+}
+
+pub struct Connection {
+    pub stream: UnixStream,
+    pub frames: Frames,
+    pub welcome: Welcome,
+}
+
+/// Connects, checking that the other end is this user's.
+pub fn connect(paths: &Paths) -> Result<UnixStream, Error> {
+    let checked = paths.with_socket(UnixStream::connect).and_then(|stream| match is_own_user(&stream) {
+        true => Ok(stream),
+        false => Err(io::Error::other("it belongs to another user; set FM_HOME to a folder of your own")),
+    });
+    checked.map_err(|error| match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::ConnectionRefused => Error::NotRunning,
+        _ => Error::Io(paths.clone(), error),
+    })
+}
+
+/// Whether the process at the other end runs as this user.
+pub fn is_own_user(stream: &UnixStream) -> bool {
+    rustix::net::sockopt::socket_peercred(stream).is_ok_and(|peer| peer.uid == rustix::process::geteuid())
+}
+
+/// The hello and the request, to send in one write.
+pub fn opening(request: &Request) -> Vec<u8> {
+    let mut bytes = hello(None);
+    frame::put_json(&mut bytes, request);
+    bytes
+}
+
+fn hello(control: Option<Control>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    frame::put_json(&mut bytes, &Hello { protocol: PROTOCOL, version: VERSION.to_owned(), control });
+    bytes
+}
+
+impl Connection {
+    /// Sends a request, whose responses are then there to [`Connection::receive`].
+    pub fn request(paths: &Paths, request: &Request) -> Result<Connection, Error> {
+        let connection = Connection::open(paths, &opening(request))?;
+        connection.welcome.mismatch().map_or(Ok(connection), |why| Err(Error::Mismatch(why)))
+    }
+
+    /// Sends one of the requests that every version understands.
+    pub fn control(paths: &Paths, control: Control) -> Result<Connection, Error> {
+        Connection::open(paths, &hello(Some(control)))
+    }
+
+    fn open(paths: &Paths, opening: &[u8]) -> Result<Connection, Error> {
+        for _ in 0..TRIES {
+            match Connection::greet(connect(paths)?, opening) {
+                Ok(connection) => return Ok(connection),
+                Err(error) if is_lost(&error) => {}
+                Err(error) if error.kind() == ErrorKind::WouldBlock => break,
+                Err(error) => return Err(Error::Io(paths.clone(), error)),
+            }
+        }
+        Err(Error::Silent(paths.clone()))
+    }
+
+    fn greet(mut stream: UnixStream, opening: &[u8]) -> io::Result<Connection> {
+        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.set_write_timeout(Some(PATIENCE))?;
+        // A deckd of another version may hang up early, having said which it is.
+        stream.write_all(opening).or_else(|error| if is_lost(&error) { Ok(()) } else { Err(error) })?;
+        let mut frames = Frames::default();
+        let welcome = receive(&stream, &mut frames)?;
+        stream.set_read_timeout(None)?;
+        Ok(Connection { stream, frames, welcome })
+    }
+
+    pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+        receive(&self.stream, &mut self.frames)
+    }
+}
+
+fn receive<T: DeserializeOwned>(stream: &UnixStream, frames: &mut Frames) -> io::Result<T> {
+    loop {
+        match frames.take()? {
+            Some((_, payload)) => return frame::json(payload),
+            None => frames.fill(stream)?,
+        }
+    }
+}
+
+/// Whether an error means that the other end went away.
+pub fn is_lost(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset | ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,144 @@
+//! One request a connection, after the handshake, and what comes back.
+
+use fleet::sizing::Seat;
+use fleet::{Kind, Session, SessionId};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use terminal::{Palette, Size};
+
+use crate::OsText;
+
+/// Set in every session to its id.
+pub const SESSION_VARIABLE: &str = "FM_SESSION";
+
+/// `session` is whatever the person typed for one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    Status,
+    List {
+        all: bool,
+    },
+    Start(Box<Start>),
+    Attach {
+        session: String,
+        attach: Attach,
+    },
+    Screen {
+        session: String,
+    },
+    /// Answered with any number of [`Response::Lines`] and [`Response::Notice`], then `Done` or `Ended`.
+    Logs {
+        session: String,
+        follow: bool,
+        after: Option<Position>,
+    },
+    Keys {
+        session: String,
+        keys: Vec<String>,
+        literal: bool,
+    },
+    Kill {
+        session: String,
+    },
+    Rename {
+        session: String,
+        name: String,
+    },
+    Remove {
+        session: String,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Start {
+    pub kind: Kind,
+    pub name: Option<String>,
+    pub repo: Option<String>,
+    pub launch: Launch,
+    pub size: Size,
+    /// The session's start time. With `again`, it finds the session that an interrupted try started.
+    pub asked_at: Timestamp,
+    pub again: bool,
+    /// Attach from the first byte on.
+    pub attach: Option<Attach>,
+}
+
+/// A process to start. The keeper reads this, so it only ever gains fields.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Launch {
+    pub program: OsText,
+    /// Starting with the program's name as it was typed.
+    pub args: Vec<OsText>,
+    pub cwd: OsText,
+    pub env: Vec<(OsText, OsText)>,
+    pub umask: u32,
+    /// The soft limit on open files.
+    pub open_files: Option<u64>,
+}
+
+/// After [`Response::Attached`] the connection carries raw frames and [`ViewerMessage`]s.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Attach {
+    pub seat: Seat,
+    pub ssh_agent: Option<OsText>,
+    /// The session that the client itself runs in.
+    pub inside: Option<SessionId>,
+    /// The terminal shows this session already; the connection was lost.
+    pub again: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ViewerMessage {
+    Resize(Size),
+    /// The terminal is being asked for its colours, so replies about them should wait.
+    Probing,
+    Probed(Option<Palette>),
+}
+
+/// A point in a session's history.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Position {
+    pub block: u64,
+    pub offset: u64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Response {
+    Done,
+    /// Why not, and what to do instead.
+    Refused(String),
+    Status {
+        sessions: usize,
+        clients: usize,
+    },
+    Sessions(Vec<Listed>),
+    Started(SessionId),
+    Attached {
+        id: SessionId,
+        name: String,
+    },
+    Text(String),
+    /// History up to `position`.
+    Lines {
+        id: SessionId,
+        text: String,
+        position: Position,
+    },
+    Notice(String),
+    /// The program suspended itself on this client's Ctrl-Z. Attaching again continues it.
+    Suspended,
+    Ended {
+        exit_code: Option<i32>,
+    },
+}
+
+/// A session with what is true of it only now.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Listed {
+    pub session: Session,
+    pub clients: usize,
+    pub size: Option<Size>,
+}

@@ -1,0 +1,89 @@
+//! Where settings, data and the socket are.
+
+use std::fs::{self, DirBuilder, File};
+use std::io;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+
+/// The longest path that a Unix socket's address can hold on every platform.
+pub const MAX_SOCKET_PATH: usize = 103;
+const SOCKET: &str = "deckd.sock";
+
+#[derive(Clone, Debug)]
+pub struct Paths {
+    /// The socket is here too, since logging out removes `XDG_RUNTIME_DIR`.
+    pub state: PathBuf,
+    pub settings: PathBuf,
+}
+
+impl Paths {
+    /// Under `FM_HOME`, or else the XDG folders.
+    pub fn from_env() -> io::Result<Paths> {
+        if let Some(home) = std::env::var_os("FM_HOME").filter(|home| !home.is_empty()) {
+            let state = std::path::absolute(home)?;
+            return Ok(Paths { settings: state.join("config.toml"), state });
+        }
+        let xdg = etcetera::base_strategy::Xdg::new()
+            .map_err(|_| io::Error::other("no home folder; set HOME or FM_HOME"))?;
+        let state = xdg.state_dir().unwrap_or_else(|| xdg.data_dir());
+        Ok(Paths { state: state.join("fm"), settings: xdg.config_dir().join("fm/config.toml") })
+    }
+
+    /// Held by deckd for as long as it runs.
+    pub fn lock(&self) -> PathBuf {
+        self.state.join("deckd.lock")
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.state.join("deckd.log")
+    }
+
+    pub fn store(&self) -> PathBuf {
+        self.state.join("store.redb")
+    }
+
+    pub fn journal(&self) -> PathBuf {
+        self.state.join("journal")
+    }
+
+    pub fn socket(&self) -> PathBuf {
+        self.state.join(SOCKET)
+    }
+
+    /// Calls `bind` or `connect` with a path to the socket that is short enough, however long its own is.
+    pub fn with_socket<T>(&self, use_path: impl FnOnce(PathBuf) -> io::Result<T>) -> io::Result<T> {
+        let socket = self.socket();
+        if socket.as_os_str().len() <= MAX_SOCKET_PATH {
+            return use_path(socket);
+        }
+        let folder = File::open(&self.state)?;
+        use_path(format!("/proc/self/fd/{}/{SOCKET}", folder.as_raw_fd()).into())
+    }
+}
+
+/// Makes `dir` exist, belong to this user and be closed to others.
+pub fn make_private(dir: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
+    let found = fs::metadata(dir)?;
+    if found.uid() != rustix::process::geteuid().as_raw() {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it belongs to another user"));
+    }
+    if found.mode() & 0o1000 != 0 {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is shared with other users"));
+    }
+    if found.mode() & 0o077 != 0 {
+        fs::set_permissions(dir, fs::Permissions::from_mode(0o700))?;
+    }
+    Ok(())
+}
+
+/// The program that this process runs, still there after its file was replaced or removed.
+pub const OWN_PROGRAM: &str = "/proc/self/exe";
+
+/// Tells one file from another, whatever their paths.
+pub fn identity(path: impl AsRef<Path>) -> Option<(u64, u64)> {
+    fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
+}

@@ -1,0 +1,93 @@
+//! The settings file. Each good version of it is copied aside, to use while it has a mistake.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use fleet::Settings;
+use fleet::settings::{self, Mistake, Setting};
+
+use crate::Paths;
+use crate::paths::make_private;
+
+const MAX_BYTES: u64 = 1 << 20;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {mistake}", .path.display())]
+pub struct FileMistake {
+    path: PathBuf,
+    mistake: Mistake,
+}
+
+fn last_good(paths: &Paths) -> PathBuf {
+    paths.state.join("last-good-config.toml")
+}
+
+/// The settings in force, and what is wrong with the file if they are not its own.
+pub fn load(paths: &Paths) -> (Settings, Option<FileMistake>) {
+    let parsed = read(&paths.settings).and_then(|text| Ok((Settings::parse(&text)?, text)));
+    let kept = read(&last_good(paths)).unwrap_or_default();
+    match parsed {
+        Ok((settings, text)) => {
+            if text != kept {
+                // Without the copy, a later mistake falls back on older settings; no more than that.
+                let _ = replace(&last_good(paths), &text);
+            }
+            (settings, None)
+        }
+        Err(mistake) => (
+            Settings::parse(&kept).unwrap_or_default(),
+            Some(FileMistake { path: paths.settings.clone(), mistake }),
+        ),
+    }
+}
+
+/// Changes one setting in the file.
+pub fn set(paths: &Paths, setting: &Setting, value: &str) -> Result<(), FileMistake> {
+    let change = || {
+        make_private(&paths.state).map_err(io_mistake)?;
+        // Two of these at once must not lose one's change.
+        let folder = File::open(&paths.state).map_err(io_mistake)?;
+        folder.lock().map_err(io_mistake)?;
+        let text = settings::edit(&read(&paths.settings)?, setting, value)?;
+        // Through a link, as into a dotfiles folder, and not over it.
+        let target = fs::canonicalize(&paths.settings)
+            .or_else(|_| fs::read_link(&paths.settings).map(|to| paths.settings.with_file_name("").join(to)));
+        replace(target.as_ref().unwrap_or(&paths.settings), &text).map_err(io_mistake)
+    };
+    change().map_err(|mistake| FileMistake { path: paths.settings.clone(), mistake })
+}
+
+fn io_mistake(error: io::Error) -> Mistake {
+    Mistake { line: None, message: error.to_string() }
+}
+
+/// A missing file reads as an empty one.
+fn read(path: &Path) -> Result<String, Mistake> {
+    let mut bytes = Vec::new();
+    match File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
+        Ok(len) if len as u64 > MAX_BYTES => {
+            Err(io_mistake(io::Error::other("it is over the limit of 1 MB")))
+        }
+        Err(error) if !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Err(io_mistake(error))
+        }
+        _ => settings::decode(&bytes),
+    }
+}
+
+/// Writes a file whole or not at all. It keeps its mode, or is private if it is new.
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let dir = path.parent().unwrap_or(Path::new("."));
+    if !dir.exists() {
+        make_private(dir)?;
+    }
+    let mut new = tempfile::NamedTempFile::new_in(dir)?;
+    new.write_all(text.as_bytes())?;
+    if let Ok(old) = fs::metadata(path) {
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    new.as_file().sync_all()?;
+    new.persist(path)?;
+    Ok(())
+}

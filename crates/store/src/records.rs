@@ -1,0 +1,53 @@
+//! Records, stored as JSON beside the version of their type.
+
+use std::marker::PhantomData;
+
+use redb::{ReadableDatabase, ReadableTable, TableDefinition};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Changes, Error, Result, Store, guarded};
+
+/// A table of `R`. Its version goes up when an older fm would misread a record.
+pub struct Table<R> {
+    definition: TableDefinition<'static, u64, (u16, &'static [u8])>,
+    version: u16,
+    record: PhantomData<R>,
+}
+
+impl<R> Table<R> {
+    pub const fn new(name: &'static str, version: u16) -> Table<R> {
+        Table { definition: TableDefinition::new(name), version, record: PhantomData }
+    }
+}
+
+impl Store {
+    /// Every record, in the order of their keys.
+    pub fn all<R: DeserializeOwned>(&self, table: Table<R>) -> Result<Vec<R>> {
+        guarded(|| {
+            let records = match self.0.begin_read()?.open_table(table.definition) {
+                Err(redb::TableError::TableDoesNotExist(_)) => return Ok(Vec::new()),
+                records => records?,
+            };
+            let read = |(version, json): (u16, &[u8])| match version > table.version {
+                true => Err(Error::Newer),
+                false => serde_json::from_slice(json)
+                    .map_err(|_| Error::Damaged("a record could not be read".into())),
+            };
+            records.iter()?.map(|entry| read(entry?.1.value())).collect()
+        })
+    }
+}
+
+impl Changes {
+    pub fn put<R: Serialize>(&self, table: Table<R>, key: u64, record: &R) -> Result<()> {
+        let json = serde_json::to_vec(record).map_err(|error| Error::Unavailable(error.to_string()))?;
+        self.0.open_table(table.definition)?.insert(key, (table.version, &json[..]))?;
+        Ok(())
+    }
+
+    pub fn remove<R>(&self, table: Table<R>, key: u64) -> Result<()> {
+        self.0.open_table(table.definition)?.remove(key)?;
+        Ok(())
+    }
+}
