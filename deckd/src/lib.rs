@@ -1,1 +1,17 @@
-//! deckd
+//! The daemon that owns every session. It is two processes, each of which restarts the other: a small
+//! keeper that is the sessions' parent, and a server that does everything else.
+
+mod keeper;
+mod link;
+mod log;
+mod login;
+mod os;
+mod role;
+mod server;
+pub mod service;
+mod start;
+
+pub use os::wait_for_exit;
+pub use role::run_role_if_asked;
+pub use service::command;
+pub use start::start;

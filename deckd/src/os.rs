@@ -1,0 +1,118 @@
+//! What is particular to Linux.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::time::Instant;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Pid, PidfdFlags, Signal};
+
+/// A handle on one process, which stays true to it when its id is used again, and becomes readable
+/// when it ends.
+pub struct Process(pub OwnedFd);
+
+impl Process {
+    pub fn open(pid: u32) -> io::Result<Process> {
+        let pid = Pid::from_raw(pid as i32).ok_or(rustix::io::Errno::SRCH)?;
+        Ok(Process(rustix::process::pidfd_open(pid, PidfdFlags::empty())?))
+    }
+
+    /// Returns whether it ended by the deadline.
+    pub fn wait(&self, deadline: Instant) -> bool {
+        let wait = || {
+            let left = Timespec::try_from(deadline.saturating_duration_since(Instant::now())).ok();
+            poll(&mut [PollFd::new(&self.0, PollFlags::IN)], left.as_ref())
+        };
+        rustix::io::retry_on_intr(wait) == Ok(1)
+    }
+}
+
+/// Returns whether the process ended by the deadline, or had already.
+pub fn wait_for_exit(pid: u32, deadline: Instant) -> bool {
+    match Process::open(pid) {
+        Ok(process) => process.wait(deadline),
+        Err(error) => error.raw_os_error() == Some(libc::ESRCH),
+    }
+}
+
+pub fn signal(pid: u32, signal: Signal) {
+    if let Some(pid) = Pid::from_raw(pid as i32) {
+        // It may have ended, or become another user's.
+        let _ = rustix::process::kill_process(pid, signal);
+    }
+}
+
+pub struct ProcessInfo {
+    pub pid: u32,
+    pub parent: u32,
+    /// The leader of its process session.
+    pub leader: u32,
+    /// The value of the variable that was asked for, as the process started.
+    pub variable: Option<String>,
+}
+
+/// Every process that has not ended.
+pub fn processes(variable: &str) -> Vec<ProcessInfo> {
+    let all = procfs::process::all_processes().into_iter().flatten().flatten();
+    all.filter_map(|process| {
+        let stat = process.stat().ok().filter(|stat| stat.state != 'Z' || stat.num_threads > 1)?;
+        let variable = process
+            .environ()
+            .ok()
+            .and_then(|mut all| all.remove(std::ffi::OsStr::new(variable))?.into_string().ok());
+        Some(ProcessInfo {
+            pid: stat.pid as u32,
+            parent: stat.ppid as u32,
+            leader: stat.session as u32,
+            variable,
+        })
+    })
+    .collect()
+}
+
+/// A file that lives only in memory, for as long as some process has it open.
+pub fn memory_file(len: usize) -> io::Result<OwnedFd> {
+    let file = rustix::fs::memfd_create("deckd", rustix::fs::MemfdFlags::CLOEXEC)?;
+    rustix::fs::ftruncate(&file, len as u64)?;
+    Ok(file)
+}
+
+/// What `ps` and `top` call this process.
+pub fn set_name(name: &std::ffi::CStr) {
+    let _ = rustix::thread::set_name(name);
+}
+
+/// Closes every descriptor but the standard three. Call it before the process opens any of its own.
+pub fn close_inherited() {
+    let open = std::fs::read_dir("/proc/self/fd").into_iter().flatten().flatten();
+    let numbers: Vec<i32> = open.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    for number in numbers.into_iter().filter(|&number| number > 2) {
+        // SAFETY: nothing in this process owns an inherited descriptor. The listing's own is closed
+        // by now, and closing it again only fails.
+        unsafe { libc::close(number) };
+    }
+}
+
+/// One heap for all threads: each extra one would keep its own free memory.
+pub fn use_one_heap() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: mallopt only sets a parameter of the allocator.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}
+
+/// Gives the heap's free pages back to the system.
+pub fn trim_heap() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: malloc_trim touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
+/// This process's control group.
+pub fn control_group() -> String {
+    let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    groups.lines().find_map(|line| line.strip_prefix("0::")).unwrap_or_default().to_owned()
+}

@@ -1,0 +1,99 @@
+//! Running this program, whether it is `fm` or `deckd`, as the keeper or the server.
+
+use std::ffi::OsString;
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use protocol::Paths;
+use protocol::paths::OWN_PROGRAM;
+use rustix::process::{Resource, Rlimit};
+
+use crate::link::Link;
+use crate::log::{self, log};
+use crate::{keeper, os, server};
+
+/// The arguments that choose a role are passed between versions, and so never change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// The keeper of a new deckd. It closes its standard error once deckd is up.
+    FirstKeeper,
+    /// These two have the link to the other as their standard input.
+    Keeper,
+    Server,
+}
+
+impl Role {
+    fn flag(self) -> &'static str {
+        match self {
+            Role::FirstKeeper => "--new-keeper",
+            Role::Keeper => "--keeper",
+            Role::Server => "--server",
+        }
+    }
+
+    pub fn args(self, paths: &Paths) -> [OsString; 3] {
+        [self.flag().into(), paths.state.clone().into(), paths.settings.clone().into()]
+    }
+
+    pub fn command(self, program: &Path, paths: &Paths) -> Command {
+        let mut command = Command::new(program);
+        command
+            .arg0("deckd")
+            .args(self.args(paths))
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        command
+    }
+
+    /// Starts the other half of deckd.
+    pub fn spawn_linked(self, paths: &Paths) -> io::Result<(Child, Link)> {
+        let (ours, theirs) = UnixStream::pair()?;
+        let child = self
+            .command(OWN_PROGRAM.as_ref(), paths)
+            .stdin(OwnedFd::from(theirs))
+            .process_group(0)
+            .spawn()?;
+        Ok((child, Link(ours)))
+    }
+}
+
+/// Call this first in `main`. It does not return if the arguments name a role.
+pub fn run_role_if_asked() {
+    let args: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let [flag, state, settings] = &args[..] else { return };
+    let roles = [Role::FirstKeeper, Role::Keeper, Role::Server];
+    let Some(role) = roles.into_iter().find(|role| flag == role.flag()) else { return };
+    let paths = Paths { state: state.into(), settings: settings.into() };
+    let result = match role {
+        Role::Server => prepare(&paths, "server").and_then(|()| server::run(paths, Link::from_stdin()?)),
+        Role::Keeper => {
+            prepare(&paths, "keeper").and_then(|()| keeper::run(paths, Some(Link::from_stdin()?)))
+        }
+        Role::FirstKeeper => prepare(&paths, "keeper").and_then(|()| keeper::run(paths, None)),
+    };
+    if let Err(error) = &result {
+        log!("{error:#}");
+        eprintln!("{error:#}");
+    }
+    std::process::exit(result.is_err().into());
+}
+
+fn prepare(paths: &Paths, name: &'static str) -> anyhow::Result<()> {
+    os::close_inherited();
+    os::set_name(c"deckd");
+    rustix::process::umask(0o077.into());
+    std::env::set_current_dir("/")?;
+    log::init(paths.log(), name);
+    let files = rustix::process::getrlimit(Resource::Nofile);
+    let _ = rustix::process::setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
+    for signal in [libc::SIGHUP, libc::SIGXFSZ] {
+        // SAFETY: ignoring a signal installs no handler.
+        unsafe { libc::signal(signal, libc::SIG_IGN) };
+    }
+    Ok(())
+}

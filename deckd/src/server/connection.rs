@@ -1,0 +1,217 @@
+//! One task for each client: the handshake, then its one request. Slow work happens here, not in the core.
+
+use std::io;
+use std::os::unix::net::UnixListener;
+use std::rc::Rc;
+use std::time::Duration;
+
+use fleet::Session;
+use protocol::frame::{self, Frames};
+use protocol::handshake::{Hello, PROTOCOL, VERSION, Welcome};
+use protocol::paths::{OWN_PROGRAM, identity};
+use protocol::{Position, Request, Response, Start};
+use terminal::Drawing;
+use tokio::io::Interest;
+use tokio::io::unix::AsyncFd;
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::{spawn_blocking, spawn_local};
+use tokio::time::{sleep, timeout};
+
+use super::core::{Answer, Call};
+use super::history::{Reader, Source};
+use super::session::Live;
+use super::wire::{Wire, watch};
+use super::{Shared, tree};
+use crate::log::log;
+
+/// A client says what it wants at once; one that does not only holds a descriptor.
+const OPENING_PATIENCE: Duration = Duration::from_secs(10);
+/// A followed log is rendered at most this often.
+const FOLLOW_PAUSE: Duration = Duration::from_millis(20);
+
+pub fn listen(listener: UnixListener) -> io::Result<AsyncFd<UnixListener>> {
+    listener.set_nonblocking(true)?;
+    watch(listener, Interest::READABLE)
+}
+
+pub async fn accept(listener: AsyncFd<UnixListener>, shared: Rc<Shared>, calls: mpsc::UnboundedSender<Call>) {
+    let (program, program_identity) = (std::env::current_exe().unwrap_or_default(), identity(OWN_PROGRAM));
+    loop {
+        let stream = match listener.async_io(Interest::READABLE, UnixListener::accept).await {
+            Ok((stream, _)) if protocol::client::is_own_user(&stream) => stream,
+            Ok(_) => {
+                log!("refused a connection from another user");
+                continue;
+            }
+            // Out of descriptors. The client waits in the queue until one is free.
+            Err(_) => {
+                sleep(Duration::from_millis(50)).await;
+                continue;
+            }
+        };
+        let Ok(wire) = Wire::new(stream) else { continue };
+        let welcome = Welcome {
+            protocol: PROTOCOL,
+            version: VERSION.to_owned(),
+            server_pid: std::process::id(),
+            keeper_pid: shared.keeper_pid.get(),
+            program: program.clone().into(),
+            program_identity,
+            problems: shared.problems.all(),
+        };
+        let connection = Connection { shared: shared.clone(), wire: wire.into(), frames: Frames::default() };
+        spawn_local(connection.serve(welcome, calls.clone()));
+    }
+}
+
+struct Connection {
+    shared: Rc<Shared>,
+    wire: Rc<Wire>,
+    frames: Frames,
+}
+
+impl Connection {
+    /// An error means that the client is gone or is not one, so there is nobody to tell.
+    async fn serve(mut self, welcome: Welcome, calls: mpsc::UnboundedSender<Call>) -> io::Result<()> {
+        let hello: Hello = timeout(OPENING_PATIENCE, self.wire.receive(&mut self.frames)).await??;
+        self.wire.send(&welcome).await?;
+        if let Some(control) = hello.control {
+            let _ = calls.send(Call::Control(control, self.wire));
+            return Ok(());
+        }
+        if hello.protocol != PROTOCOL {
+            return Ok(());
+        }
+        let request: Request = timeout(OPENING_PATIENCE, self.wire.receive(&mut self.frames)).await??;
+        let (answer, answered) = oneshot::channel();
+        let _ = calls.send(Call::Request(request.clone(), self.wire.clone(), answer));
+        let response = match answered.await.map_err(io::Error::other)? {
+            Answer::Reply(response) => response,
+            Answer::Commit => match self.shared.archive.confirm(true).await {
+                Ok(()) => Response::Done,
+                Err(why) => Response::Refused(format!(
+                    "the change is made, but lasts only as long as deckd until it is saved: {why}"
+                )),
+            },
+            Answer::Attached(live) => {
+                live.serve(&self.wire, &mut self.frames).await;
+                return Ok(());
+            }
+            Answer::Found(record, live) => self.work_on(request, &record, live).await?,
+        };
+        self.wire.send(&response).await
+    }
+
+    async fn work_on(
+        &mut self,
+        request: Request,
+        record: &Session,
+        live: Option<Rc<Live>>,
+    ) -> io::Result<Response> {
+        let Session { id, name, .. } = record;
+        let source = Source::new(&self.shared, *id);
+        let ended = Response::Ended { exit_code: record.exit_code };
+        Ok(match (request, live) {
+            (Request::Logs { follow, after, .. }, live) => {
+                self.logs(Reader::new(source, follow, after), follow, record, live).await?
+            }
+            (Request::Screen { .. }, Some(live)) => Response::Text(live.screen_text()),
+            (Request::Screen { .. }, None) => {
+                match spawn_blocking(move || Some(source.last_screen()?.screen_text())).await? {
+                    Some(text) => Response::Text(text),
+                    None => Response::Refused(format!("{name} has ended, and its history is no longer kept")),
+                }
+            }
+            (Request::Keys { keys, literal, .. }, Some(live)) => match live.type_keys(&keys, literal) {
+                true => Response::Done,
+                false => Response::Refused(format!("{name} is not reading its input; nothing was typed")),
+            },
+            (Request::Kill { .. }, Some(live)) => kill(&live, name).await?,
+            (Request::Kill { .. }, None) => Response::Done,
+            // It ended while this client was reconnecting: show what the client missed.
+            (Request::Attach { attach, .. }, _) if attach.again => {
+                self.last_drawing(source, attach.seat.size).await.map(|()| ended)?
+            }
+            (Request::Start(start), _) => match *start {
+                Start { attach: Some(attach), .. } => {
+                    self.last_drawing(source, attach.seat.size).await.map(|()| ended)?
+                }
+                _ => Response::Started(*id),
+            },
+            _ => Response::Refused(format!("{name} has ended; `fm logs {id}` shows its output")),
+        })
+    }
+
+    async fn last_drawing(&self, source: Source, size: terminal::Size) -> io::Result<()> {
+        let mut frames = Vec::new();
+        if let Some(mut terminal) = spawn_blocking(move || source.last_screen()).await? {
+            terminal.resize(size);
+            frame::put(&mut frames, frame::UNDO, &terminal.modes().undo());
+            frame::put(&mut frames, frame::DRAWING, &terminal.draw(Drawing::Again));
+        }
+        self.wire.send_bytes(&frames).await
+    }
+
+    async fn logs(
+        &mut self,
+        mut reader: Reader,
+        follow: bool,
+        record: &Session,
+        live: Option<Rc<Live>>,
+    ) -> io::Result<Response> {
+        let mut exit_code = record.exit_code;
+        let mut gap = None;
+        if let Some(live) = &live {
+            let mut progress = live.watch();
+            loop {
+                let (ended, end) = (*progress.borrow_and_update(), live.sync_history());
+                reader = self.send_lines(reader, Some(end.0)).await?;
+                (exit_code, gap) = (ended.flatten(), end.1);
+                if !follow || ended.is_some() {
+                    break;
+                }
+                tokio::select! {
+                    _ = progress.changed() => sleep(FOLLOW_PAUSE).await,
+                    _ = self.wire.wait_for_frame(&mut self.frames) => return Err(io::ErrorKind::BrokenPipe.into()),
+                }
+            }
+        } else {
+            reader = self.send_lines(reader, None).await?;
+        }
+        self.wire.send(&reader.finish()).await?;
+        if let Some((why, live)) = gap.zip(live) {
+            self.wire
+                .send(&Response::Notice(format!(
+                    "output from here on was not saved: {why}; the screen follows"
+                )))
+                .await?;
+            self.wire.send(&Response::Text(live.screen_text())).await?;
+        }
+        Ok(if follow { Response::Ended { exit_code } } else { Response::Done })
+    }
+
+    async fn send_lines(&self, mut reader: Reader, end: Option<Position>) -> io::Result<Reader> {
+        loop {
+            let responses;
+            (responses, reader) = spawn_blocking(move || (reader.step(end), reader)).await?;
+            if responses.is_empty() {
+                return Ok(reader);
+            }
+            for response in &responses {
+                self.wire.send(response).await?;
+            }
+        }
+    }
+}
+
+async fn kill(live: &Live, name: &str) -> io::Result<Response> {
+    let sessions = [(live.id, live.pid)];
+    if !spawn_blocking(move || tree::end(&sessions)).await? {
+        return Ok(Response::Refused(format!(
+            "some of {name}'s processes would not end; they may be another user's, or stuck on a disk"
+        )));
+    }
+    // The keeper's word follows at once, unless it is frozen.
+    let _ = timeout(Duration::from_secs(5), live.watch().wait_for(Option::is_some)).await;
+    Ok(Response::Done)
+}

@@ -1,0 +1,182 @@
+//! The life of deckd itself: replacing a dead keeper, restarting onto a new program, and stopping.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fleet::SessionId;
+use protocol::handshake::Control;
+use tokio::io::Interest;
+use tokio::io::unix::AsyncFd;
+use tokio::task::{spawn_blocking, spawn_local};
+
+use super::core::{Core, Event};
+use super::keeper_link::KeeperLink;
+use super::tree;
+use super::wire::{Wire, watch};
+use crate::link::{Held, Message};
+use crate::log::log;
+use crate::os::Process;
+use crate::role::Role;
+
+const RETRY: Duration = Duration::from_millis(200);
+
+pub enum Phase {
+    Serving,
+    /// The keeper is becoming the new program. Once it holds everything again this server leaves, and
+    /// the keeper starts a new one.
+    Restarting(Rc<Wire>),
+    Stopping {
+        wire: Rc<Wire>,
+        trees_ended: bool,
+    },
+    /// The sessions are gone, and the keeper has been told to quit.
+    Quitting(Rc<Wire>),
+    /// This process is saving, and about to end.
+    Leaving,
+}
+
+impl Core {
+    pub fn control(&mut self, control: Control, wire: Rc<Wire>) {
+        match control {
+            _ if !matches!(self.phase, Phase::Serving) => {
+                refuse(wire, "deckd is already stopping or restarting".into())
+            }
+            Control::Restart { program } => {
+                log!("restarting");
+                self.keeper.send(Message::Upgrade { program }, Vec::new());
+                self.phase = Phase::Restarting(wire);
+            }
+            Control::Stop { only_if_empty: true } if self.live_records().next().is_some() => {
+                refuse(wire, "sessions are running, so deckd runs on; `fm daemon stop` ends them".into());
+            }
+            Control::Stop { .. } => {
+                log!("stopping");
+                self.phase = Phase::Stopping { wire, trees_ended: false };
+                let (sessions, events): (Vec<_>, _) =
+                    (self.running.iter().map(|(id, it)| (*id, it.live.pid)).collect(), self.events.clone());
+                spawn_blocking(move || {
+                    let all_gone = tree::end(&sessions);
+                    let _ = events.send(Event::TreesEnded);
+                    // Do not wait for ever on a process that cannot be killed.
+                    std::thread::sleep(if all_gone { Duration::from_secs(2) } else { RETRY });
+                    sessions.iter().for_each(|(id, _)| drop(events.send(Event::OrphanEnded(*id))));
+                });
+            }
+        }
+    }
+
+    pub fn trees_ended(&mut self) {
+        if let Phase::Stopping { trees_ended, .. } = &mut self.phase {
+            *trees_ended = true;
+        }
+        // Any that started meanwhile.
+        self.running.values().for_each(|it| crate::os::signal(it.live.pid, rustix::process::Signal::KILL));
+        self.finish_stop_if_ready();
+    }
+
+    pub fn finish_stop_if_ready(&mut self) {
+        if let Phase::Stopping { wire, trees_ended: true } = &self.phase
+            && self.live_records().next().is_none()
+        {
+            // From here on a new command starts a new deckd, which waits for the lock.
+            let _ = std::fs::remove_file(self.shared.paths.socket());
+            self.keeper.send(Message::Quit, Vec::new());
+            self.phase = Phase::Quitting(wire.clone());
+        }
+    }
+
+    pub fn keeper_is_holding(&mut self) {
+        if let Phase::Restarting(wire) = &self.phase {
+            self.leave(wire.clone());
+        }
+    }
+
+    pub fn give_up_restart(&mut self, why: String) {
+        if let Phase::Restarting(wire) = &self.phase {
+            refuse(wire.clone(), format!("deckd could not restart, and runs on as it was: {why}"));
+            self.phase = Phase::Serving;
+        }
+    }
+
+    /// Saves, answers and ends this process.
+    fn leave(&mut self, wire: Rc<Wire>) {
+        self.phase = Phase::Leaving;
+        let (saved, events) = (self.shared.archive.confirm(true), self.events.clone());
+        spawn_local(async move {
+            let _ = saved.await;
+            let _ = wire.send(&Ok::<(), String>(())).await;
+            events.send(Event::Finished)
+        });
+    }
+
+    pub fn replace_keeper(&mut self) {
+        match &self.phase {
+            Phase::Quitting(wire) => return self.leave(wire.clone()),
+            // Leaving now would close the last copy of every PTY.
+            Phase::Leaving => self.phase = Phase::Serving,
+            _ => {}
+        }
+        log!("the keeper is gone; starting another");
+        self.give_up_restart("its keeper ended".into());
+        for id in self.starting.keys().copied().collect::<Vec<_>>() {
+            self.spawned(id, Err("deckd's keeper ended just then; try again".into()));
+        }
+        let lost = self.shared.keeper_pid.replace(0);
+        self.running
+            .iter()
+            .filter(|(_, it)| it.parent == lost)
+            .for_each(|(id, it)| self.watch_orphan(*id, it.live.pid));
+        if lost == 0 {
+            // The last one never came up. Do not spin.
+            std::thread::sleep(RETRY / 10);
+        }
+        let started = Role::Keeper.spawn_linked(&self.shared.paths);
+        match started.and_then(|(child, link)| KeeperLink::new(link, Some(child), self.events.clone())) {
+            Ok(keeper) => self.keeper = keeper,
+            Err(error) => {
+                log!("cannot start a keeper: {error}");
+                let events = self.events.clone();
+                spawn_local(async move {
+                    tokio::time::sleep(RETRY).await;
+                    events.send(Event::KeeperLost)
+                });
+            }
+        }
+    }
+
+    /// Gives a new keeper all that the last one held.
+    pub fn hand_over(&mut self, keeper: u32) {
+        self.shared.keeper_pid.set(keeper);
+        self.keeper.send(Message::Commons, self.commons.fds().map(Arc::clone).into());
+        for (&id, it) in &self.running {
+            let record = serde_json::to_string(&it.record).unwrap_or_default();
+            let held = Held { id, pid: it.live.pid, parent: it.parent, record, exit_code: None };
+            self.keeper.send(Message::Held(held), vec![it.live.pty.share()]);
+        }
+        self.keeper.send(Message::HandedOver { from: std::process::id() }, Vec::new());
+    }
+
+    /// No keeper can collect this session's exit status, so watch for its end from here.
+    pub fn watch_orphan(&self, id: SessionId, pid: u32) {
+        let open =
+            move || -> io::Result<AsyncFd<OwnedFd>> { watch(Process::open(pid)?.0, Interest::READABLE) };
+        let (mut process, events) = (open(), self.events.clone());
+        spawn_local(async move {
+            while process.as_ref().is_err_and(|error| error.raw_os_error() != Some(libc::ESRCH)) {
+                tokio::time::sleep(RETRY).await;
+                process = open();
+            }
+            if let Ok(process) = process {
+                drop(process.readable().await);
+            }
+            events.send(Event::OrphanEnded(id))
+        });
+    }
+}
+
+fn refuse(wire: Rc<Wire>, why: String) {
+    spawn_local(async move { wire.send(&Err::<(), _>(why)).await });
+}

@@ -1,0 +1,263 @@
+//! The thread that writes to the store. A commit waits for the disk, so none happens on the thread
+//! that serves PTYs. While the store cannot be written, work waits here and blocks stay in the journal.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::fs::MetadataExt;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+use std::{fs, io};
+
+use fleet::{Session, SessionId, Settings};
+use jiff::Timestamp;
+use protocol::{Paths, settings_file};
+use store::{Changes, Store, Table};
+use tokio::sync::oneshot;
+
+use super::BlockId;
+use crate::os;
+use crate::server::core::{Event, Events};
+use crate::server::problems::{Problems, Topic};
+
+const SESSIONS: Table<Session> = Table::new("sessions", 1);
+/// How long work that nobody waits for gathers, to share one commit.
+const LINGER: Duration = Duration::from_millis(250);
+const RETRY: Duration = Duration::from_secs(5);
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+pub enum Job {
+    Save(Session),
+    /// The record and its history.
+    Remove(SessionId),
+    /// Move this closed block from the journal to the store.
+    Block(BlockId),
+    /// Say when the jobs before this one have been tried, and why they failed if they did.
+    Confirm {
+        at_once: bool,
+        done: oneshot::Sender<Result<(), String>>,
+    },
+}
+
+/// The store, while it is open. Readers take it for a moment at a time.
+pub type OpenStore = Arc<Mutex<Option<Arc<Store>>>>;
+
+pub struct Archive {
+    jobs: mpsc::Sender<Job>,
+    pub(super) store: OpenStore,
+}
+
+impl Archive {
+    /// Also gives the stored sessions. If the store opens only later, they come as an event.
+    pub fn open(paths: Paths, problems: Problems, events: Events) -> io::Result<(Archive, Vec<Session>)> {
+        let store = OpenStore::default();
+        let (records, blocks, waiting) = Default::default();
+        let mut writer =
+            Writer { paths, problems, events, store: store.clone(), records, blocks, waiting, swept: None };
+        let sessions = writer.open().unwrap_or_else(|error| {
+            writer.fail(&error);
+            Vec::new()
+        });
+        let (jobs, queue) = mpsc::channel();
+        std::thread::Builder::new().spawn(move || writer.run(&queue))?;
+        Ok((Archive { jobs, store }, sessions))
+    }
+
+    pub fn send(&self, job: Job) {
+        let _ = self.jobs.send(job);
+    }
+
+    /// Resolves once every job so far has been tried.
+    pub fn confirm(&self, at_once: bool) -> impl Future<Output = Result<(), String>> + use<> {
+        let (done, outcome) = oneshot::channel();
+        self.send(Job::Confirm { at_once, done });
+        async { outcome.await.unwrap_or_else(|_| Err("the store's thread has ended".into())) }
+    }
+}
+
+struct Writer {
+    paths: Paths,
+    problems: Problems,
+    events: Events,
+    store: OpenStore,
+    /// `None` removes.
+    records: BTreeMap<SessionId, Option<Session>>,
+    blocks: BTreeSet<BlockId>,
+    waiting: Vec<oneshot::Sender<Result<(), String>>>,
+    /// When old history was last dropped.
+    swept: Option<Instant>,
+}
+
+impl Writer {
+    fn run(&mut self, queue: &mpsc::Receiver<Job>) {
+        let mut due = Instant::now() + LINGER;
+        let mut pause = LINGER;
+        loop {
+            match queue.recv_timeout(due.saturating_duration_since(Instant::now())) {
+                Ok(job) => {
+                    let at_once = matches!(job, Job::Confirm { at_once: true, .. });
+                    self.take(job);
+                    due = due.min(Instant::now() + if at_once { Duration::ZERO } else { pause });
+                    if Instant::now() < due {
+                        continue;
+                    }
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+            queue.try_iter().for_each(|job| self.take(job));
+            let outcome = self.commit();
+            pause = if outcome.is_ok() { LINGER } else { RETRY };
+            due = Instant::now() + if outcome.is_ok() { DAY } else { RETRY };
+            self.waiting.drain(..).for_each(|done| drop(done.send(outcome.clone())));
+            os::trim_heap();
+        }
+    }
+
+    fn take(&mut self, job: Job) {
+        match job {
+            Job::Save(session) => drop(self.records.insert(session.id, Some(session))),
+            Job::Remove(id) => drop(self.records.insert(id, None)),
+            Job::Block(block) => drop(self.blocks.insert(block)),
+            Job::Confirm { done, .. } => self.waiting.push(done),
+        }
+    }
+
+    fn commit(&mut self) -> Result<(), String> {
+        let (settings, _) = settings_file::load(&self.paths);
+        let mut outcome = self.write(&settings);
+        if let Err(error @ store::Error::Damaged(_)) = &outcome {
+            outcome = self.set_aside(error).and_then(|()| self.write(&settings));
+        }
+        match outcome {
+            Ok(()) => {
+                self.records.clear();
+                std::mem::take(&mut self.blocks)
+                    .into_iter()
+                    .for_each(|block| drop(fs::remove_file(block.path(&self.paths))));
+                self.problems.clear(Topic::Store);
+                Ok(())
+            }
+            Err(error) => {
+                self.cap_backlog(&settings);
+                Err(self.fail(&error))
+            }
+        }
+    }
+
+    fn write(&mut self, settings: &Settings) -> store::Result<()> {
+        if self.current().is_none() {
+            let mut sessions = self.open()?;
+            sessions.retain(|session| !self.records.contains_key(&session.id));
+            let _ = self.events.send(Event::StoreOpened(sessions));
+        }
+        let Some(store) = self.current() else { return Ok(()) };
+        let sweep = self.swept.is_none_or(|at| at.elapsed() >= DAY);
+        store.write(|changes| self.apply(changes, settings, sweep))?;
+        self.swept = self.swept.filter(|_| !sweep).or(Some(Instant::now()));
+        Ok(())
+    }
+
+    fn apply(&self, changes: &Changes, settings: &Settings, sweep: bool) -> store::Result<()> {
+        for block in &self.blocks {
+            let file = match block.open(&self.paths) {
+                Err(error)
+                    if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof) =>
+                {
+                    continue;
+                }
+                file => file?,
+            };
+            changes.add_block(key(block.session), block.number, file.metadata()?.mtime(), file)?;
+            changes.trim_blocks(key(block.session), max_bytes(settings))?;
+        }
+        for (&id, record) in &self.records {
+            match record {
+                Some(session) => changes.put(SESSIONS, key(id), session)?,
+                None => changes.remove(SESSIONS, key(id)).and_then(|()| changes.trim_blocks(key(id), 0))?,
+            }
+        }
+        if sweep {
+            changes.expire_blocks(
+                Timestamp::now().as_second() - i64::from(settings.history_days) * DAY.as_secs() as i64,
+            )?;
+        }
+        Ok(())
+    }
+
+    fn current(&self) -> Option<Arc<Store>> {
+        current(&self.store)
+    }
+
+    fn replace(&self, store: Option<Store>) {
+        let old = std::mem::replace(
+            &mut *self.store.lock().unwrap_or_else(PoisonError::into_inner),
+            store.map(Arc::new),
+        );
+        // Closing a damaged file may panic too.
+        let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| drop(old)));
+    }
+
+    fn open(&mut self) -> store::Result<Vec<Session>> {
+        let open = || {
+            self.replace(Some(Store::open(&self.paths.store())?));
+            self.current().map_or(Ok(Vec::new()), |store| store.all(SESSIONS))
+        };
+        match open() {
+            Err(error @ store::Error::Damaged(_)) => self.set_aside(&error).and_then(|()| open()),
+            opened => opened,
+        }
+    }
+
+    fn set_aside(&self, error: &store::Error) -> store::Result<()> {
+        self.replace(None);
+        let aside = self
+            .paths
+            .store()
+            .with_added_extension(Timestamp::now().strftime("damaged-%Y%m%d-%H%M%S%3f").to_string());
+        fs::rename(self.paths.store(), &aside)?;
+        let message = format!(
+            "earlier history is lost: the store was set aside as {} because {error}; sessions run on",
+            aside.display()
+        );
+        self.problems.set(Topic::SetAside, message);
+        Ok(())
+    }
+
+    /// Closes the store, as redb requires after an I/O error. A full disk can still be read, so one that
+    /// was open is opened again.
+    fn fail(&self, error: &store::Error) -> String {
+        let was_open = self.current().is_some() && !matches!(error, store::Error::Newer);
+        self.replace(None);
+        self.replace(was_open.then(|| Store::open(&self.paths.store()).ok()).flatten());
+        let message = format!(
+            "history is not being saved to {}: {error}; sessions run on",
+            self.paths.store().display()
+        );
+        self.problems.set(Topic::Store, message.clone());
+        message
+    }
+
+    /// Keeps what waits in the journal within the limit on history.
+    fn cap_backlog(&mut self, settings: &Settings) {
+        let mut totals: BTreeMap<SessionId, u64> = BTreeMap::new();
+        for block in self.blocks.clone().into_iter().rev() {
+            let (total, path) = (totals.entry(block.session).or_default(), block.path(&self.paths));
+            *total += fs::metadata(&path).map_or(0, |file| file.len());
+            if *total > max_bytes(settings) && fs::remove_file(path).is_ok() {
+                self.blocks.remove(&block);
+            }
+        }
+    }
+}
+
+pub fn current(store: &OpenStore) -> Option<Arc<Store>> {
+    store.lock().unwrap_or_else(PoisonError::into_inner).clone()
+}
+
+pub fn key(id: SessionId) -> u64 {
+    id.0.into()
+}
+
+fn max_bytes(settings: &Settings) -> u64 {
+    u64::from(settings.history_max_mb) << 20
+}

@@ -1,0 +1,134 @@
+//! One session's place in the journal.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::rc::Rc;
+
+use fleet::SessionId;
+use protocol::Position;
+use terminal::{Size, Terminal};
+
+use super::block::Block;
+use super::stage::OpenBlock;
+use super::{BlockId, Job};
+use crate::server::Shared;
+use crate::server::problems::Topic;
+
+/// A block is closed once it has this much output. A new server replays at most this for a session,
+/// and history is trimmed in steps of it.
+const BLOCK_BYTES: u64 = 512 * 1024;
+
+pub struct Journal {
+    session: SessionId,
+    block: Option<Rc<OpenBlock>>,
+    next_number: u64,
+    /// How much output has been read since the block was opened, or opening one was last tried.
+    output_len: u64,
+    /// Why output is not being kept.
+    gap: Option<String>,
+}
+
+impl Journal {
+    /// Starts a journal at block `number`, from the state of `terminal`.
+    pub fn create(shared: &Shared, id: BlockId, terminal: &mut Terminal, gap: Option<String>) -> Journal {
+        let mut journal =
+            Journal { session: id.session, block: None, next_number: id.number, output_len: 0, gap };
+        journal.roll(shared, terminal, terminal.size());
+        journal
+    }
+
+    /// Carries on with the block that an earlier server was writing, and gives the terminal as it was.
+    pub fn resume(shared: &Shared, id: BlockId) -> io::Result<(Journal, Terminal)> {
+        let path = id.path(&shared.paths);
+        let bytes = fs::read(&path)?;
+        let (block, recent_rows) = Block::parse_file(&bytes).ok_or(io::ErrorKind::InvalidData)?;
+        let file = File::options().write(true).open(path)?;
+        let open = OpenBlock { id, file, file_len: (bytes.len() as u64).into(), failure: None.into() };
+        let output_len = block.output.len() as u64;
+        let journal = Journal {
+            session: id.session,
+            block: Some(open.into()),
+            next_number: id.number + 1,
+            output_len,
+            gap: None,
+        };
+        Ok((journal, block.replay(recent_rows)))
+    }
+
+    /// Where output is to be written, if anywhere.
+    pub fn block(&self) -> Option<&Rc<OpenBlock>> {
+        self.block.as_ref().filter(|_| self.gap.is_none())
+    }
+
+    /// Notes output that `terminal` has taken.
+    pub fn grew(&mut self, shared: &Shared, terminal: &mut Terminal, len: usize) {
+        self.output_len += len as u64;
+        if self.output_len >= BLOCK_BYTES {
+            self.roll(shared, terminal, terminal.size());
+        }
+    }
+
+    /// Puts all that was read into the file and, after a failure, tries to start afresh.
+    pub fn sync(&mut self, shared: &Shared, terminal: &mut Terminal) {
+        self.flush(shared);
+        if self.gap.is_some() {
+            self.roll(shared, terminal, terminal.size());
+        }
+    }
+
+    /// After [`Journal::sync`]: the end of history, and why it stops short of the present if it does.
+    pub fn end(&self) -> (Position, Option<String>) {
+        let offset = if self.gap.is_some() { u64::MAX } else { self.output_len };
+        (Position { block: self.next_number.saturating_sub(1), offset }, self.gap.clone())
+    }
+
+    /// Closes the block and opens the next, whose output will be written for `size`.
+    pub fn roll(&mut self, shared: &Shared, terminal: &mut Terminal, size: Size) {
+        self.flush(shared);
+        self.output_len = 0;
+        let id = BlockId { session: self.session, number: self.next_number };
+        let path = id.path(&shared.paths);
+        let opened = Block::file_header(terminal, size, self.gap.clone()).and_then(|header| {
+            let mut file = File::create(&path)
+                .or_else(|_| fs::create_dir_all(shared.paths.journal()).and_then(|()| File::create(&path)))?;
+            file.write_all(&header)?;
+            Ok(OpenBlock { id, file, file_len: (header.len() as u64).into(), failure: None.into() })
+        });
+        match opened {
+            Ok(block) => {
+                self.close(shared);
+                (self.block, self.next_number) = (Some(block.into()), id.number + 1);
+                if self.gap.take().is_some() {
+                    shared.problems.clear(Topic::Journal);
+                }
+            }
+            Err(error) => {
+                let _ = fs::remove_file(path);
+                self.fail(shared, error.to_string());
+            }
+        }
+    }
+
+    /// Hands the block to the archive. Call [`Journal::sync`] first.
+    pub fn close(&mut self, shared: &Shared) {
+        if let Some(block) = self.block.take() {
+            shared.archive.send(Job::Block(block.id));
+        }
+    }
+
+    fn flush(&mut self, shared: &Shared) {
+        shared.stage.borrow_mut().flush();
+        if let Some(why) = self.block().and_then(|block| block.failure.borrow().clone()) {
+            self.fail(shared, why);
+        }
+    }
+
+    fn fail(&mut self, shared: &Shared, why: String) {
+        let folder = shared.paths.state.display();
+        let message = format!(
+            "some history was not saved: cannot write in {folder}: {why}; sessions run on, and saving resumes once it can"
+        );
+        shared.problems.set(Topic::Journal, message);
+        self.gap.get_or_insert(why);
+    }
+}

@@ -1,0 +1,96 @@
+//! The server: screens, clients, history and decisions.
+//!
+//! One thread runs every task, so they share state without locks. Whatever can block has a thread of
+//! its own: the store, the keeper's link, rendering history, and walking the process table.
+
+mod agent_link;
+mod connection;
+mod control;
+mod core;
+mod history;
+mod keeper_link;
+mod launch;
+mod problems;
+mod session;
+mod tree;
+mod wire;
+
+use std::cell::{Cell, RefCell};
+use std::os::unix::net::UnixListener;
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::Context;
+use protocol::Paths;
+use terminal::{Output, Palette};
+use tokio::sync::mpsc;
+
+pub use self::history::STAGE_BYTES;
+use self::history::{Archive, Stage};
+use self::keeper_link::KeeperLink;
+use self::problems::Problems;
+use crate::link::{Commons, Link, Message};
+use crate::log::log;
+use crate::os;
+
+/// What every task may use.
+pub struct Shared {
+    paths: Paths,
+    problems: Problems,
+    archive: Archive,
+    stage: RefCell<Stage>,
+    /// One buffer for whichever session is being read.
+    output: RefCell<Output>,
+    /// The colours of the terminal that was last asked.
+    palette: Cell<Palette>,
+    keeper_pid: Cell<u32>,
+}
+
+pub fn run(paths: Paths, link: Link) -> anyhow::Result<()> {
+    os::use_one_heap();
+    let (mut commons, mut held) = (None, Vec::new());
+    let keeper_pid = loop {
+        match link.receive() {
+            Ok((Some(Message::Commons), fds)) => commons = Commons::from_fds(fds),
+            Ok((Some(Message::Held(session)), mut fds)) => {
+                held.push((session, fds.pop().context("out of descriptors")?))
+            }
+            Ok((Some(Message::HandedOver { from }), _)) => break from,
+            Ok(_) => {}
+            // The keeper died too. Carry on with what it did hand over.
+            Err(_) => break 0,
+        }
+    };
+    let commons = commons.context("the keeper handed nothing over")?;
+    log!("started with {} sessions", held.len());
+
+    let (events, incoming) = mpsc::unbounded_channel();
+    let problems = Problems::default();
+    let stage = Stage::recover(&commons.stage, &paths)?;
+    let (archive, records) = Archive::open(paths.clone(), problems.clone(), events.clone())?;
+    let shared = Rc::new(Shared {
+        paths,
+        problems,
+        archive,
+        stage: stage.into(),
+        output: RefCell::default(),
+        palette: Cell::default(),
+        keeper_pid: keeper_pid.into(),
+    });
+
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    runtime.enable_all().thread_keep_alive(Duration::from_millis(100));
+    let runtime = runtime.build_local(Default::default())?;
+    let result = runtime.block_on(async {
+        let listener = connection::listen(UnixListener::from(commons.listener.try_clone()?))?;
+        let keeper = KeeperLink::new(link, None, events.clone())?;
+        let mut core = core::Core::new(shared.clone(), commons, keeper, events);
+        core.take_up(held, records)?;
+        let (calls, incoming_calls) = mpsc::unbounded_channel();
+        tokio::task::spawn_local(connection::accept(listener, shared, calls));
+        core.run(incoming, incoming_calls).await;
+        Ok(())
+    });
+    runtime.shutdown_background();
+    result
+}

@@ -1,0 +1,163 @@
+//! Attaching, typing, resizing and leaving.
+
+use std::io;
+use std::rc::Rc;
+use std::time::Duration;
+
+use fleet::{Kind, sizing};
+use protocol::frame::{self, Frames};
+use protocol::{Attach, Response, ViewerMessage};
+use rustix::process::{Pid, Signal};
+use terminal::Size;
+use tokio::time::Instant;
+
+use super::{Live, State, Viewer};
+use crate::server::agent_link;
+use crate::server::wire::{Wire, writable};
+
+/// How soon after Ctrl-Z Claude Code gives the terminal back, if it is going to.
+const SUSPEND_WINDOW: Duration = Duration::from_secs(3);
+
+impl Live {
+    pub fn clients(&self) -> usize {
+        self.state.borrow().viewers.len()
+    }
+
+    /// Adds a client. Its connection's task must then call [`Live::serve`].
+    pub fn attach(&self, wire: Rc<Wire>, attach: Attach, name: String, from_start: bool) {
+        if !attach.seat.read_only && !from_start {
+            self.continue_if_suspended();
+        }
+        let state = &mut *self.state.borrow_mut();
+        state.viewers.push(Viewer::new(wire, attach, &Response::Attached { id: self.id, name }, from_start));
+        self.point_agent_link(state);
+        self.fit(state);
+    }
+
+    /// Takes what an attached client sends until it leaves or the session ends.
+    pub async fn serve(self: &Rc<Self>, wire: &Rc<Wire>, frames: &mut Frames) {
+        let _ = self.listen(wire, frames).await;
+        let state = &mut *self.state.borrow_mut();
+        state.viewers.retain(|viewer| !viewer.is_on(wire));
+        if !self.has_ended() {
+            self.point_agent_link(state);
+            self.fit(state);
+        }
+    }
+
+    async fn listen(self: &Rc<Self>, wire: &Rc<Wire>, frames: &mut Frames) -> io::Result<()> {
+        let check = |viewer: &mut Viewer, _: &mut _| {
+            (!viewer.is_finished()).then(|| (viewer.wake.clone(), viewer.is_blocked()))
+        };
+        while let Some((wake, is_blocked)) = self.with_viewer(wire, check).flatten() {
+            tokio::select! {
+                ready = wire.wait_for_frame(frames) => ready?,
+                () = writable(&**wire), if is_blocked => drop(self.with_viewer(wire, |viewer, terminal| viewer.flush(terminal, true))),
+                () = wake.notified() => {}
+            }
+            while let Some((kind, payload)) = frames.take()? {
+                match kind {
+                    frame::JSON => match frame::json(payload)? {
+                        ViewerMessage::Resize(size) => self.resize_viewer(wire, size),
+                        ViewerMessage::Probing => self.probing(),
+                        ViewerMessage::Probed(palette) => self.probed(palette),
+                    },
+                    kind => self.take_input(wire, payload, kind == frame::TYPED),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn with_viewer<T>(
+        &self,
+        wire: &Rc<Wire>,
+        work: impl FnOnce(&mut Viewer, &mut terminal::Terminal) -> T,
+    ) -> Option<T> {
+        let State { viewers, terminal, .. } = &mut *self.state.borrow_mut();
+        viewers.iter_mut().find(|viewer| viewer.is_on(wire)).map(|viewer| work(viewer, terminal))
+    }
+
+    fn take_input(self: &Rc<Self>, wire: &Rc<Wire>, bytes: &[u8], typed: bool) {
+        let state = &mut *self.state.borrow_mut();
+        let Some(viewer) =
+            state.viewers.iter_mut().find(|viewer| viewer.is_on(wire) && !viewer.seat.read_only)
+        else {
+            return;
+        };
+        // A click on a drawing that shows other rows would land on something else.
+        let is_misplaced = viewer.is_shifted() && terminal::is_mouse(bytes);
+        if typed {
+            viewer.seat.typed_at = Some(jiff::Timestamp::now());
+            if viewer.seat.size != state.terminal.size() {
+                self.fit(state);
+            }
+            state.timing.expect_echo();
+            if self.kind == Kind::Claude && terminal::is_suspend_key(bytes) {
+                state.input.suspend_key = Some((Rc::downgrade(wire), Instant::now()));
+            }
+        }
+        if !is_misplaced {
+            self.send(&mut state.input, bytes);
+        }
+    }
+
+    fn resize_viewer(&self, wire: &Rc<Wire>, size: Size) {
+        self.with_viewer(wire, |viewer, _| {
+            viewer.seat.size = size;
+            if viewer.is_cropped() {
+                viewer.redraw();
+            }
+        });
+        self.fit(&mut self.state.borrow_mut());
+    }
+
+    /// Gives the session the size that it should have, and each client the view that fits.
+    fn fit(&self, State { terminal, journal, viewers, .. }: &mut State) {
+        let size =
+            sizing::choose(viewers.iter().map(|viewer| &viewer.seat)).filter(|&size| size != terminal.size());
+        if let Some(size) = size.filter(|_| !self.has_ended()) {
+            journal.roll(&self.shared, terminal, size);
+            terminal.resize(size);
+            self.pty.resize(size);
+        }
+        for viewer in viewers {
+            viewer.fit(terminal);
+            viewer.flush(terminal, true);
+        }
+    }
+
+    /// At the agent of the newest client that has one.
+    fn point_agent_link(&self, state: &State) {
+        let writers = state.viewers.iter().rev().filter(|viewer| !viewer.seat.read_only);
+        let link = agent_link::path(&self.shared.paths, self.id);
+        writers
+            .filter_map(|viewer| viewer.ssh_agent.as_ref())
+            .any(|agent| agent_link::point(&link, agent.as_path()).is_ok());
+    }
+
+    /// On Ctrl-Z Claude Code gives its terminal back, signals itself and waits for SIGCONT. With no shell
+    /// above it that signal is discarded, so the client suspends in its place and `fg` works as ever.
+    pub(super) fn notice_suspension(&self) {
+        let State { terminal, viewers, input, .. } = &mut *self.state.borrow_mut();
+        let typed =
+            input.suspend_key.take_if(|(_, at)| at.elapsed() > SUSPEND_WINDOW || self.pty.is_cooked());
+        let Some(wire) =
+            typed.filter(|(_, at)| at.elapsed() <= SUSPEND_WINDOW).and_then(|(wire, _)| wire.upgrade())
+        else {
+            return;
+        };
+        for viewer in viewers.iter_mut().filter(|viewer| viewer.is_on(&wire)) {
+            viewer.say_last(Response::Suspended);
+            viewer.flush(terminal, true);
+        }
+    }
+
+    fn continue_if_suspended(&self) {
+        if let Some(group) =
+            Pid::from_raw(self.pid as i32).filter(|_| self.kind == Kind::Claude && self.pty.is_cooked())
+        {
+            let _ = rustix::process::kill_process_group(group, Signal::CONT);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Bytes on their way to a session's program: keys, and replies to its queries.
+
+use std::collections::VecDeque;
+use std::rc::{Rc, Weak};
+use std::time::Duration;
+
+use terminal::{Key, Palette, Reply};
+use tokio::time::Instant;
+
+use super::Live;
+use crate::server::wire::{Wire, writable, write_some};
+
+/// What may wait for a program that is not reading. Beyond it, input is refused.
+const MAX_QUEUED: usize = 16 << 20;
+/// A program that asks without ever reading gets no more replies than this.
+const MAX_QUEUED_REPLIES: usize = 64 * 1024;
+/// How long a question about colours waits for a client's terminal to tell its own.
+const PROBE_PATIENCE: Duration = Duration::from_millis(300);
+
+#[derive(Default)]
+pub struct Input {
+    queue: VecDeque<u8>,
+    /// Whether a task is waiting to write the queue.
+    is_draining: bool,
+    /// Replies go in order, so one that waits for colours holds up those behind it.
+    replies: Vec<Reply>,
+    probing_until: Option<Instant>,
+    /// The client that last typed Ctrl-Z to Claude Code, and when.
+    pub suspend_key: Option<(Weak<Wire>, Instant)>,
+}
+
+impl Input {
+    pub fn add_replies(&mut self, replies: impl Iterator<Item = Reply>) {
+        self.replies.extend(replies.take(MAX_QUEUED_REPLIES.saturating_sub(self.replies.len())));
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.probing_until.filter(|_| !self.replies.is_empty())
+    }
+}
+
+impl Live {
+    /// Types keys by their names, and other words as they are. Returns whether they were taken.
+    pub fn type_keys(self: &Rc<Self>, words: &[String], literal: bool) -> bool {
+        let state = &mut *self.state.borrow_mut();
+        let mut bytes = Vec::new();
+        for word in words {
+            match Key::named(word).filter(|_| !literal) {
+                Some(key) => key.encode(state.terminal.modes(), &mut bytes),
+                None => bytes.extend_from_slice(word.as_bytes()),
+            }
+        }
+        self.send(&mut state.input, &bytes)
+    }
+
+    pub fn probing(&self) {
+        self.state.borrow_mut().input.probing_until = Some(Instant::now() + PROBE_PATIENCE);
+    }
+
+    pub fn probed(self: &Rc<Self>, palette: Option<Palette>) {
+        self.shared.palette.update(|old| palette.unwrap_or(old));
+        let input = &mut self.state.borrow_mut().input;
+        input.probing_until = None;
+        self.send_replies(input);
+    }
+
+    pub(super) fn send_replies(self: &Rc<Self>, input: &mut Input) {
+        if input.probing_until.is_some_and(|until| Instant::now() < until)
+            && input.replies.iter().any(Reply::needs_palette)
+        {
+            return;
+        }
+        let palette = self.shared.palette.get();
+        let text: String =
+            std::mem::take(&mut input.replies).into_iter().map(|reply| reply.encode(&palette)).collect();
+        if !text.is_empty() && input.queue.len() < MAX_QUEUED_REPLIES {
+            self.send(input, text.as_bytes());
+        }
+    }
+
+    /// Returns whether the bytes were taken.
+    pub(super) fn send(self: &Rc<Self>, input: &mut Input, mut bytes: &[u8]) -> bool {
+        if self.has_ended() || input.queue.len() + bytes.len() > MAX_QUEUED {
+            return false;
+        }
+        if input.queue.is_empty() {
+            bytes = &bytes[write_some(&self.pty.master, bytes).unwrap_or(bytes.len())..];
+        }
+        input.queue.extend(bytes);
+        if !input.queue.is_empty() && !std::mem::replace(&mut input.is_draining, true) {
+            tokio::task::spawn_local(self.clone().drain_input());
+        }
+        true
+    }
+
+    async fn drain_input(self: Rc<Self>) {
+        let mut progress = self.watch();
+        loop {
+            tokio::select! {
+                () = writable(&self.pty.master) => {}
+                _ = progress.wait_for(Option::is_some) => return,
+            }
+            let input = &mut self.state.borrow_mut().input;
+            let written =
+                write_some(&self.pty.master, input.queue.as_slices().0).unwrap_or(input.queue.len());
+            input.queue.drain(..written);
+            if input.queue.is_empty() {
+                (input.queue, input.is_draining) = (VecDeque::new(), false);
+                return;
+            }
+        }
+    }
+}

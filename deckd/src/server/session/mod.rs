@@ -1,0 +1,117 @@
+//! A running session: its PTY, screen, journal and attached clients.
+//!
+//! No method waits. Each borrows the state, does what can be done at once and returns, so that a
+//! keystroke goes from its socket to the PTY, and output from the PTY to the sockets, within one task.
+
+mod clients;
+mod input;
+mod pty;
+mod pump;
+mod viewer;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use fleet::{Kind, SessionId};
+use protocol::{Position, Response};
+use terminal::{Size, Terminal};
+use tokio::sync::{Notify, watch};
+
+use self::input::Input;
+pub use self::pty::Pty;
+use self::pump::Timing;
+use self::viewer::Viewer;
+use super::history::Journal;
+use super::{Shared, agent_link};
+
+pub struct Live {
+    shared: Rc<Shared>,
+    pub id: SessionId,
+    pub pid: u32,
+    kind: Kind,
+    pub pty: Pty,
+    state: RefCell<State>,
+    /// Tells the pump that a deadline has changed.
+    wake: Notify,
+    /// Changes with all output. `Some`, with the exit code, once the session has ended.
+    progress: watch::Sender<Option<Option<i32>>>,
+}
+
+struct State {
+    terminal: Terminal,
+    journal: Journal,
+    viewers: Vec<Viewer>,
+    input: Input,
+    timing: Timing,
+}
+
+impl Live {
+    pub fn new(
+        shared: Rc<Shared>,
+        (id, kind, pid): (SessionId, Kind, u32),
+        pty: Pty,
+        journal: Journal,
+        terminal: Terminal,
+    ) -> Rc<Live> {
+        pty.resize(terminal.size());
+        let state = State {
+            terminal,
+            journal,
+            viewers: Vec::new(),
+            input: Input::default(),
+            timing: Timing::default(),
+        };
+        let live = Rc::new(Live {
+            shared,
+            id,
+            pid,
+            kind,
+            pty,
+            state: state.into(),
+            wake: Notify::new(),
+            progress: watch::Sender::new(None),
+        });
+        tokio::task::spawn_local(live.clone().pump());
+        live
+    }
+
+    pub fn size(&self) -> Size {
+        self.state.borrow().terminal.size()
+    }
+
+    pub fn screen_text(&self) -> String {
+        self.state.borrow_mut().terminal.screen_text()
+    }
+
+    /// Puts all output so far into the journal. Returns where that ends, and why it stops short if it does.
+    pub fn sync_history(&self) -> (Position, Option<String>) {
+        let State { terminal, journal, .. } = &mut *self.state.borrow_mut();
+        if !self.has_ended() {
+            journal.sync(&self.shared, terminal);
+        }
+        journal.end()
+    }
+
+    pub fn watch(&self) -> watch::Receiver<Option<Option<i32>>> {
+        self.progress.subscribe()
+    }
+
+    fn has_ended(&self) -> bool {
+        self.progress.borrow().is_some()
+    }
+
+    /// Takes the last output, closes the journal and tells the clients.
+    pub fn end(self: &Rc<Self>, exit_code: Option<i32>) {
+        self.drain();
+        self.sync_history();
+        let State { terminal, journal, viewers, .. } = &mut *self.state.borrow_mut();
+        journal.close(&self.shared);
+        for viewer in viewers {
+            viewer.say_last(Response::Ended { exit_code });
+            viewer.flush(terminal, true);
+        }
+        let _ = std::fs::remove_file(agent_link::path(&self.shared.paths, self.id));
+        self.progress.send_replace(Some(exit_code));
+        self.wake.notify_one();
+    }
+}

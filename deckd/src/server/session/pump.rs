@@ -1,0 +1,173 @@
+//! The task that reads a session's output, and its timers. A silent session has none.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use rustix::io::Errno;
+use terminal::Size;
+use tokio::time::Instant;
+
+use super::{Live, State};
+
+/// After this long without output the screen model catches up and the journal is written.
+const QUIET: Duration = Duration::from_millis(20);
+/// More than [`FLOOD_BYTES`] within this time is a flood, which goes to clients in larger writes.
+const FLOOD_WINDOW: Duration = Duration::from_millis(2);
+const FLOOD_BYTES: usize = 2048;
+const FLOOD_WRITE: usize = 64 * 1024;
+/// Cropped clients are repainted at most this often.
+const FRAME: Duration = Duration::from_millis(16);
+/// How long a program is left at a false size, so that it notices and repaints.
+const NUDGE: Duration = Duration::from_millis(100);
+/// A program that has exited cannot have left more than this many bufferfuls; its children might.
+const MAX_LAST_READS: usize = 32;
+
+#[derive(Default)]
+pub struct Timing {
+    /// When the current flood window ends, and the bytes seen in it.
+    window: Option<(Instant, usize)>,
+    flush_at: Option<Instant>,
+    repaint_at: Option<Instant>,
+    settle_at: Option<Instant>,
+    unnudge_at: Option<Instant>,
+}
+
+impl Timing {
+    /// Counts output, and says whether it is part of a flood.
+    fn is_flood(&mut self, now: Instant, len: usize) -> bool {
+        let (end, bytes) = self.window.filter(|&(end, _)| now < end).unwrap_or((now + FLOOD_WINDOW, 0));
+        self.window = Some((end, bytes + len));
+        bytes > FLOOD_BYTES
+    }
+
+    /// The person typed, so the next output may be an echo and should not wait.
+    pub fn expect_echo(&mut self) {
+        self.window = None;
+    }
+}
+
+impl Live {
+    pub(super) async fn pump(self: Rc<Self>) {
+        let timer = tokio::time::sleep(Duration::ZERO);
+        tokio::pin!(timer);
+        let (mut is_open, mut is_armed) = (true, false);
+        while !self.has_ended() {
+            // Moving a timer later on every read would cost more than letting it fire early.
+            if let Some(deadline) =
+                self.next_deadline().filter(|&deadline| !is_armed || deadline < timer.deadline())
+            {
+                timer.as_mut().reset(deadline);
+                is_armed = true;
+            }
+            tokio::select! {
+                biased;
+                () = &mut timer, if is_armed => {
+                    is_armed = false;
+                    self.tick();
+                }
+                () = self.wake.notified() => {}
+                Ok(mut ready) = self.pty.master.readable(), if is_open => match self.read() {
+                    // Let every other session and client have a turn.
+                    Ok(()) => tokio::task::yield_now().await,
+                    Err(Errno::AGAIN) => ready.clear_ready(),
+                    Err(_) => is_open = false,
+                },
+            }
+        }
+    }
+
+    pub(super) fn drain(self: &Rc<Self>) {
+        (0..MAX_LAST_READS).take_while(|_| self.read().is_ok()).for_each(drop);
+    }
+
+    /// Makes the program repaint, by giving it another size for a moment.
+    pub fn ask_for_repaint(&self) {
+        let state = &mut *self.state.borrow_mut();
+        let size = state.terminal.size();
+        self.pty.resize(Size::new(size.rows(), size.cols() - 1));
+        state.timing.unnudge_at = Some(Instant::now() + NUDGE);
+        self.wake.notify_one();
+    }
+
+    /// Takes one bufferful. `Ok` if there may be more.
+    fn read(self: &Rc<Self>) -> Result<(), Errno> {
+        if self.has_ended() {
+            return Err(Errno::IO);
+        }
+        let state = &mut *self.state.borrow_mut();
+        let State { terminal, journal, viewers, input, timing } = state;
+        let output = &mut *self.shared.output.borrow_mut();
+        output.shown.clear();
+        let (len, outcome) = {
+            let mut stage = self.shared.stage.borrow_mut();
+            let (bytes, outcome) = stage.read(&self.pty.master, journal.block());
+            terminal.write(bytes, output);
+            (bytes.len(), outcome)
+        };
+        if len == 0 {
+            return outcome;
+        }
+        if terminal.take_cursor_report() {
+            output.shown.extend(terminal.alignment());
+        }
+
+        let now = Instant::now();
+        let is_flood = timing.is_flood(now, len);
+        for viewer in viewers {
+            viewer.push(&output.shown);
+            if viewer.is_cropped() {
+                timing.repaint_at.get_or_insert(now + FRAME);
+            } else if viewer.is_blocked() {
+                // Its own task goes on when there is room.
+            } else if is_flood && viewer.backlog() < FLOOD_WRITE {
+                timing.flush_at.get_or_insert(now + FLOOD_WINDOW);
+            } else {
+                viewer.flush(terminal, false);
+            }
+        }
+        timing.settle_at = Some(now + QUIET);
+        journal.grew(&self.shared, terminal, len);
+        if !output.replies.is_empty() {
+            input.add_replies(output.replies.drain(..));
+            self.send_replies(input);
+        }
+        if self.progress.receiver_count() > 0 {
+            self.progress.send_modify(|_| {});
+        }
+        outcome
+    }
+
+    fn next_deadline(&self) -> Option<Instant> {
+        let State { timing, input, .. } = &*self.state.borrow();
+        [timing.flush_at, timing.repaint_at, timing.settle_at, timing.unnudge_at, input.deadline()]
+            .into_iter()
+            .flatten()
+            .min()
+    }
+
+    fn tick(self: &Rc<Self>) {
+        let now = Instant::now();
+        let is_due = |deadline: &mut Option<Instant>| deadline.take_if(|deadline| *deadline <= now).is_some();
+        let mut state = self.state.borrow_mut();
+        let State { terminal, journal, viewers, input, timing } = &mut *state;
+        self.send_replies(input);
+        let repaint = is_due(&mut timing.repaint_at);
+        if is_due(&mut timing.flush_at) || repaint {
+            viewers.iter_mut().for_each(|viewer| viewer.flush(terminal, repaint));
+        }
+        if is_due(&mut timing.unnudge_at) {
+            self.pty.resize(terminal.size());
+        }
+        if is_due(&mut timing.settle_at) {
+            terminal.settle();
+            journal.sync(&self.shared, terminal);
+            viewers.iter_mut().for_each(super::Viewer::release_buffers);
+            let screen_was_lost = terminal.take_lost_screen();
+            drop(state);
+            self.notice_suspension();
+            if screen_was_lost {
+                self.ask_for_repaint();
+            }
+        }
+    }
+}
