@@ -1,1 +1,11 @@
-//! fm
+//! The `fm` program: commands, and attaching a terminal to a session. It reaches deckd only through
+//! the `protocol` crate, and links deckd's library just to start it.
+
+mod attach;
+mod cli;
+mod daemon;
+mod failure;
+mod launch;
+mod table;
+
+pub use cli::{command, main};

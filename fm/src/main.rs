@@ -1,1 +1,4 @@
-fn main() {}
+fn main() -> std::process::ExitCode {
+    deckd::run_role_if_asked();
+    fm::main()
+}

@@ -1,0 +1,87 @@
+//! Showing a session in this terminal, until the person detaches or the session ends.
+
+mod relay;
+mod tty;
+mod upgrade;
+
+use std::process::ExitCode;
+
+use anyhow::bail;
+use fleet::sizing::Seat;
+use protocol::{Attach, Request, Response, SESSION_VARIABLE, Start};
+use signal_hook::consts::SIGTSTP;
+use terminal::Size;
+
+use self::relay::{Parting, Relay};
+use self::tty::Tty;
+pub use self::tty::{has_terminal, terminal_size};
+pub use self::upgrade::carry_on_if_upgraded;
+use crate::daemon::{Daemon, unexpected};
+use crate::failure::{Outcome, exit_as, say, usage};
+
+/// This terminal, as deckd needs to know it.
+fn describe(read_only: bool) -> Attach {
+    let size = terminal_size().unwrap_or(Size::DEFAULT);
+    Attach {
+        seat: Seat { size, read_only, attached_at: jiff::Timestamp::now(), typed_at: None },
+        ssh_agent: std::env::var_os("SSH_AUTH_SOCK").map(Into::into),
+        inside: std::env::var(SESSION_VARIABLE).ok().and_then(|id| id.parse().ok()),
+        again: false,
+    }
+}
+
+pub fn existing(daemon: &Daemon, session: String, read_only: bool) -> Outcome {
+    if !has_terminal() {
+        // A missing deckd or session is the more useful thing to say.
+        daemon.ask(Request::List { all: false })?;
+        return Err(usage(
+            "attaching needs a terminal (over ssh, pass -t); `fm screen` and `fm logs` do not",
+        ));
+    }
+    let attach = describe(read_only);
+    show(daemon, attach.clone(), Request::Attach { session, attach })
+}
+
+pub fn new(daemon: &Daemon, start: Start) -> Outcome {
+    let attach = describe(false);
+    show(daemon, attach.clone(), Request::Start(Start { attach: Some(attach), ..start }.into()))
+}
+
+fn show(daemon: &Daemon, attach: Attach, request: Request) -> Outcome {
+    let (id, name, connection) = match daemon.converse(request)? {
+        (Response::Attached { id, name }, connection) => (id, name, connection),
+        (Response::Ended { exit_code }, _) => return Ok(exit_as(exit_code)),
+        _ => return Err(unexpected()),
+    };
+    let mut relay = Relay::new(daemon, id, name, attach)?;
+    relay.adopt(connection)?;
+    stay(relay, Tty::take()?)
+}
+
+/// Relays until there is a reason to leave, and leaves.
+fn stay(mut relay: Relay, mut tty: Tty) -> Outcome {
+    let parting = loop {
+        match relay.run(tty) {
+            Ok(Parting::Suspended) => {
+                // Discarded when there is no shell above to come back from, and then this goes right on.
+                signal_hook::low_level::emulate_default_handler(SIGTSTP)?;
+                relay.show_afresh();
+                tty = Tty::take()?;
+            }
+            parting => break parting,
+        }
+    };
+    let name = shell_words::quote(&relay.name);
+    match parting {
+        Ok(Parting::Ended(exit_code)) => Ok(exit_as(exit_code)),
+        Ok(Parting::Signalled(signal)) => {
+            signal_hook::low_level::emulate_default_handler(signal)?;
+            Ok(ExitCode::FAILURE)
+        }
+        Ok(Parting::Detached | Parting::Suspended) => {
+            say(format_args!("detached; `fm attach {name}` brings you back"));
+            Ok(ExitCode::SUCCESS)
+        }
+        Err(error) => bail!("lost {name}: {error:#}"),
+    }
+}

@@ -1,0 +1,335 @@
+//! The loop between the terminal and deckd. It never waits for deckd, so detaching and signals work
+//! while the server is frozen or gone, and it reconnects by itself.
+
+use std::io;
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
+use anyhow::bail;
+use fleet::SessionId;
+use protocol::client::{self, Connection};
+use protocol::frame::{self, Frames};
+use protocol::handshake::Welcome;
+use protocol::{Attach, Request, Response, ViewerMessage};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
+use signal_hook::iterator::backend::SignalDelivery;
+use signal_hook::iterator::exfiltrator::SignalOnly;
+use terminal::{Filtered, InputFilter, PROBE};
+
+use super::tty::{Tty, terminal_size};
+use super::upgrade::{self, Handover};
+use crate::daemon::Daemon;
+
+/// On leaving, how long after a probe its replies are still waited for, lest they land in the shell.
+const PROBE_PATIENCE: Duration = Duration::from_millis(200);
+/// Output goes to the terminal in pieces of this size, with a look at the keyboard between them.
+const WRITE_PIECE: usize = 32 * 1024;
+/// The keyboard is left unread while this much waits for deckd.
+const MAX_UNSENT: usize = 16 << 20;
+
+pub enum Parting {
+    Detached,
+    Ended(Option<i32>),
+    Signalled(i32),
+    Suspended,
+}
+
+struct Link {
+    stream: UnixStream,
+    frames: Frames,
+    /// Whether deckd has said welcome. Until then nothing typed is sent, so nothing typed is lost with it.
+    is_greeted: bool,
+}
+
+pub struct Relay<'a> {
+    daemon: &'a Daemon,
+    id: SessionId,
+    pub name: String,
+    attach: Attach,
+    link: Option<Link>,
+    /// Which file deckd ran from when this client last met it.
+    server_program: Option<(u64, u64)>,
+    signals: SignalDelivery<UnixStream, SignalOnly>,
+    filter: InputFilter,
+    /// When to give up on the rest of a half-read key.
+    key_deadline: Option<Instant>,
+    probed_at: Option<Instant>,
+    /// Frames for deckd, of which `sent` bytes are written.
+    pub unsent: Vec<u8>,
+    sent: usize,
+    /// Output for the terminal, of which `shown` bytes are written.
+    output: Vec<u8>,
+    shown: usize,
+    next_undo: Option<Vec<u8>>,
+}
+
+impl<'a> Relay<'a> {
+    pub fn new(daemon: &'a Daemon, id: SessionId, name: String, attach: Attach) -> io::Result<Relay<'a>> {
+        let (read, write) = UnixStream::pair()?;
+        let signals = SignalDelivery::with_pipe(
+            read,
+            write,
+            SignalOnly,
+            [SIGWINCH, SIGTSTP, SIGHUP, SIGINT, SIGQUIT, SIGTERM],
+        )?;
+        Ok(Relay {
+            daemon,
+            id,
+            name,
+            attach: Attach { again: true, ..attach },
+            link: None,
+            server_program: None,
+            signals,
+            filter: InputFilter::new(daemon.settings.prefix),
+            key_deadline: None,
+            probed_at: None,
+            unsent: Vec::new(),
+            sent: 0,
+            output: Vec::new(),
+            shown: 0,
+            next_undo: None,
+        })
+    }
+
+    /// Goes on with a connection that is attached already.
+    pub fn adopt(&mut self, Connection { stream, frames, welcome }: Connection) -> io::Result<()> {
+        stream.set_nonblocking(true)?;
+        self.server_program = welcome.program_identity;
+        self.link = Some(Link { stream, frames, is_greeted: true });
+        Ok(())
+    }
+
+    /// The terminal has been showing something else.
+    pub fn show_afresh(&mut self) {
+        self.attach.again = false;
+    }
+
+    /// Relays until there is a reason to stop, then gives the terminal back.
+    pub fn run(&mut self, mut tty: Tty) -> anyhow::Result<Parting> {
+        self.probe(&tty)?;
+        self.check_size();
+        let parting = loop {
+            match self.turn(&mut tty) {
+                Ok(None) => {}
+                Ok(Some(parting)) => break Ok(parting),
+                Err(error) => break Err(error),
+            }
+        };
+        self.send();
+        self.hang_up();
+        let _ = tty.write(&std::mem::take(&mut self.output)[std::mem::take(&mut self.shown)..]);
+        self.await_probe();
+        if !matches!(parting, Ok(Parting::Ended(_) | Parting::Suspended)) {
+            // The shell goes on below the cursor's line, on rows that are clear.
+            let reset = tty.take_reset();
+            let _ = tty.write(&[&reset[..], b"\r\n\x1b[J"].concat());
+        }
+        parting
+    }
+
+    fn turn(&mut self, tty: &mut Tty) -> anyhow::Result<Option<Parting>> {
+        if let Some(parting) = self.take_frames(tty)? {
+            return Ok(Some(parting));
+        }
+        self.show_piece(tty)?;
+        self.send();
+        let Some(link) = &mut self.link else { return self.reconnect().map(|()| None) };
+
+        let is_busy = !self.output.is_empty() || link.frames.is_ready()?;
+        let timeout = if is_busy {
+            Some(Duration::ZERO)
+        } else {
+            self.key_deadline.map(|at| at.saturating_duration_since(Instant::now()))
+        };
+        let wanted = |flags, is_wanted| if is_wanted { flags } else { PollFlags::empty() };
+        let stdin = rustix::stdio::stdin();
+        let mut fds = [
+            PollFd::new(&stdin, wanted(PollFlags::IN, self.unsent.len() < MAX_UNSENT)),
+            PollFd::new(
+                &link.stream,
+                wanted(PollFlags::IN, !is_busy)
+                    | wanted(PollFlags::OUT, link.is_greeted && !self.unsent.is_empty()),
+            ),
+            PollFd::new(self.signals.get_read(), PollFlags::IN),
+        ];
+        match poll(&mut fds, timeout.and_then(|timeout| Timespec::try_from(timeout).ok()).as_ref()) {
+            Ok(_) | Err(Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
+        let [has_keys, has_frames, has_signal] = fds.map(|fd| !(fd.revents() - PollFlags::OUT).is_empty());
+
+        if has_frames
+            && !is_busy
+            && link.frames.fill(&link.stream).is_err_and(|error| error.kind() != io::ErrorKind::WouldBlock)
+        {
+            self.hang_up();
+        }
+        if has_signal {
+            for signal in self.signals.pending() {
+                match signal {
+                    SIGWINCH => self.check_size(),
+                    SIGTSTP => return Ok(Some(Parting::Suspended)),
+                    _ => return Ok(Some(Parting::Signalled(signal))),
+                }
+            }
+        }
+        let filtered = match self.key_deadline {
+            _ if has_keys => self.read_keys(),
+            Some(deadline) if deadline <= Instant::now() => Some(self.filter.give_up()),
+            _ => return Ok(None),
+        };
+        filtered.map_or(Ok(Some(Parting::Signalled(SIGHUP))), |filtered| self.take_keys(filtered, tty))
+    }
+
+    /// `None` if the terminal is gone.
+    fn read_keys(&mut self) -> Option<Filtered> {
+        let mut buffer = [0; 4096];
+        match rustix::io::read(rustix::stdio::stdin(), &mut buffer) {
+            Ok(len @ 1..) => Some(self.filter.feed(&buffer[..len])),
+            Err(Errno::AGAIN | Errno::INTR) => Some(Filtered::default()),
+            _ => None,
+        }
+    }
+
+    fn take_keys(&mut self, filtered: Filtered, tty: &Tty) -> anyhow::Result<Option<Parting>> {
+        self.key_deadline = self.filter.patience().map(|patience| Instant::now() + patience);
+        if let Some(palette) = filtered.probed {
+            self.probed_at = None;
+            frame::put_json(&mut self.unsent, &ViewerMessage::Probed(palette));
+        }
+        // Between pieces the terminal may be in the middle of a sequence.
+        if filtered.theme_changed {
+            tty.write(&std::mem::take(&mut self.output)[std::mem::take(&mut self.shown)..])?;
+            self.probe(tty)?;
+        }
+        if !filtered.bytes.is_empty() && !self.attach.seat.read_only {
+            if filtered.typed {
+                self.attach.seat.typed_at = Some(jiff::Timestamp::now());
+            }
+            frame::put(
+                &mut self.unsent,
+                if filtered.typed { frame::TYPED } else { frame::REPORTED },
+                &filtered.bytes,
+            );
+        }
+        Ok(filtered.detach.then_some(Parting::Detached))
+    }
+
+    fn probe(&mut self, tty: &Tty) -> io::Result<()> {
+        self.probed_at = Some(Instant::now());
+        frame::put_json(&mut self.unsent, &ViewerMessage::Probing);
+        tty.write(PROBE)
+    }
+
+    fn await_probe(&mut self) {
+        while let Some(left) = self.probed_at.and_then(|at| PROBE_PATIENCE.checked_sub(at.elapsed())) {
+            let is_ready = poll(
+                &mut [PollFd::new(&rustix::stdio::stdin(), PollFlags::IN)],
+                Timespec::try_from(left).ok().as_ref(),
+            ) == Ok(1);
+            if is_ready && self.read_keys().is_none_or(|filtered| filtered.probed.is_some()) {
+                self.probed_at = None;
+            }
+        }
+    }
+
+    fn check_size(&mut self) {
+        if let Some(size) = terminal_size().filter(|&size| size != self.attach.seat.size) {
+            self.attach.seat.size = size;
+            frame::put_json(&mut self.unsent, &ViewerMessage::Resize(size));
+        }
+    }
+
+    /// Takes frames until one has output to show.
+    fn take_frames(&mut self, tty: &mut Tty) -> anyhow::Result<Option<Parting>> {
+        while let Some(link) = self.link.as_mut().filter(|_| self.output.is_empty()) {
+            let Some((kind, payload)) = link.frames.take()? else { break };
+            match kind {
+                frame::JSON if !link.is_greeted => {
+                    let welcome = frame::json(payload)?;
+                    link.is_greeted = true;
+                    self.meet(&welcome, tty)?;
+                }
+                frame::JSON => match frame::json(payload)? {
+                    Response::Attached { name, .. } => (self.name, self.attach.again) = (name, true),
+                    Response::Ended { exit_code } => return Ok(Some(Parting::Ended(exit_code))),
+                    Response::Suspended => return Ok(Some(Parting::Suspended)),
+                    Response::Refused(why) => bail!(why),
+                    _ => {}
+                },
+                frame::UNDO => self.next_undo = Some(payload.to_vec()),
+                _ => {
+                    if kind == frame::DRAWING {
+                        // In one synchronized update with the drawing, so that the undoing is not seen.
+                        self.output = [terminal::RESET, b"\x1b[?2026h", &tty.undo].concat();
+                    }
+                    self.output.extend_from_slice(payload);
+                    if let Some(undo) = self.next_undo.take() {
+                        tty.undo = undo;
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn show_piece(&mut self, tty: &Tty) -> io::Result<()> {
+        let end = self.output.len().min(self.shown + WRITE_PIECE);
+        tty.write(&self.output[std::mem::replace(&mut self.shown, end)..end])?;
+        if end == self.output.len() {
+            self.output.clear();
+            self.shown = 0;
+        }
+        Ok(())
+    }
+
+    fn send(&mut self) {
+        let Some(link) = self.link.as_ref().filter(|link| link.is_greeted && !self.unsent.is_empty()) else {
+            return;
+        };
+        // If the server is gone, reading finds that out, after it has taken the server's last words.
+        self.sent += rustix::io::write(&link.stream, &self.unsent[self.sent..]).unwrap_or(0);
+        if self.sent == self.unsent.len() {
+            self.unsent.clear();
+            self.sent = 0;
+        }
+    }
+
+    /// Drops the connection. Frames that it had any part of are not sent again: a key must never arrive twice.
+    fn hang_up(&mut self) {
+        self.link = None;
+        let whole = frame::boundary_after(&self.unsent, std::mem::take(&mut self.sent));
+        self.unsent.drain(..whole);
+    }
+
+    fn reconnect(&mut self) -> anyhow::Result<()> {
+        let stream = match client::connect(&self.daemon.paths) {
+            Err(client::Error::NotRunning) => {
+                bail!("deckd has ended; `fm logs {}` shows the output", self.id)
+            }
+            stream => stream?,
+        };
+        let request = Request::Attach { session: self.id.to_string(), attach: self.attach.clone() };
+        // A failure shows as a lost connection.
+        let _ = rustix::io::write(&stream, &client::opening(&request));
+        stream.set_nonblocking(true)?;
+        self.link = Some(Link { stream, frames: Frames::default(), is_greeted: false });
+        Ok(())
+    }
+
+    fn meet(&mut self, welcome: &Welcome, tty: &Tty) -> anyhow::Result<()> {
+        if let Some(program) = upgrade::newer_program(self.server_program, welcome) {
+            let (name, attach, unsent) = (self.name.clone(), self.attach.clone(), self.unsent.clone());
+            upgrade::exec(program, &Handover { id: self.id, name, attach, tty: tty.state(), unsent });
+        }
+        // A new server knows no colours.
+        if std::mem::replace(&mut self.server_program, welcome.program_identity).is_some()
+            && self.probed_at.is_none()
+        {
+            self.probe(tty)?;
+        }
+        welcome.mismatch().map_or(Ok(()), |why| bail!(why))
+    }
+}

@@ -1,0 +1,18 @@
+use std::process::ExitCode;
+
+use protocol::Request;
+
+use crate::daemon::Daemon;
+use crate::failure::Outcome;
+
+/// Give a session another name
+#[derive(clap::Args)]
+pub struct Args {
+    session: String,
+    name: String,
+}
+
+pub fn run(daemon: &Daemon, Args { session, name }: Args) -> Outcome {
+    daemon.ask(Request::Rename { session, name })?;
+    Ok(ExitCode::SUCCESS)
+}

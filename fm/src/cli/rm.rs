@@ -1,0 +1,15 @@
+use protocol::Request;
+
+use crate::daemon::Daemon;
+use crate::failure::Outcome;
+
+/// Forget a session that has ended, with its history
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(value_name = "SESSION", required = true)]
+    sessions: Vec<String>,
+}
+
+pub fn run(daemon: &Daemon, Args { sessions }: Args) -> Outcome {
+    super::for_each(daemon, sessions, |session| Request::Remove { session })
+}

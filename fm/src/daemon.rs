@@ -1,0 +1,87 @@
+//! How commands reach deckd.
+
+use std::cell::Cell;
+
+use anyhow::{Context, anyhow, bail};
+use fleet::Settings;
+use protocol::client::{self, Connection};
+use protocol::{Paths, Request, Response, settings_file};
+
+use crate::failure::say;
+
+/// How many times in a row the server may die under one request.
+pub const TRIES: usize = 20;
+
+pub struct Daemon {
+    pub paths: Paths,
+    pub settings: Settings,
+    /// What is wrong with the settings file.
+    pub mistake: Option<String>,
+    has_warned: Cell<bool>,
+}
+
+impl Daemon {
+    /// Finds deckd's folder and reads the settings. It does not connect yet.
+    pub fn locate() -> anyhow::Result<Daemon> {
+        let paths = Paths::from_env()?;
+        let (settings, mistake) = settings_file::load(&paths);
+        let mistake = mistake.map(|mistake| format!("{mistake} (using the last good settings)"));
+        Ok(Daemon { paths, settings, mistake, has_warned: false.into() })
+    }
+
+    pub fn start(&self) -> anyhow::Result<()> {
+        deckd::start(&self.paths).context("cannot start deckd")?.inspect(|warning| say(warning));
+        Ok(())
+    }
+
+    /// Sends a request, first starting deckd unless the request only lists or attaches.
+    pub fn open(&self, request: &Request) -> anyhow::Result<Connection> {
+        let starts = !matches!(request, Request::Status | Request::List { .. } | Request::Attach { .. });
+        let connection = match Connection::request(&self.paths, request) {
+            Err(client::Error::NotRunning | client::Error::Io(..)) if starts => {
+                self.start()?;
+                Connection::request(&self.paths, request)?
+            }
+            connection => connection?,
+        };
+        // `fm status` shows these as part of its answer.
+        if !self.has_warned.replace(true) && !matches!(request, Request::Status) {
+            connection.welcome.problems.iter().for_each(say);
+        }
+        Ok(connection)
+    }
+
+    /// Sends a request and takes its first response. A refusal is an error.
+    pub fn converse(&self, mut request: Request) -> anyhow::Result<(Response, Connection)> {
+        for _ in 0..TRIES {
+            let mut connection = self.open(&request)?;
+            match connection.receive() {
+                Ok(Response::Refused(why)) => bail!(why),
+                Ok(response) => return Ok((response, connection)),
+                Err(error) if !client::is_lost(&error) => bail!("cannot read deckd's answer: {error}"),
+                Err(_) => match &mut request {
+                    Request::Start(start) => start.again = true,
+                    Request::Keys { .. } | Request::Rename { .. } | Request::Remove { .. } => {
+                        bail!(
+                            "deckd's server restarted just then; look whether this took effect before you repeat it"
+                        )
+                    }
+                    _ => {}
+                },
+            }
+        }
+        Err(self.keeps_dying())
+    }
+
+    pub fn ask(&self, request: Request) -> anyhow::Result<Response> {
+        Ok(self.converse(request)?.0)
+    }
+
+    pub fn keeps_dying(&self) -> anyhow::Error {
+        anyhow!("deckd's server keeps hanging up; see {}", self.paths.log().display())
+    }
+}
+
+pub fn unexpected() -> anyhow::Error {
+    anyhow!("deckd gave an answer that this fm did not expect; try `fm daemon restart`")
+}

@@ -1,0 +1,74 @@
+//! Describing a program to deckd so that it starts as it would from this shell.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use fleet::Kind;
+use jiff::Timestamp;
+use protocol::paths::identity;
+use protocol::{Launch, Start};
+use rustix::process::{Resource, getrlimit, umask};
+use terminal::Size;
+
+use crate::attach::terminal_size;
+
+/// Counts sessions started from within sessions, to stop a wrapper script that calls `fm claude` itself.
+const DEPTH_VARIABLE: &str = "FM_DEPTH";
+const MAX_DEPTH: u32 = 8;
+
+/// Where a shell would find this program.
+pub fn find_program(name: &OsStr) -> Option<PathBuf> {
+    match Path::new(name).strip_prefix("~") {
+        Ok(rest) => which::which(std::env::home_dir()?.join(rest)).ok(),
+        Err(_) => which::which(name).ok(),
+    }
+}
+
+/// The variable that tells a program started from here how deep it is.
+pub fn next_depth() -> anyhow::Result<(&'static str, String)> {
+    let depth: u32 = std::env::var(DEPTH_VARIABLE).ok().and_then(|depth| depth.parse().ok()).unwrap_or(0);
+    ensure!(
+        depth < MAX_DEPTH,
+        "fm has started itself {MAX_DEPTH} levels deep; a script that it runs must call the real program, not fm"
+    );
+    Ok((DEPTH_VARIABLE, (depth + 1).to_string()))
+}
+
+/// `args` starts with the program's name.
+pub fn describe(
+    kind: Kind,
+    name: Option<String>,
+    program: PathBuf,
+    args: Vec<OsString>,
+) -> anyhow::Result<Start> {
+    let real_cwd = std::env::current_dir().context("the current folder is gone; change to another")?;
+    // The path that the person took to get here, links and all.
+    let cwd = std::env::var_os("PWD")
+        .map(PathBuf::from)
+        .filter(|pwd| pwd.is_absolute() && identity(pwd) == identity(&real_cwd));
+    let mask = umask(0o077.into());
+    umask(mask);
+    let (depth_name, depth) = next_depth()?;
+    let env =
+        std::env::vars_os().filter(|(name, _)| name != depth_name).chain([(depth_name.into(), depth.into())]);
+    let launch = Launch {
+        program: real_cwd.join(program).into(),
+        args: args.into_iter().map(Into::into).collect(),
+        cwd: cwd.unwrap_or(real_cwd.clone()).into(),
+        env: env.map(|(name, value)| (name.into(), value.into())).collect(),
+        umask: mask.bits(),
+        open_files: getrlimit(Resource::Nofile).current,
+    };
+    let size = terminal_size().unwrap_or(Size::DEFAULT);
+    Ok(Start {
+        kind,
+        name,
+        repo: repo::name(&real_cwd),
+        launch,
+        size,
+        asked_at: Timestamp::now(),
+        again: false,
+        attach: None,
+    })
+}
