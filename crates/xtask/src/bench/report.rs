@@ -58,7 +58,9 @@ pub fn table(rows: &[Row]) -> String {
     for row in rows {
         let [bare, tmux, fm] = [Subject::Bare, Subject::Tmux, Subject::Fm]
             .map(|subject| row.median(subject).map(figure).unwrap_or_default());
-        let ratio = row.ratio().map(|ratio| format!("{ratio:.3}")).unwrap_or_default();
+        let is_absolute = matches!(row.target, Target::Below(_) | Target::Exactly(_));
+        let ratio =
+            row.ratio().filter(|_| !is_absolute).map(|ratio| format!("{ratio:.3}")).unwrap_or_default();
         let (target, result) = row
             .verdict()
             .map(|(target, met)| (target, if met { "met" } else { "MISSED" }))
