@@ -2,6 +2,7 @@
 
 mod bench;
 mod demo;
+mod generate;
 mod record;
 mod tour;
 mod wait;
@@ -19,6 +20,8 @@ enum Task {
     Bench(bench::Args),
     /// Try fm with the real Claude Code and a scripted model; needs no account
     Demo,
+    /// Write the man pages, completions and reference pages
+    Generate(generate::Args),
     /// Record the pinned Claude Code into fixtures/claude
     Record,
 }
@@ -27,6 +30,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Bench(args) => bench::run(args),
         Task::Demo => demo::run(),
+        Task::Generate(args) => generate::run(args),
         Task::Record => record::run(),
     };
     // After a signal, that is the cause of whatever else went wrong.
