@@ -23,7 +23,7 @@ pub use model::{Model, scripted};
 pub use modes::Modes;
 pub use output::Output;
 pub use pty::Size;
-pub use require::require;
+pub use require::{require, skip};
 pub use rustix::process::Signal;
 pub use screen::{Appearance, Cell, Screen};
 pub use serde_json::{Value, json};

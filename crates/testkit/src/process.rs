@@ -37,12 +37,15 @@ impl Mark {
         all.filter(marked).map(|process| process.pid as u32).filter(|&pid| is_alive(pid)).collect()
     }
 
-    /// Kills every bearer, in rounds, since deckd's two halves revive each other. False if some remain.
+    /// Kills every bearer; false if some remain. deckd's two halves revive each other, so all are stopped first,
+    /// and another round catches any that had just been forked.
     pub(crate) fn kill_all(self) -> bool {
         poll(|| {
             let bearers = self.bearers();
-            for &pid in &bearers {
-                let _ = rustix::process::kill_process(to_pid(pid), Signal::KILL);
+            for signal in [Signal::STOP, Signal::KILL] {
+                for &pid in &bearers {
+                    let _ = rustix::process::kill_process(to_pid(pid), signal);
+                }
             }
             bearers.is_empty().then_some(())
         })

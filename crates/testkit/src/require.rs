@@ -11,8 +11,12 @@ pub fn require(program: &str) -> bool {
         return true;
     }
     assert!(env::var_os("CI").is_none(), "`{program}` is not installed, and no test is skipped in CI");
-    let test = thread::current();
-    // Not eprintln!, which the test harness hides for a test that passes.
-    let _ = writeln!(io::stderr(), "skipped {}: `{program}` is not installed", test.name().unwrap_or("test"));
+    skip(&format!("`{program}` is not installed"));
     false
+}
+
+/// Says why the running test is about to return early.
+pub fn skip(why: &str) {
+    // Not eprintln!, which the test harness hides for a test that passes.
+    let _ = writeln!(io::stderr(), "skipped {}: {why}", thread::current().name().unwrap_or("a test"));
 }

@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
 use crate::process::{self, Mark};
-use crate::{Model, Output, Signal, Size, Terminal, claude_code, search_path, wait_for};
+use crate::{Model, Output, Signal, Size, Terminal, claude_code, search_path, wait_for, wait_until};
 
 /// Commands of a world see none of the machine's settings, credentials or environment. Dropping it kills
 /// every process that came from them, and no other.
@@ -36,8 +36,15 @@ pub struct Session {
     pub state: String,
     pub clients: usize,
     pub exit_code: Option<i32>,
-    pub rows: u16,
-    pub cols: u16,
+    pub rows: Option<u16>,
+    pub cols: Option<u16>,
+}
+
+impl Session {
+    /// `None` once it has ended.
+    pub fn size(&self) -> Option<Size> {
+        Some(Size { rows: self.rows?, cols: self.cols? })
+    }
 }
 
 /// `fm status --json`.
@@ -236,6 +243,17 @@ impl World {
         let old = self.wait_for_status("deckd", |_| true).keeper_pid;
         self.signal(old.expect("a keeper"), Signal::KILL);
         self.wait_for_status("a new keeper", |status| status.keeper_pid != old)
+    }
+
+    /// Kills keeper and server with SIGKILL, so that neither can start the other, as a power cut would.
+    #[track_caller]
+    pub fn kill_deckd(&self) {
+        let status = self.wait_for_status("deckd", |_| true);
+        let both = [status.server_pid, status.keeper_pid.expect("a keeper")];
+        for signal in [Signal::STOP, Signal::KILL] {
+            both.into_iter().for_each(|pid| self.signal(pid, signal));
+        }
+        wait_until("deckd to end", || !both.into_iter().any(process::is_alive));
     }
 
     /// Signals a process, which must belong to this world.
