@@ -1,1 +1,18 @@
-//! End-to-end tests.
+//! End-to-end tests: the built `fm`, used as a person or a script would, each test in a world of its own.
+
+mod attach;
+mod claude;
+mod clients;
+mod commands;
+mod daemon;
+mod environment;
+mod fidelity;
+mod history;
+mod leaving;
+mod pass_through;
+mod queries;
+mod resources;
+mod settings;
+mod support;
+mod survival;
+mod tmux;
