@@ -63,7 +63,7 @@ impl Core {
         self.set_environment(id, &mut start.launch);
         self.keeper.send(Message::Spawn { id, record: json, launch: start.launch }, vec![pty.share()]);
         let mut terminal = Terminal::new(start.size);
-        let journal = Journal::create(&self.shared, BlockId { session: id, number: 0 }, &mut terminal, None);
+        let journal = Journal::create(&self.shared, &record, &mut terminal, None);
         self.starting
             .insert(id, Starting { record, pty, journal, terminal, attach: start.attach, wire, answer });
     }
@@ -155,7 +155,7 @@ impl Core {
             }
         };
         record.pid = Some(pid);
-        let live = Live::new(self.shared.clone(), (id, record.kind, pid), pty, journal, terminal);
+        let live = Live::new(self.shared.clone(), &record, pty, journal, terminal);
         let reply = attach.map_or(Answer::Reply(Response::Started(id)), |attach| {
             live.attach(wire, attach, record.name.clone(), true);
             Answer::Attached(live.clone())
@@ -168,7 +168,7 @@ impl Core {
     }
 
     /// Takes up what the keeper holds, what the store has, and what the last server left in the journal.
-    pub fn take_up(&mut self, held: Vec<(Held, OwnedFd)>, stored: Vec<Session>) -> anyhow::Result<()> {
+    pub fn take_up(&mut self, held: Vec<(Held, OwnedFd)>, mut stored: Vec<Session>) -> anyhow::Result<()> {
         let mut blocks: HashMap<SessionId, Vec<BlockId>> = HashMap::new();
         blocks_in_journal(&self.shared.paths)
             .into_iter()
@@ -187,14 +187,19 @@ impl Core {
                     ..serde_json::from_str(&record).ok().context("the keeper's record is unreadable")?
                 },
             };
-            let live =
-                self.resume((id, record.kind, pid), Pty::adopt(master)?, blocks.entry(id).or_default());
+            let live = self.resume(&record, Pty::adopt(master)?, blocks.entry(id).or_default());
             self.running.insert(id, Running { record, live, parent });
             if parent != self.shared.keeper_pid.get() {
                 self.watch_orphan(id, pid);
             }
             exits.extend(exit_code.map(|code| (id, code)));
         }
+        // Sessions so young, when both processes died, that only the journal knows of them.
+        let unknown =
+            blocks.iter().filter(|(id, _)| !by_id.contains_key(id) && !self.running.contains_key(id));
+        let young: Vec<Session> =
+            unknown.filter_map(|(_, blocks)| blocks.first()?.record(&self.shared.paths)).collect();
+        stored.extend(young);
         blocks.into_values().flatten().for_each(|block| self.shared.archive.send(Job::Block(block)));
         self.reconcile(stored);
         exits.into_iter().for_each(|(id, code)| self.end(id, Some(code)));
@@ -202,11 +207,11 @@ impl Core {
     }
 
     /// Carries on from the newest whole block in `blocks`, and takes it out.
-    fn resume(&self, process: (SessionId, Kind, u32), pty: Pty, blocks: &mut Vec<BlockId>) -> Rc<Live> {
+    fn resume(&self, record: &Session, pty: Pty, blocks: &mut Vec<BlockId>) -> Rc<Live> {
         while let Some(block) = blocks.pop() {
             match Journal::resume(&self.shared, block) {
                 Ok((journal, terminal)) => {
-                    return Live::new(self.shared.clone(), process, pty, journal, terminal);
+                    return Live::new(self.shared.clone(), record, pty, journal, terminal);
                 }
                 // The last server died while it was starting this one.
                 Err(error) if error.kind() == std::io::ErrorKind::InvalidData => {
@@ -218,16 +223,10 @@ impl Core {
                 }
             }
         }
-        let (session, mut terminal) = (process.0, Terminal::new(pty.size()));
-        let last = Source::new(&self.shared, session).range(0).map(|(_, last)| last);
-        let next = BlockId { session, number: last.map_or(0, |last| last + 1) };
-        let journal = Journal::create(
-            &self.shared,
-            next,
-            &mut terminal,
-            last.map(|_| "the journal was lost".to_owned()),
-        );
-        let live = Live::new(self.shared.clone(), process, pty, journal, terminal);
+        let mut terminal = Terminal::new(pty.size());
+        let last = Source::new(&self.shared, record.id).range(0).map(|(_, last)| last);
+        let journal = Journal::create(&self.shared, record, &mut terminal, last);
+        let live = Live::new(self.shared.clone(), record, pty, journal, terminal);
         if last.is_some() {
             live.ask_for_repaint();
         }

@@ -1,7 +1,6 @@
 //! The person's terminal while it shows a session, and giving it back.
 
 use std::io::{self, IsTerminal};
-use std::os::fd::AsFd;
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
@@ -75,7 +74,7 @@ impl Tty {
             match rustix::io::write(stdout, bytes) {
                 Ok(len) => bytes = &bytes[len..],
                 Err(Errno::AGAIN | Errno::INTR) => {
-                    drop(poll(&mut [PollFd::new(&stdout.as_fd(), PollFlags::OUT)], None))
+                    let _ = poll(&mut [PollFd::new(&stdout, PollFlags::OUT)], None);
                 }
                 Err(error) => return Err(error.into()),
             }

@@ -10,6 +10,7 @@ pub struct Args {
     /// Watch without typing into it or changing its size
     #[arg(short, long)]
     read_only: bool,
+    /// Its id, name or repository
     session: String,
 }
 

@@ -18,13 +18,16 @@ pub struct Args {
 enum Action {
     /// Print one setting's value, or every setting
     Get {
+        /// The setting
         #[arg(value_parser = KeyParser)]
         key: Option<String>,
     },
     /// Change a setting, keeping the file's comments
     Set {
+        /// The setting
         #[arg(value_parser = KeyParser)]
         key: String,
+        /// Its new value
         #[arg(allow_hyphen_values = true)]
         value: String,
     },

@@ -38,7 +38,7 @@ pub fn run(daemon: &Daemon, Args { action }: Args) -> Outcome {
     match action {
         Action::Start => {}
         Action::Restart => {
-            drop(control(daemon, Control::Restart { program: std::env::current_exe()?.into() })?)
+            control(daemon, Control::Restart { program: std::env::current_exe()?.into() })?;
         }
         Action::Stop { yes } => return stop(daemon, yes),
     }

@@ -15,7 +15,9 @@ pub struct Args {
     /// Type every word as it is, even one that names a key
     #[arg(short, long)]
     literal: bool,
+    /// Its id, name or repository
     session: String,
+    /// Key names and text, typed in order
     #[arg(value_name = "KEY", required = true, allow_hyphen_values = true)]
     keys: Vec<String>,
 }

@@ -9,6 +9,7 @@ use crate::failure::Outcome;
 /// kept.
 #[derive(clap::Args)]
 pub struct Args {
+    /// Their ids, names or repositories
     #[arg(value_name = "SESSION", required = true)]
     sessions: Vec<String>,
 }

@@ -15,6 +15,7 @@ pub struct Args {
     /// Go on printing lines as they are finished, until the session ends
     #[arg(short, long)]
     follow: bool,
+    /// Its id, name or repository
     session: String,
 }
 

@@ -8,7 +8,9 @@ use crate::failure::Outcome;
 /// Give a session another name
 #[derive(clap::Args)]
 pub struct Args {
+    /// Its id, name or repository
     session: String,
+    /// Its new name
     name: String,
 }
 

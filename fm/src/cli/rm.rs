@@ -6,6 +6,7 @@ use crate::failure::Outcome;
 /// Forget a session that has ended, with its history
 #[derive(clap::Args)]
 pub struct Args {
+    /// Their ids, names or repositories
     #[arg(value_name = "SESSION", required = true)]
     sessions: Vec<String>,
 }

@@ -8,6 +8,7 @@ use crate::failure::{Outcome, print};
 /// Print what is on a session's screen, as plain text
 #[derive(clap::Args)]
 pub struct Args {
+    /// Its id, name or repository
     session: String,
 }
 

@@ -3,7 +3,7 @@
 //!
 //! ```text
 //! block        = field(head, as JSON) field(checkpoint state) output
-//! journal file = field(recent rows, as JSON) block
+//! journal file = field(notes, as JSON) block
 //! field(x)     = length of x as a little-endian u32, then x
 //! ```
 //!
@@ -13,7 +13,7 @@ use std::fs;
 use std::io::{self, Read, Seek};
 use std::path::PathBuf;
 
-use fleet::SessionId;
+use fleet::{Session, SessionId};
 use protocol::Paths;
 use serde::{Deserialize, Serialize};
 use terminal::{Checkpoint, Size, Terminal};
@@ -27,6 +27,11 @@ pub struct BlockId {
 impl BlockId {
     pub fn path(self, paths: &Paths) -> PathBuf {
         paths.journal().join(format!("{}.{}", self.session, self.number))
+    }
+
+    /// The session's record, if this is its first file.
+    pub fn record(self, paths: &Paths) -> Option<Session> {
+        Block::parse_file(&fs::read(self.path(paths)).ok()?)?.1.record
     }
 
     /// The block's journal file, positioned at the block.
@@ -51,6 +56,16 @@ pub fn blocks_in_journal(paths: &Paths) -> Vec<BlockId> {
     blocks
 }
 
+/// What a new server needs besides the block. The store does not keep it.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Notes {
+    /// The rows that had last scrolled off.
+    pub recent_rows: Vec<String>,
+    /// In a session's first file: its record, which the store may not have yet.
+    pub record: Option<Session>,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Head {
     checkpoint_size: Size,
@@ -70,13 +85,17 @@ pub struct Block<'a> {
 
 impl<'a> Block<'a> {
     /// The start of a journal file that continues from `terminal`, resized to `size`.
-    pub fn file_header(terminal: &mut Terminal, size: Size, gap: Option<String>) -> io::Result<Vec<u8>> {
+    pub fn file_header(
+        terminal: &mut Terminal,
+        size: Size,
+        gap: Option<String>,
+        record: Option<Session>,
+    ) -> io::Result<Vec<u8>> {
         let checkpoint = terminal.checkpoint();
         let head = Head { checkpoint_size: checkpoint.size, size, gap };
+        let notes = Notes { recent_rows: terminal.recent_rows(), record };
         let mut header = Vec::new();
-        for field in
-            [serde_json::to_vec(&terminal.recent_rows())?, serde_json::to_vec(&head)?, checkpoint.state]
-        {
+        for field in [serde_json::to_vec(&notes)?, serde_json::to_vec(&head)?, checkpoint.state] {
             header.extend_from_slice(&(field.len() as u32).to_le_bytes());
             header.extend_from_slice(&field);
         }
@@ -90,10 +109,9 @@ impl<'a> Block<'a> {
         Some(Block { checkpoint, size, gap, output: bytes })
     }
 
-    /// The block in a journal file, and the rows that had last scrolled off before it.
-    pub fn parse_file(mut bytes: &'a [u8]) -> Option<(Block<'a>, Vec<String>)> {
-        let recent_rows = serde_json::from_slice(field(&mut bytes)?).ok()?;
-        Some((Block::parse(bytes)?, recent_rows))
+    pub fn parse_file(mut bytes: &'a [u8]) -> Option<(Block<'a>, Notes)> {
+        let notes = serde_json::from_slice(field(&mut bytes)?).ok()?;
+        Some((Block::parse(bytes)?, notes))
     }
 
     /// The terminal as it was at the end of this block.
@@ -119,16 +137,17 @@ mod tests {
 
     #[test]
     fn the_first_format_is_read() {
-        let file = b"\x09\0\0\0[\"old\\n\"]\x26\0\0\0{\"checkpoint_size\":[2,9],\"size\":[3,9]}\x02\0\0\0abc";
-        let (block, recent_rows) = Block::parse_file(file).unwrap();
-        let mut terminal = block.replay(recent_rows);
+        let file = b"\x19\0\0\0{\"recent_rows\":[\"old\\n\"]}\x26\0\0\0{\"checkpoint_size\":[2,9],\"size\":[3,9]}\x02\0\0\0abc";
+        let (block, notes) = Block::parse_file(file).unwrap();
+        let mut terminal = block.replay(notes.recent_rows);
         assert_eq!((terminal.screen_text().as_str(), terminal.size()), ("abc\n", Size::new(3, 9)));
         assert_eq!(terminal.recent_rows(), ["old\n"]);
     }
 
     #[test]
     fn a_header_that_was_cut_short_is_no_block() {
-        let header = Block::file_header(&mut Terminal::new(Size::DEFAULT), Size::DEFAULT, None).unwrap();
+        let header =
+            Block::file_header(&mut Terminal::new(Size::DEFAULT), Size::DEFAULT, None, None).unwrap();
         assert!(Block::parse_file(&header).is_some());
         assert!((0..header.len()).all(|len| Block::parse_file(&header[..len]).is_none()));
     }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::rc::Rc;
 
-use fleet::SessionId;
+use fleet::{Session, SessionId};
 use protocol::Position;
 use terminal::{Size, Terminal};
 
@@ -26,13 +26,23 @@ pub struct Journal {
     output_len: u64,
     /// Why output is not being kept.
     gap: Option<String>,
+    /// Goes into the first file.
+    record: Option<Session>,
 }
 
 impl Journal {
-    /// Starts a journal at block `number`, from the state of `terminal`.
-    pub fn create(shared: &Shared, id: BlockId, terminal: &mut Terminal, gap: Option<String>) -> Journal {
-        let mut journal =
-            Journal { session: id.session, block: None, next_number: id.number, output_len: 0, gap };
+    /// Starts a journal from the state of `terminal`. `after` is the last block of one that was lost.
+    pub fn create(shared: &Shared, record: &Session, terminal: &mut Terminal, after: Option<u64>) -> Journal {
+        let (next_number, gap) =
+            (after.map_or(0, |last| last + 1), after.map(|_| "the journal was lost".to_owned()));
+        let mut journal = Journal {
+            session: record.id,
+            block: None,
+            next_number,
+            output_len: 0,
+            gap,
+            record: Some(record.clone()),
+        };
         journal.roll(shared, terminal, terminal.size());
         journal
     }
@@ -41,7 +51,7 @@ impl Journal {
     pub fn resume(shared: &Shared, id: BlockId) -> io::Result<(Journal, Terminal)> {
         let path = id.path(&shared.paths);
         let bytes = fs::read(&path)?;
-        let (block, recent_rows) = Block::parse_file(&bytes).ok_or(io::ErrorKind::InvalidData)?;
+        let (block, notes) = Block::parse_file(&bytes).ok_or(io::ErrorKind::InvalidData)?;
         let file = File::options().write(true).open(path)?;
         let open = OpenBlock { id, file, file_len: (bytes.len() as u64).into(), failure: None.into() };
         let output_len = block.output.len() as u64;
@@ -51,8 +61,9 @@ impl Journal {
             next_number: id.number + 1,
             output_len,
             gap: None,
+            record: None,
         };
-        Ok((journal, block.replay(recent_rows)))
+        Ok((journal, block.replay(notes.recent_rows)))
     }
 
     /// Where output is to be written, if anywhere.
@@ -88,12 +99,14 @@ impl Journal {
         self.output_len = 0;
         let id = BlockId { session: self.session, number: self.next_number };
         let path = id.path(&shared.paths);
-        let opened = Block::file_header(terminal, size, self.gap.clone()).and_then(|header| {
-            let mut file = File::create(&path)
-                .or_else(|_| fs::create_dir_all(shared.paths.journal()).and_then(|()| File::create(&path)))?;
-            file.write_all(&header)?;
-            Ok(OpenBlock { id, file, file_len: (header.len() as u64).into(), failure: None.into() })
-        });
+        let opened =
+            Block::file_header(terminal, size, self.gap.clone(), self.record.take()).and_then(|header| {
+                let mut file = File::create(&path).or_else(|_| {
+                    fs::create_dir_all(shared.paths.journal()).and_then(|()| File::create(&path))
+                })?;
+                file.write_all(&header)?;
+                Ok(OpenBlock { id, file, file_len: (header.len() as u64).into(), failure: None.into() })
+            });
         match opened {
             Ok(block) => {
                 self.close(shared);

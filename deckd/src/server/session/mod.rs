@@ -12,7 +12,7 @@ mod viewer;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use fleet::{Kind, SessionId};
+use fleet::{Kind, Session, SessionId};
 use protocol::{Position, Response};
 use terminal::{Size, Terminal};
 use tokio::sync::{Notify, watch};
@@ -48,11 +48,12 @@ struct State {
 impl Live {
     pub fn new(
         shared: Rc<Shared>,
-        (id, kind, pid): (SessionId, Kind, u32),
+        record: &Session,
         pty: Pty,
         journal: Journal,
         terminal: Terminal,
     ) -> Rc<Live> {
+        let (id, kind, pid) = (record.id, record.kind, record.pid.unwrap_or_default());
         pty.resize(terminal.size());
         let state = State {
             terminal,
