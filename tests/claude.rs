@@ -59,6 +59,20 @@ fn shift_enter_and_paste_make_one_prompt() {
 }
 
 #[test]
+fn ctrl_z_suspends_to_the_shell_and_fg_comes_back() {
+    let world = world().with_claude();
+    let terminal = shell_in_terminal(&world, "PS1='shell$ ' exec sh -i", LARGE);
+    terminal.wait_for_text("shell$");
+    terminal.write("fm claude\r");
+    complete_turn(&terminal, "alpha");
+    terminal.write("\x1a");
+    terminal.wait_for_text("Stopped");
+    assert_clean(&terminal);
+    terminal.write("fg\r");
+    complete_turn(&terminal, "omega");
+}
+
+#[test]
 fn print_mode_answers_without_deckd() {
     let world = world().with_claude();
     assert_eq!(world.ok(&["claude", "-p", &scripted("hi", json!([{"text": "hello"}]))]), "hello");

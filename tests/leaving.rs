@@ -46,6 +46,15 @@ fn by_a_signal_to_fm() {
     }
 }
 
+/// A debug build panics on this signal.
+#[cfg(debug_assertions)]
+#[test]
+fn by_a_panic() {
+    let (world, code) =
+        leave(|world, _, _| world.signal(world.read("repo/client").trim().parse().unwrap(), Signal::USR2));
+    assert_eq!((code, world.session("s").state.as_str()), (1, "running"));
+}
+
 #[test]
 fn by_the_program_exiting() {
     assert_eq!(leave(|_, stub, _| stub.begin("exit 3")).1, 3);

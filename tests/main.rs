@@ -16,3 +16,4 @@ mod settings;
 mod support;
 mod survival;
 mod tmux;
+mod versions;

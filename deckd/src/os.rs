@@ -93,6 +93,11 @@ pub fn close_inherited() {
     }
 }
 
+/// Lets other threads go first when processors are short.
+pub fn give_way() {
+    let _ = rustix::process::setpriority_process(Some(rustix::thread::gettid()), 5);
+}
+
 /// One heap for all threads: each extra one would keep its own free memory.
 pub fn use_one_heap() {
     #[cfg(target_env = "gnu")]

@@ -149,6 +149,10 @@ fn document(text: &str) -> Result<Document<&str>, Mistake> {
 }
 
 impl Settings {
+    pub fn history_max_bytes(&self) -> u64 {
+        u64::from(self.history_max_mb) << 20
+    }
+
     pub fn parse(text: &str) -> Result<Settings, Mistake> {
         let mut entries = Vec::new();
         let document = document(text)?;

@@ -1,6 +1,6 @@
 //! History: each owner has a run of numbered blocks, compressed, of which the oldest go first.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use lz4_flex::frame::{BlockSize, FrameDecoder, FrameEncoder, FrameInfo};
 use redb::{ReadableDatabase, ReadableTable, TableDefinition};
@@ -58,14 +58,28 @@ impl Changes {
         if blocks.get((owner, number))?.is_some() {
             return Ok(());
         }
-        let info = FrameInfo::new().block_size(BlockSize::Max64KB).content_checksum(true);
-        let mut encoder = FrameEncoder::with_frame_info(info, Vec::new());
-        let size = io::copy(&mut bytes, &mut encoder)?;
-        let frame = encoder.finish().map_err(io::Error::from)?;
-
-        let mut parts = self.0.open_table(PARTS)?;
-        for (index, part) in (0..).zip(frame.chunks(PART_BYTES)) {
-            parts.insert((owner, number, index), part)?;
+        let info = FrameInfo::new().block_size(BlockSize::Max64KB).block_checksums(true);
+        let mut encoder = FrameEncoder::with_frame_info(info, Vec::with_capacity(3 * PART_BYTES));
+        let (mut parts, mut indexes) = (self.0.open_table(PARTS)?, 0..);
+        let (mut piece, mut size) = (vec![0; 64 * 1024], 0);
+        loop {
+            let len = bytes.read(&mut piece)?;
+            size += len as u64;
+            if len == 0 {
+                encoder.try_finish().map_err(io::Error::from)
+            } else {
+                encoder.write_all(&piece[..len])
+            }?;
+            // Whole parts as they are ready, so that a block is never all in memory.
+            let frame = encoder.get_mut();
+            let ready = if len == 0 { frame.len() } else { frame.len() / PART_BYTES * PART_BYTES };
+            for (part, index) in frame[..ready].chunks(PART_BYTES).zip(&mut indexes) {
+                parts.insert((owner, number, index), part)?;
+            }
+            frame.drain(..ready);
+            if len == 0 {
+                break;
+            }
         }
         blocks.insert((owner, number), (size, written_at))?;
         let mut totals = self.0.open_table(TOTALS)?;

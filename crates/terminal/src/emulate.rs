@@ -76,11 +76,7 @@ impl Terminal {
             self.grid.end_run(0);
             self.grid.no_region = self.modes.region.is_none();
         }
-        self.text_is_special = self.modes.insert
-            || self.modes.region.is_some()
-            || !self.modes.is_on(AUTOWRAP)
-            || self.charsets.draws_lines()
-            || !self.mark.is_none();
+        self.text_is_special = self.modes.region.is_some() || self.chars_are_special();
     }
 
     fn esc(&mut self, last: u8) {
@@ -285,14 +281,35 @@ impl Terminal {
 
     /// Text under a mode that vt100 does not have.
     pub(crate) fn special_text(&mut self, bytes: &[u8]) {
+        for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+            let text = line.strip_suffix(b"\n").unwrap_or(line);
+            if self.chars_are_special() {
+                self.special_chars(text);
+            } else {
+                self.grid.push(text);
+            }
+            match self.modes.region {
+                _ if text.len() == line.len() => {}
+                None => self.grid.push(b"\n"),
+                Some((_, bottom)) => {
+                    let new_rows = if self.cursor().0 == bottom { bottom..bottom + 1 } else { 0..0 };
+                    self.scroll(b"\n", new_rows);
+                }
+            }
+        }
+    }
+
+    fn chars_are_special(&self) -> bool {
+        self.modes.insert
+            || !self.modes.is_on(AUTOWRAP)
+            || self.charsets.draws_lines()
+            || !self.mark.is_none()
+    }
+
+    fn special_chars(&mut self, bytes: &[u8]) {
         let marker = self.marker();
         let wraps = self.modes.is_on(AUTOWRAP);
         for mut c in String::from_utf8_lossy(bytes).chars() {
-            if c == '\n' && self.modes.region.is_some() {
-                let ((row, _), (_, bottom)) = (self.cursor(), self.region());
-                self.scroll(b"\n", if row == bottom { row..row + 1 } else { 0..0 });
-                continue;
-            }
             if self.charsets.draws_lines() && ('_'..='~').contains(&c) {
                 c = LINE_DRAWING.chars().nth(c as usize - '_' as usize).unwrap_or(c);
             }

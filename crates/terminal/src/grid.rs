@@ -152,9 +152,30 @@ impl Grid {
     fn skip(&mut self) {
         // One screen to reach the bottom row over what was there, one to show, and the recent rows.
         let keep = 2 * usize::from(self.parser.screen().size().0.get()) + RECENT_ROWS;
-        if self.no_region && self.keep() == Keep::Recent && self.pending.len() - self.run_start > keep {
-            skip::drop_unseen_lines(&mut self.pending, self.run_start, keep);
+        match self.keep() {
+            _ if !self.no_region || self.pending.len() - self.run_start <= keep => {}
+            Keep::Recent => skip::drop_unseen_lines(&mut self.pending, self.run_start, keep),
+            Keep::All => self.copy_plain_lines(),
         }
+    }
+
+    /// Moves each long series of plain lines straight into the scrolled rows, as text. The parser gets a
+    /// screenful from its start, which brings the cursor to the bottom, and one from its end.
+    fn copy_plain_lines(&mut self) {
+        let rows = usize::from(self.parser.screen().size().0.get());
+        let (pending, mut fed) = (std::mem::take(&mut self.pending), 0);
+        let lines = skip::plain_lines(&pending, std::mem::take(&mut self.run_start));
+        for series in lines.split(|line| line.text.is_none()).filter(|series| series.len() > 3 * rows) {
+            let (copied, last_screen) = series[rows..].split_at(series.len() - 2 * rows);
+            let start = [&pending[fed..copied[0].start], &b"\n".repeat(rows - 1), b"\x1b[H"].concat();
+            self.contained(|parser| feed(parser, &start), None);
+            if !self.parser.screen().alternate_screen() {
+                self.parser.callbacks_mut().rows.extend(copied.iter().filter_map(|line| line.text.clone()));
+            }
+            fed = last_screen[0].start;
+        }
+        self.pending = pending;
+        self.pending.drain(..fed);
     }
 
     fn feed(&mut self) {

@@ -21,6 +21,7 @@ mod resize;
 mod size;
 mod skip;
 mod stream;
+mod stretch;
 #[cfg(test)]
 mod tests;
 mod token;

@@ -122,7 +122,6 @@ pub fn rewrite(params: &[u8], extra: &mut u8, out: &mut Vec<u8>) {
                 }
             }
             4 if parts.get(1) == Some(&0) => put!(out, "\x1b[24m"),
-            21 => put!(out, "\x1b[4m"),
             code => {
                 for (bit, (on, off)) in EXTRA_STYLES.into_iter().enumerate() {
                     if code == on {

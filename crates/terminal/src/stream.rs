@@ -6,7 +6,7 @@ use crate::grid::{Grid, Keep};
 use crate::marks::{Mark, Marks};
 use crate::pen::parts_set;
 use crate::token::{self, Csi, ESC, Token};
-use crate::{Modes, Reply, Size};
+use crate::{Modes, Reply, Size, stretch};
 
 const SHIFT_OUT: u8 = 0x0e;
 const SHIFT_IN: u8 = 0x0f;
@@ -122,14 +122,23 @@ impl Terminal {
         // Everything before these has gone to the grid, and to `out`.
         let (mut modelled, mut shown) = (0, 0);
         let mut at = 0;
-        while at < bytes.len() {
+        let whole_chars = bytes.len() - token::partial_char(bytes);
+        loop {
+            if !self.text_is_special && at < whole_chars {
+                let stretch = stretch::find(&bytes[at..whole_chars]);
+                if let Some(end) = stretch.last_move {
+                    self.grid.end_run(at + end - modelled);
+                }
+                at += stretch.len;
+            }
             let rest = &bytes[at..];
-            let (token, len) = match rest[0] {
-                ESC => match token::escape(rest) {
+            let (token, len) = match rest.first() {
+                None => break,
+                Some(&ESC) => match token::escape(rest) {
                     Some(found) => found,
                     None => break,
                 },
-                shift @ (SHIFT_OUT | SHIFT_IN) => (Token::Esc { intermediate: None, last: shift }, 1),
+                Some(&shift @ (SHIFT_OUT | SHIFT_IN)) => (Token::Esc { intermediate: None, last: shift }, 1),
                 _ => {
                     let len = memchr::memchr3(ESC, SHIFT_OUT, SHIFT_IN, rest)
                         .unwrap_or_else(|| rest.len() - token::partial_char(rest));

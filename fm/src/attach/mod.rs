@@ -4,9 +4,10 @@ mod relay;
 mod tty;
 mod upgrade;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
-use anyhow::bail;
+use anyhow::{anyhow, bail};
 use fleet::sizing::Seat;
 use protocol::{Attach, Request, Response, SESSION_VARIABLE, Start};
 use signal_hook::consts::SIGTSTP;
@@ -61,7 +62,13 @@ fn show(daemon: &Daemon, attach: Attach, request: Request) -> Outcome {
 /// Relays until there is a reason to leave, and leaves.
 fn stay(mut relay: Relay, mut tty: Tty) -> Outcome {
     let parting = loop {
-        match relay.run(tty) {
+        // Unwinding gives the terminal back, and with it goes the screen that the panic was printed on.
+        let parting = catch_unwind(AssertUnwindSafe(|| relay.run(tty))).unwrap_or_else(|panic| {
+            let why =
+                panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(anyhow!("fm has a bug ({}); the session runs on, so attach again", why.unwrap_or("a panic")))
+        });
+        match parting {
             Ok(Parting::Suspended) => {
                 // Discarded when there is no shell above to come back from, and then this goes right on.
                 signal_hook::low_level::emulate_default_handler(SIGTSTP)?;

@@ -4,7 +4,7 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use super::state;
-use crate::grid::{Keep, RECENT_ROWS};
+use crate::grid::Keep;
 use crate::{Drawing, Modes, Output, RESET, Size, Terminal, Transcriber};
 
 const TEXT: &[&str] =
@@ -102,6 +102,19 @@ fn lived(size: Size, steps: &[(Vec<u8>, Option<Size>)]) -> Terminal {
     terminal
 }
 
+/// One terminal that takes the flood whole, and one that is looked at after every line of it.
+fn flooded(size: Size, before: &[u8], flood: &str, keep: Keep) -> [Terminal; 2] {
+    [vec![flood], flood.split_inclusive('\n').collect()].map(|pieces| {
+        let mut terminal = Terminal::keeping(size, keep);
+        terminal.replay(before);
+        for piece in pieces {
+            terminal.replay(piece.as_bytes());
+            terminal.settle();
+        }
+        terminal
+    })
+}
+
 fn steps() -> impl Strategy<Value = Vec<(Vec<u8>, Option<Size>)>> {
     vec((output(), proptest::option::of(size())), 1..4)
 }
@@ -165,16 +178,23 @@ proptest! {
         lines in vec(vec(prop_oneof![select(TEXT), select(PENS)], 0..5), 230..330),
     ) {
         let flood = lines.iter().map(|line| line.concat() + "\r\n").collect::<String>();
-        let [mut skipping, mut feeding] = [Keep::Recent, Keep::All].map(|keep| {
-            let mut terminal = Terminal::keeping(size, keep);
-            terminal.replay(&before);
-            terminal.grid.scrolled().rows.clear();
-            terminal.replay(flood.as_bytes());
-            terminal
-        });
+        let [mut skipping, mut feeding] = flooded(size, &before, &flood, Keep::Recent);
         prop_assert_eq!(state(&mut skipping), state(&mut feeding));
-        let all = feeding.recent_rows();
-        prop_assert_eq!(&skipping.recent_rows()[..], &all[all.len().saturating_sub(RECENT_ROWS)..]);
+        prop_assert_eq!(skipping.recent_rows(), feeding.recent_rows());
+    }
+
+    #[test]
+    fn copying_plain_lines_equals_feeding_them(
+        size in size(),
+        before in output(),
+        lines in vec(prop_oneof![40 => "([a-zé]|\x1b\\[3[1-9]m|\x1b\\[K| b){0,30}", 1 => piece().prop_filter("vt100 breaks a line where a wide character does not fit", |it| it.is_ascii())], 100..200),
+    ) {
+        let [copied, fed] = flooded(size, &before, &(lines.join("\r\n") + "\r\n"), Keep::All).map(|mut terminal| {
+            let rows = terminal.recent_rows().concat() + &terminal.screen_text();
+            let text: String = vt100::capture::basic_formatted_to_plain(&rows).collect();
+            (text.lines().map(|line| line.trim_end().to_owned()).collect::<Vec<_>>(), terminal.cursor())
+        });
+        prop_assert_eq!(copied, fed);
     }
 
     #[test]

@@ -89,6 +89,7 @@ struct Writer {
 
 impl Writer {
     fn run(&mut self, queue: &mpsc::Receiver<Job>) {
+        os::give_way();
         let mut due = Instant::now() + LINGER;
         let mut pause = LINGER;
         loop {
@@ -168,7 +169,7 @@ impl Writer {
                 file => file?,
             };
             changes.add_block(key(block.session), block.number, file.metadata()?.mtime(), file)?;
-            changes.trim_blocks(key(block.session), max_bytes(settings))?;
+            changes.trim_blocks(key(block.session), settings.history_max_bytes())?;
         }
         for (&id, record) in &self.records {
             match record {
@@ -243,7 +244,7 @@ impl Writer {
         for block in self.blocks.clone().into_iter().rev() {
             let (total, path) = (totals.entry(block.session).or_default(), block.path(&self.paths));
             *total += fs::metadata(&path).map_or(0, |file| file.len());
-            if *total > max_bytes(settings) && fs::remove_file(path).is_ok() {
+            if *total > settings.history_max_bytes() && fs::remove_file(path).is_ok() {
                 self.blocks.remove(&block);
             }
         }
@@ -256,8 +257,4 @@ pub fn current(store: &OpenStore) -> Option<Arc<Store>> {
 
 pub fn key(id: SessionId) -> u64 {
     id.0.into()
-}
-
-fn max_bytes(settings: &Settings) -> u64 {
-    u64::from(settings.history_max_mb) << 20
 }

@@ -14,9 +14,10 @@ use super::{BlockId, Job};
 use crate::server::Shared;
 use crate::server::problems::Topic;
 
-/// A block is closed once it has this much output. A new server replays at most this for a session,
-/// and history is trimmed in steps of it.
-const BLOCK_BYTES: u64 = 512 * 1024;
+/// A block with this much output is closed at the next pause, so a new server has little to replay.
+const BLOCK_BYTES: u64 = 256 * 1024;
+/// In a flood it is closed at this size, as each checkpoint makes the screen model catch up.
+const MAX_BLOCK_BYTES: u64 = 2 << 20;
 
 pub struct Journal {
     session: SessionId,
@@ -24,6 +25,8 @@ pub struct Journal {
     next_number: u64,
     /// How much output has been read since the block was opened, or opening one was last tried.
     output_len: u64,
+    /// The most that this block may hold, once that matters.
+    max_len: Option<u64>,
     /// Why output is not being kept.
     gap: Option<String>,
     /// Goes into the first file.
@@ -40,6 +43,7 @@ impl Journal {
             block: None,
             next_number,
             output_len: 0,
+            max_len: None,
             gap,
             record: Some(record.clone()),
         };
@@ -60,6 +64,7 @@ impl Journal {
             block: Some(open.into()),
             next_number: id.number + 1,
             output_len,
+            max_len: None,
             gap: None,
             record: None,
         };
@@ -74,9 +79,19 @@ impl Journal {
     /// Notes output that `terminal` has taken.
     pub fn grew(&mut self, shared: &Shared, terminal: &mut Terminal, len: usize) {
         self.output_len += len as u64;
+        if self.output_len >= BLOCK_BYTES
+            && self.output_len >= *self.max_len.get_or_insert_with(|| max_block_bytes(shared))
+        {
+            self.roll(shared, terminal, terminal.size());
+        }
+    }
+
+    /// Call when output pauses.
+    pub fn settle(&mut self, shared: &Shared, terminal: &mut Terminal) {
         if self.output_len >= BLOCK_BYTES {
             self.roll(shared, terminal, terminal.size());
         }
+        self.sync(shared, terminal);
     }
 
     /// Puts all that was read into the file and, after a failure, tries to start afresh.
@@ -96,7 +111,7 @@ impl Journal {
     /// Closes the block and opens the next, whose output will be written for `size`.
     pub fn roll(&mut self, shared: &Shared, terminal: &mut Terminal, size: Size) {
         self.flush(shared);
-        self.output_len = 0;
+        (self.output_len, self.max_len) = (0, None);
         let id = BlockId { session: self.session, number: self.next_number };
         let path = id.path(&shared.paths);
         let opened =
@@ -144,4 +159,9 @@ impl Journal {
         shared.problems.set(Topic::Journal, message);
         self.gap.get_or_insert(why);
     }
+}
+
+/// History is trimmed a block at a time, so blocks stay well under its limit.
+fn max_block_bytes(shared: &Shared) -> u64 {
+    MAX_BLOCK_BYTES.min(protocol::settings_file::load(&shared.paths).0.history_max_bytes() / 4)
 }

@@ -20,11 +20,11 @@ use rustix::io::Errno;
 
 use super::BlockId;
 
-pub const STAGE_BYTES: usize = 64 * 1024;
+pub const STAGE_BYTES: usize = 128 * 1024;
 /// Four little-endian `u64`s: 1 if the rest is valid, the session, its block, and the offset in that
 /// block's file. Servers of different versions share this layout.
 const HEADER: usize = 32;
-/// What a PTY gives in one read, at most.
+/// What a PTY usually gives in one read.
 const READ: usize = 4096;
 
 /// A block that is being written.
@@ -64,9 +64,8 @@ impl Stage {
         Ok(stage)
     }
 
-    /// Reads from `master` until it has no more or the buffer is full, and says which: `Ok` if there
-    /// may be more. What was read belongs in `block`.
-    pub fn read(&mut self, master: impl AsFd, block: Option<&Rc<OpenBlock>>) -> (&[u8], Result<(), Errno>) {
+    /// Reads once from `master`. What was read belongs in `block`.
+    pub fn read(&mut self, master: impl AsFd, block: Option<&Rc<OpenBlock>>) -> Result<&[u8], Errno> {
         let is_same = self.owner.as_ref().zip(block).is_some_and(|(owner, block)| Rc::ptr_eq(owner, block));
         if !is_same || self.memory.len() - self.end < READ {
             self.flush();
@@ -79,16 +78,13 @@ impl Stage {
             }
         }
         let start = self.end;
-        let mut outcome = Ok(());
-        while outcome.is_ok() && self.memory.len() - self.end >= READ {
-            match rustix::io::read(&master, &mut self.memory[self.end..]) {
-                Ok(0) => outcome = Err(Errno::IO),
-                Ok(len) => self.end += len,
-                Err(Errno::INTR) => {}
-                Err(error) => outcome = Err(error),
+        match rustix::io::retry_on_intr(|| rustix::io::read(&master, &mut self.memory[start..]))? {
+            0 => Err(Errno::IO),
+            len => {
+                self.end += len;
+                Ok(&self.memory[start..self.end])
             }
         }
-        (&self.memory[start..self.end], outcome)
     }
 
     /// Moves the contents to the journal.

@@ -15,12 +15,14 @@ const QUIET: Duration = Duration::from_millis(20);
 const FLOOD_WINDOW: Duration = Duration::from_millis(2);
 const FLOOD_BYTES: usize = 2048;
 const FLOOD_WRITE: usize = 64 * 1024;
+/// After this many reads, of about 4 KB each, every other session and client has a turn.
+const READS_A_TURN: usize = 3;
 /// Cropped clients are repainted at most this often.
 const FRAME: Duration = Duration::from_millis(16);
 /// How long a program is left at a false size, so that it notices and repaints.
 const NUDGE: Duration = Duration::from_millis(100);
-/// A program that has exited cannot have left more than this many bufferfuls; its children might.
-const MAX_LAST_READS: usize = 32;
+/// A program that has exited cannot have left more than this many reads; its children might.
+const MAX_LAST_READS: usize = 512;
 
 #[derive(Default)]
 pub struct Timing {
@@ -66,8 +68,7 @@ impl Live {
                     self.tick();
                 }
                 () = self.wake.notified() => {}
-                Ok(mut ready) = self.pty.master.readable(), if is_open => match self.read() {
-                    // Let every other session and client have a turn.
+                Ok(mut ready) = self.pty.master.readable(), if is_open => match (0..READS_A_TURN).try_for_each(|_| self.read()) {
                     Ok(()) => tokio::task::yield_now().await,
                     Err(Errno::AGAIN) => ready.clear_ready(),
                     Err(_) => is_open = false,
@@ -89,7 +90,7 @@ impl Live {
         self.wake.notify_one();
     }
 
-    /// Takes one bufferful. `Ok` if there may be more.
+    /// Takes one read of output.
     fn read(self: &Rc<Self>) -> Result<(), Errno> {
         if self.has_ended() {
             return Err(Errno::IO);
@@ -98,15 +99,12 @@ impl Live {
         let State { terminal, journal, viewers, input, timing } = state;
         let output = &mut *self.shared.output.borrow_mut();
         output.shown.clear();
-        let (len, outcome) = {
+        let len = {
             let mut stage = self.shared.stage.borrow_mut();
-            let (bytes, outcome) = stage.read(&self.pty.master, journal.block());
+            let bytes = stage.read(&self.pty.master, journal.block())?;
             terminal.write(bytes, output);
-            (bytes.len(), outcome)
+            bytes.len()
         };
-        if len == 0 {
-            return outcome;
-        }
         if terminal.take_cursor_report() {
             output.shown.extend(terminal.alignment());
         }
@@ -134,7 +132,7 @@ impl Live {
         if self.progress.receiver_count() > 0 {
             self.progress.send_modify(|_| {});
         }
-        outcome
+        Ok(())
     }
 
     fn next_deadline(&self) -> Option<Instant> {
@@ -160,7 +158,7 @@ impl Live {
         }
         if is_due(&mut timing.settle_at) {
             terminal.settle();
-            journal.sync(&self.shared, terminal);
+            journal.settle(&self.shared, terminal);
             viewers.iter_mut().for_each(super::Viewer::release_buffers);
             let screen_was_lost = terminal.take_lost_screen();
             drop(state);
