@@ -200,3 +200,13 @@ fn a_log_that_has_grown_large_is_cut() {
     run_to_end(&world, "s", "true");
     wait_until("a smaller log", || fs::metadata(&log).is_ok_and(|metadata| metadata.len() < large));
 }
+
+#[test]
+fn a_follower_does_not_undo_a_stop() {
+    let world = world();
+    start(&world, "s", "echo ready; exec sleep 3600");
+    let mut follower = world.terminal(&["logs", "--follow", "s"], SIZE);
+    follower.wait_for_text("ready");
+    world.ok(&["daemon", "stop"]);
+    assert_eq!((follower.wait_for_exit(), world.run(&["status"]).code), (0, 2));
+}

@@ -138,3 +138,11 @@ fn deckd_outlives_the_login_that_started_it() {
     terminal.write("still\r");
     terminal.wait_for_text("still here");
 }
+
+#[test]
+fn limits_are_the_callers_and_not_those_of_whoever_started_deckd() {
+    let world = world();
+    shell(&world, "ulimit -S -t 5000; fm daemon start").success();
+    let seen = shell(&world, "ulimit -S -n 77; fm run -- sh -c 'ulimit -t; ulimit -n'").success();
+    assert_eq!(seen, format!("{}\n77", shell(&world, "ulimit -t").success()));
+}

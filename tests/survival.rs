@@ -160,3 +160,27 @@ fn a_crashed_server_returns_although_its_binary_is_gone() {
     world.kill_keeper();
     stub.expect_connected(&terminal);
 }
+
+#[test]
+fn a_server_crash_in_the_middle_of_a_restart_ends_no_session() {
+    let world = world();
+    let session = start_idle(&world, "s");
+    let (server, keeper) = (world.status().server_pid, world.status().keeper_pid.unwrap());
+    world.signal(keeper, Signal::STOP);
+    let mut restart = world.terminal(&["daemon", "restart"], SIZE);
+    wait_until("the restart to begin", || world.read("fm/deckd.log").contains("restarting"));
+    world.signal(server, Signal::KILL);
+    world.signal(keeper, Signal::CONT);
+    restart.wait_for_exit();
+    world.wait_for_status("a new server", |status| status.server_pid != server);
+    assert_eq!(world.session("s").pid, session.pid);
+}
+
+#[test]
+fn a_removed_socket_comes_back() {
+    let world = world();
+    let session = start_idle(&world, "s");
+    std::fs::remove_file(world.path("fm/deckd.sock")).unwrap();
+    world.kill_server();
+    assert_eq!(world.session("s").pid, session.pid);
+}

@@ -30,12 +30,12 @@ pub enum Message {
     },
 
     // From the keeper.
-    /// It is new, or has just become a new program, and holds nothing.
+    /// It is new, and holds nothing.
     Empty {
         keeper: u32,
     },
-    /// It has all that was handed over.
-    Holding,
+    /// It has become the new program.
+    Upgraded,
     Spawned {
         id: SessionId,
         pid: u32,
@@ -64,6 +64,7 @@ pub enum Message {
     /// This session's end is in the store.
     Forget {
         id: SessionId,
+        pid: u32,
     },
     Upgrade {
         program: OsText,

@@ -93,6 +93,31 @@ pub fn close_inherited() {
     }
 }
 
+/// The soft and hard value of each of this process's resource limits, by number.
+pub fn resource_limits() -> Vec<(u64, u64)> {
+    let get = |resource| {
+        let mut limit = libc::rlimit64 { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: getrlimit writes only to `limit`.
+        (unsafe { libc::getrlimit64(resource, &mut limit) } == 0).then_some((limit.rlim_cur, limit.rlim_max))
+    };
+    (0..).map_while(get).collect()
+}
+
+/// Comes as near to these limits as this process's own hard limits allow. It allocates nothing.
+pub fn set_resource_limits(wanted: &[(u64, u64)], own: &[(u64, u64)]) {
+    for (resource, (&(soft, hard), &(_, ceiling))) in (0..).zip(wanted.iter().zip(own)) {
+        let limit = libc::rlimit64 { rlim_cur: soft.min(ceiling), rlim_max: hard.min(ceiling) };
+        // SAFETY: setrlimit only reads `limit`.
+        unsafe { libc::setrlimit64(resource, &limit) };
+    }
+}
+
+pub fn is_stopped(pid: u32) -> bool {
+    procfs::process::Process::new(pid as i32)
+        .and_then(|process| process.stat())
+        .is_ok_and(|stat| stat.state == 'T')
+}
+
 /// Lets other threads go first when processors are short.
 pub fn give_way() {
     let _ = rustix::process::setpriority_process(Some(rustix::thread::gettid()), 5);

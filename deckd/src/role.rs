@@ -21,8 +21,9 @@ use crate::{keeper, os, server};
 pub enum Role {
     /// The keeper of a new deckd. It closes its standard error once deckd is up.
     FirstKeeper,
-    /// These two have the link to the other as their standard input.
+    /// These three have the link to the other as their standard input.
     Keeper,
+    UpgradedKeeper,
     Server,
 }
 
@@ -31,6 +32,7 @@ impl Role {
         match self {
             Role::FirstKeeper => "--new-keeper",
             Role::Keeper => "--keeper",
+            Role::UpgradedKeeper => "--upgraded-keeper",
             Role::Server => "--server",
         }
     }
@@ -66,16 +68,17 @@ impl Role {
 pub fn run_role_if_asked() {
     let args: Vec<OsString> = std::env::args_os().skip(1).collect();
     let [flag, state, settings] = &args[..] else { return };
-    let roles = [Role::FirstKeeper, Role::Keeper, Role::Server];
+    let roles = [Role::FirstKeeper, Role::Keeper, Role::UpgradedKeeper, Role::Server];
     let Some(role) = roles.into_iter().find(|role| flag == role.flag()) else { return };
     let paths = Paths { state: state.into(), settings: settings.into() };
-    let result = match role {
-        Role::Server => prepare(&paths, "server").and_then(|()| server::run(paths, Link::from_stdin()?)),
-        Role::Keeper => {
-            prepare(&paths, "keeper").and_then(|()| keeper::run(paths, Some(Link::from_stdin()?)))
-        }
-        Role::FirstKeeper => prepare(&paths, "keeper").and_then(|()| keeper::run(paths, None)),
-    };
+    if role != Role::UpgradedKeeper {
+        os::close_inherited();
+    }
+    let result =
+        prepare(&paths, if role == Role::Server { "server" } else { "keeper" }).and_then(|()| match role {
+            Role::Server => server::run(paths, Link::from_stdin()?),
+            _ => keeper::run(paths, role),
+        });
     if let Err(error) = &result {
         log!("{error:#}");
         eprintln!("{error:#}");
@@ -84,13 +87,15 @@ pub fn run_role_if_asked() {
 }
 
 fn prepare(paths: &Paths, name: &'static str) -> anyhow::Result<()> {
-    os::close_inherited();
     os::set_name(c"deckd");
     rustix::process::umask(0o077.into());
     std::env::set_current_dir("/")?;
     log::init(paths.log(), name);
-    let files = rustix::process::getrlimit(Resource::Nofile);
-    let _ = rustix::process::setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
+    // Not bound by the soft limits of whichever command happened to start it.
+    for resource in [Resource::Nofile, Resource::Cpu, Resource::Fsize, Resource::As, Resource::Data] {
+        let limit = rustix::process::getrlimit(resource);
+        let _ = rustix::process::setrlimit(resource, Rlimit { current: limit.maximum, ..limit });
+    }
     for signal in [libc::SIGHUP, libc::SIGXFSZ] {
         // SAFETY: ignoring a signal installs no handler.
         unsafe { libc::signal(signal, libc::SIG_IGN) };

@@ -17,7 +17,8 @@ pub struct Daemon {
     pub settings: Settings,
     /// What is wrong with the settings file.
     pub mistake: Option<String>,
-    has_warned: Cell<bool>,
+    /// Once it has been reached, a deckd that is gone was stopped on purpose.
+    was_reached: Cell<bool>,
 }
 
 impl Daemon {
@@ -26,7 +27,7 @@ impl Daemon {
         let paths = Paths::from_env()?;
         let (settings, mistake) = settings_file::load(&paths);
         let mistake = mistake.map(|mistake| format!("{mistake} (using the last good settings)"));
-        Ok(Daemon { paths, settings, mistake, has_warned: false.into() })
+        Ok(Daemon { paths, settings, mistake, was_reached: false.into() })
     }
 
     pub fn start(&self) -> anyhow::Result<()> {
@@ -38,14 +39,14 @@ impl Daemon {
     pub fn open(&self, request: &Request) -> anyhow::Result<Connection> {
         let starts = !matches!(request, Request::Status | Request::List { .. } | Request::Attach { .. });
         let connection = match Connection::request(&self.paths, request) {
-            Err(client::Error::NotRunning | client::Error::Io(..)) if starts => {
+            Err(client::Error::NotRunning | client::Error::Io(..)) if starts && !self.was_reached.get() => {
                 self.start()?;
                 Connection::request(&self.paths, request)?
             }
             connection => connection?,
         };
         // `fm status` shows these as part of its answer.
-        if !self.has_warned.replace(true) && !matches!(request, Request::Status) {
+        if !matches!(request, Request::Status) && !self.was_reached.replace(true) {
             connection.welcome.problems.iter().for_each(say);
         }
         Ok(connection)

@@ -8,7 +8,7 @@ use fleet::Kind;
 use jiff::Timestamp;
 use protocol::paths::identity;
 use protocol::{Launch, Start};
-use rustix::process::{Resource, getrlimit, umask};
+use rustix::process::umask;
 use terminal::Size;
 
 use crate::attach::terminal_size;
@@ -58,7 +58,8 @@ pub fn describe(
         cwd: cwd.unwrap_or(real_cwd.clone()).into(),
         env: env.map(|(name, value)| (name.into(), value.into())).collect(),
         umask: mask.bits(),
-        open_files: getrlimit(Resource::Nofile).current,
+        nice: rustix::process::getpriority_process(None).unwrap_or(0),
+        limits: deckd::resource_limits(),
     };
     let size = terminal_size().unwrap_or(Size::DEFAULT);
     Ok(Start {

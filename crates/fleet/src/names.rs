@@ -103,6 +103,7 @@ mod tests {
             started_at: jiff::Timestamp::UNIX_EPOCH,
             ended_at: None,
             exit_code: None,
+            history_gap: None,
         }
     }
 

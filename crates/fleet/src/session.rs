@@ -77,6 +77,8 @@ pub struct Session {
     pub ended_at: Option<Timestamp>,
     /// 128 plus the signal if one ended it; `None` if the status could not be collected.
     pub exit_code: Option<i32>,
+    /// Why the end of its history was not saved.
+    pub history_gap: Option<String>,
 }
 
 /// A command line may hold a whole prompt.

@@ -129,7 +129,9 @@ fn text_of(value: &Value) -> String {
 /// A file's bytes as text: UTF-8, or what a byte order mark says.
 pub fn decode(bytes: &[u8]) -> Result<String, Mistake> {
     match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) => Ok(text.into_owned()),
+        // Text copied from a web page has no-break spaces, and an old Mac's lines end in CR.
+        (text, _, false) if text.contains('\n') => Ok(text.replace('\u{a0}', " ")),
+        (text, _, false) => Ok(text.replace('\u{a0}', " ").replace('\r', "\n")),
         (text, _, true) => {
             let line = text.find('\u{fffd}').map(|at| line_at(&text, at));
             Err(Mistake { line, message: "this is not UTF-8; save the file as UTF-8".into() })

@@ -4,10 +4,9 @@ pub mod client;
 pub mod frame;
 pub mod handshake;
 mod messages;
-mod os_text;
 pub mod paths;
 pub mod settings_file;
 
+pub use fleet::{Launch, OsText};
 pub use messages::*;
-pub use os_text::OsText;
 pub use paths::Paths;

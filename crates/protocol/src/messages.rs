@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use terminal::{Palette, Size};
 
-use crate::OsText;
+use crate::{Launch, OsText};
 
 /// Set in every session to its id.
 pub const SESSION_VARIABLE: &str = "FM_SESSION";
@@ -62,19 +62,6 @@ pub struct Start {
     pub again: bool,
     /// Attach from the first byte on.
     pub attach: Option<Attach>,
-}
-
-/// A process to start. The keeper reads this, so it only ever gains fields.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Launch {
-    pub program: OsText,
-    /// Starting with the program's name as it was typed.
-    pub args: Vec<OsText>,
-    pub cwd: OsText,
-    pub env: Vec<(OsText, OsText)>,
-    pub umask: u32,
-    /// The soft limit on open files.
-    pub open_files: Option<u64>,
 }
 
 /// After [`Response::Attached`] the connection carries raw frames and [`ViewerMessage`]s.

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use lz4_flex::frame::{BlockSize, FrameDecoder, FrameEncoder, FrameInfo};
 use redb::{ReadableDatabase, ReadableTable, TableDefinition};
 
-use crate::{Changes, Error, Result, Store, guarded};
+use crate::{Changes, Result, Store, guarded};
 
 /// (owner, block, part) to a part of the block's lz4 frame.
 const PARTS: TableDefinition<(u64, u64, u32), &[u8]> = TableDefinition::new("block_parts");
@@ -16,18 +16,23 @@ const TOTALS: TableDefinition<u64, u64> = TableDefinition::new("block_totals");
 /// redb rounds a value's space up to a power of two; this just fills 64 KiB.
 const PART_BYTES: usize = 64 * 1024 - 64;
 
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Block {
+    pub bytes: Vec<u8>,
+    /// If not, `bytes` is what comes before the damage.
+    pub is_whole: bool,
+}
+
 impl Store {
-    pub fn block(&self, owner: u64, number: u64) -> Result<Option<Vec<u8>>> {
+    pub fn block(&self, owner: u64, number: u64) -> Result<Option<Block>> {
         guarded(|| {
             let parts = self.0.begin_read()?.open_table(PARTS)?;
             let (mut frame, mut block) = (Vec::new(), Vec::new());
             for part in parts.range((owner, number, 0)..=(owner, number, u32::MAX))? {
                 frame.extend_from_slice(part?.1.value());
             }
-            FrameDecoder::new(&frame[..])
-                .read_to_end(&mut block)
-                .map_err(|error| Error::Damaged(error.to_string()))?;
-            Ok((!frame.is_empty()).then_some(block))
+            let is_whole = FrameDecoder::new(&frame[..]).read_to_end(&mut block).is_ok();
+            Ok((!frame.is_empty()).then_some(Block { bytes: block, is_whole }))
         })
     }
 

@@ -9,6 +9,7 @@ use std::path::Path;
 
 use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition, WriteTransaction};
 
+pub use blocks::Block;
 pub use records::Table;
 
 /// The layout of the tables and of history blocks. A change needs a migration in [`Store::open`].
@@ -115,7 +116,7 @@ mod tests {
         store.write(|changes| changes.remove(NOTES, 2)).unwrap();
         assert!(store.write(|changes| changes.remove(NOTES, 1).and(Err(Error::Newer))).is_err());
         drop(store);
-        assert_eq!(Store::open(&path).unwrap().all(NOTES).unwrap(), ["1", "3"]);
+        assert_eq!(Store::open(&path).unwrap().all(NOTES).unwrap(), [Some("1".into()), Some("3".into())]);
     }
 
     #[test]
@@ -161,7 +162,10 @@ mod tests {
             (store.block_range(1, 0).unwrap(), store.block_range(2, 0).unwrap()),
             (Some((2, 4)), Some((0, 4)))
         );
-        assert_eq!((store.block(1, 1).unwrap(), store.block(1, 3).unwrap()), (None, Some(vec![3; 100])));
+        assert_eq!(
+            (store.block(1, 1).unwrap(), store.block(1, 3).unwrap()),
+            (None, Some(Block { bytes: vec![3; 100], is_whole: true }))
+        );
         store.write(|changes| changes.expire_blocks(3).and(changes.trim_blocks(1, 0))).unwrap();
         assert_eq!(
             (store.block_range(1, 0).unwrap(), store.block_range(2, 0).unwrap()),

@@ -22,8 +22,8 @@ impl<R> Table<R> {
 }
 
 impl Store {
-    /// Every record, in the order of their keys.
-    pub fn all<R: DeserializeOwned>(&self, table: Table<R>) -> Result<Vec<R>> {
+    /// Every record, in the order of their keys. One that is damaged costs only itself, and is `None`.
+    pub fn all<R: DeserializeOwned>(&self, table: Table<R>) -> Result<Vec<Option<R>>> {
         guarded(|| {
             let records = match self.0.begin_read()?.open_table(table.definition) {
                 Err(redb::TableError::TableDoesNotExist(_)) => return Ok(Vec::new()),
@@ -31,8 +31,7 @@ impl Store {
             };
             let read = |(version, json): (u16, &[u8])| match version > table.version {
                 true => Err(Error::Newer),
-                false => serde_json::from_slice(json)
-                    .map_err(|_| Error::Damaged("a record could not be read".into())),
+                false => Ok(serde_json::from_slice(json).ok()),
             };
             records.iter()?.map(|entry| read(entry?.1.value())).collect()
         })

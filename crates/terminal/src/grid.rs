@@ -5,14 +5,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use vt100::capture::{BasicFormattedCaptureState, RowContents};
 
+use crate::edge::feed;
 use crate::{Size, skip};
 
 /// The most history rows that attaching writes.
 pub const RECENT_ROWS: usize = 200;
 /// Output waits until there is this much of it, or someone looks.
 const MAX_PENDING: usize = 192 * 1024;
-const EMOJI_PRESENTATION: &[u8] = "\u{fe0f}".as_bytes();
-const REPLACEMENT: &str = "\u{fffd}";
 
 /// What to keep of the rows that leave the top of the primary screen.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -197,25 +196,6 @@ impl Grid {
             self.was_lost = true;
         }
     }
-}
-
-fn feed(parser: &mut vt100::Parser<Scrolled>, bytes: &[u8]) {
-    // vt100 ignores a byte that is not UTF-8, and the character that stands for one, where a
-    // terminal gives each a cell.
-    if simdutf8::basic::from_utf8(bytes).is_err()
-        || memchr::memmem::find(bytes, REPLACEMENT.as_bytes()).is_some()
-    {
-        return feed(parser, String::from_utf8_lossy(bytes).replace(REPLACEMENT, "?").as_bytes());
-    }
-    // This selector widens the character before it. In the last column vt100 leaves half a wide
-    // character behind, and panics when it next writes there.
-    let mut start = 0;
-    for at in memchr::memmem::find_iter(bytes, EMOJI_PRESENTATION) {
-        parser.process(&bytes[start..at]);
-        let at_edge = parser.screen().cursor_position().1 >= parser.screen().size().1.get();
-        start = if at_edge { at + EMOJI_PRESENTATION.len() } else { at };
-    }
-    parser.process(&bytes[start..]);
 }
 
 #[cfg(test)]

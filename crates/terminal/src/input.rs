@@ -67,7 +67,8 @@ impl InputFilter {
     /// for what may be Escape or an Alt key.
     pub fn patience(&self) -> Option<Duration> {
         match self.held.len() {
-            0 => None,
+            // A paste whose end never comes must not leave the prefix dead.
+            0 => self.pasting.then_some(Duration::from_secs(3)),
             1 | 2 if !self.pasting => Some(Duration::from_millis(50)),
             _ => Some(Duration::from_millis(1000)),
         }
@@ -77,7 +78,11 @@ impl InputFilter {
     pub fn give_up(&mut self) -> Filtered {
         let mut out = Filtered::default();
         let held = std::mem::take(&mut self.held);
-        self.take(Input::Other, &held, &mut out);
+        if held.is_empty() {
+            self.pasting = false;
+        } else {
+            self.take(Input::Other, &held, &mut out);
+        }
         out
     }
 
@@ -202,12 +207,11 @@ pub fn is_mouse(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\x1b[<") || bytes.starts_with(b"\x1b[M")
 }
 
-/// Whether input starts with Ctrl-Z, in any encoding.
+/// Whether input holds Ctrl-Z, in any encoding.
 pub fn is_suspend_key(bytes: &[u8]) -> bool {
-    match bytes.first() {
-        Some(&ESC) => matches!(sequence(bytes), Some((Input::Key { code: 122, modifiers: CTRL, .. }, _))),
-        first => first == Some(&0x1a),
-    }
+    let is_encoded =
+        |at| matches!(sequence(&bytes[at..]), Some((Input::Key { code: 122, modifiers: CTRL, .. }, _)));
+    memchr::memchr2_iter(0x1a, ESC, bytes).any(|at| bytes[at] != ESC || is_encoded(at))
 }
 
 #[cfg(test)]

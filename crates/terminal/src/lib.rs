@@ -8,6 +8,7 @@
 
 mod crop;
 mod drawing;
+mod edge;
 mod emulate;
 mod grid;
 mod input;

@@ -99,8 +99,12 @@ fn is_marker(c: char) -> bool {
     MARKERS.contains(&u32::from(c))
 }
 
-/// `text` without its markers.
+/// `text` without its markers and fillers.
 pub fn strip(text: &str) -> Cow<'_, str> {
     // Every marker's first byte.
-    if text.as_bytes().contains(&0xF3) { text.replace(is_marker, "").into() } else { text.into() }
+    if text.as_bytes().contains(&0xF3) {
+        text.replace(crate::edge::FILLER, "").replace(is_marker, "").into()
+    } else {
+        text.into()
+    }
 }

@@ -36,7 +36,10 @@ impl<'a> Painter<'a> {
                 put!(self.out, " \r\x1b[X");
             }
             let end = self.row(screen, row, cols);
-            wrapping = end == cols && screen.row_wrapped(row) && row + 1 < rows;
+            // A wide character wraps by itself where it does not fit.
+            let is_filled = screen.cell(row, end).is_some_and(is_filler)
+                && screen.cell(row + 1, 0).is_some_and(Cell::is_wide);
+            wrapping = (end == cols || is_filled) && screen.row_wrapped(row) && row + 1 < rows;
         }
         self.finish();
     }
@@ -44,7 +47,11 @@ impl<'a> Painter<'a> {
     /// Paints the first `cols` cells of a row, from the start of a blank one. Returns the column
     /// after the last character.
     pub fn row(&mut self, screen: &Screen, row: u16, cols: u16) -> u16 {
-        let cell = |col| screen.cell(row, col).filter(|_| col < cols);
+        let cell = |col| {
+            screen
+                .cell(row, col)
+                .filter(|cell| col < cols && !(is_filler(cell) && col + 1 == screen.size().1.get()))
+        };
         // Where the terminal's cursor is, if every terminal would agree.
         let mut cursor = Some(0);
         let (mut col, mut end) = (0, 0);
@@ -76,7 +83,7 @@ impl<'a> Painter<'a> {
     /// Paints cells as plain running text, with spaces for blanks, so that it can wrap anywhere.
     pub fn flow(&mut self, screen: &Screen, row: u16, cols: std::ops::Range<u16>) {
         cols.filter_map(|col| screen.cell(row, col))
-            .filter(|cell| !cell.is_wide_continuation())
+            .filter(|cell| !cell.is_wide_continuation() && !is_filler(cell))
             .for_each(|cell| self.cell(cell));
     }
 
@@ -85,7 +92,7 @@ impl<'a> Painter<'a> {
     }
 
     pub fn cell(&mut self, cell: &Cell) {
-        if !cell.has_contents() {
+        if !cell.has_contents() || is_filler(cell) {
             self.style(Pen::from(cell).background(), Mark::NONE);
             return self.out.push(b' ');
         }
@@ -109,4 +116,8 @@ impl<'a> Painter<'a> {
             (self.pen, self.mark) = (pen, mark);
         }
     }
+}
+
+fn is_filler(cell: &Cell) -> bool {
+    cell.contents().starts_with(crate::edge::FILLER)
 }

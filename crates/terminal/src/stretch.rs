@@ -18,6 +18,11 @@ pub struct Stretch {
 struct Block([u8x16; BLOCK / 16]);
 
 impl Block {
+    #[inline(always)]
+    fn new(bytes: &[u8; BLOCK]) -> Block {
+        Block(std::array::from_fn(|part| u8x16::from_array(bytes.as_chunks().0[part])))
+    }
+
     /// Bit `n` is set if byte `n` is in the range.
     #[inline(always)]
     fn within(&self, first: u8, last: u8) -> u64 {
@@ -42,7 +47,7 @@ impl Block {
 pub fn find(bytes: &[u8]) -> Stretch {
     let mut stretch = Stretch::default();
     while let Some(block) = bytes[stretch.len..].first_chunk::<BLOCK>() {
-        let block = Block(std::array::from_fn(|part| u8x16::from_array(block.as_chunks().0[part])));
+        let block = Block::new(block);
         let (escapes, shifts) = (block.is(ESC), block.within(0x0e, 0x0f));
         if escapes | shifts == 0 {
             stretch.len += BLOCK;
@@ -80,6 +85,23 @@ pub fn find(bytes: &[u8]) -> Stretch {
         }
     }
     stretch
+}
+
+/// Calls `visit` with the offset of each character of three or four bytes, but for box drawing.
+pub fn for_each_unusual_char(bytes: &[u8], mut visit: impl FnMut(usize)) {
+    let (blocks, rest) = bytes.as_chunks::<BLOCK>();
+    for (index, block) in blocks.iter().enumerate() {
+        let block = Block::new(block);
+        let mut found = block.within(0xe1, 0xf4);
+        if found != 0 {
+            found &= !(block.is(0xe2) & block.within(0x94, 0x96) >> 1);
+        }
+        while found != 0 {
+            visit(index * BLOCK + found.trailing_zeros() as usize);
+            found &= found - 1;
+        }
+    }
+    (bytes.len() - rest.len()..bytes.len()).filter(|&at| bytes[at] >= 0xe1).for_each(visit);
 }
 
 #[cfg(test)]

@@ -2,18 +2,18 @@
 //! restarts the server. It reads no output and has one thread, so that little can go wrong in it.
 
 mod spawn;
+mod upgrade;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::{UnixListener, UnixStream};
-use std::os::unix::process::CommandExt;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
 use fleet::SessionId;
-use protocol::{Launch, OsText, Paths};
+use protocol::{Launch, Paths};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::WaitOptions;
 
@@ -28,25 +28,36 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(8);
 /// The longest pause between servers that die before they serve.
 const MAX_BACKOFF: Duration = Duration::from_secs(5);
 
+type Sessions = BTreeMap<SessionId, (Held, OwnedFd)>;
+
 struct Keeper {
     paths: Paths,
     commons: Option<Commons>,
-    sessions: BTreeMap<SessionId, (Held, OwnedFd)>,
+    sessions: Sessions,
     /// Whether any server has served yet. Until one has, a command is waiting to hear how it went.
     is_up: bool,
     backoff: Duration,
 }
 
-/// With a `link`, takes over from the keeper that this server had. Otherwise starts a new deckd.
-pub fn run(paths: Paths, mut link: Option<Link>) -> anyhow::Result<()> {
+pub fn run(paths: Paths, role: Role) -> anyhow::Result<()> {
+    let mut link = (role != Role::FirstKeeper).then(Link::from_stdin).transpose()?;
+    let (commons, sessions) = match role {
+        Role::FirstKeeper => (Some(open_commons(&paths)?), Sessions::new()),
+        Role::UpgradedKeeper => upgrade::inherit()?,
+        _ => Default::default(),
+    };
     let (children, alarm) = UnixStream::pair()?;
     signal_hook::low_level::pipe::register(signal_hook::consts::SIGCHLD, alarm)?;
-    let commons = if link.is_none() { Some(open_commons(&paths)?) } else { None };
-    let mut keeper =
-        Keeper { paths, commons, sessions: BTreeMap::new(), is_up: link.is_some(), backoff: Duration::ZERO };
+    let mut keeper = Keeper { paths, commons, sessions, is_up: link.is_some(), backoff: Duration::ZERO };
     log!("started, version {}", protocol::handshake::VERSION);
     if let Some(link) = &link {
-        link.tell(&Message::Empty { keeper: std::process::id() })?;
+        // If the server is gone, serving finds that out.
+        let _ = link.tell(
+            &keeper
+                .commons
+                .as_ref()
+                .map_or(Message::Empty { keeper: std::process::id() }, |_| Message::Upgraded),
+        );
     }
     loop {
         let link = link.take().map_or_else(|| keeper.start_server(), Ok);
@@ -72,19 +83,22 @@ fn open_commons(paths: &Paths) -> anyhow::Result<Commons> {
     while lock.try_lock().is_err() {
         if Instant::now() > deadline {
             bail!(
-                "another deckd holds {} but its socket is gone; end it, by the pids in deckd.log",
+                "another deckd holds {} but does not answer; see deckd.log beside it",
                 paths.lock().display()
             );
         }
         std::thread::sleep(Duration::from_millis(10));
     }
-    let _ = fs::remove_file(paths.socket());
-    let listener = paths
-        .with_socket(UnixListener::bind)
-        .with_context(|| format!("cannot listen on {}", paths.socket().display()))?;
-    rustix::fs::chmod(paths.socket(), 0o600.into())?;
+    let listener = listen(paths).with_context(|| format!("cannot listen on {}", paths.socket().display()))?;
     Commons::from_fds(vec![lock.into(), listener.into(), os::memory_file(server::STAGE_BYTES)?])
         .context("a descriptor is missing")
+}
+
+pub fn listen(paths: &Paths) -> io::Result<UnixListener> {
+    let _ = fs::remove_file(paths.socket());
+    let listener = paths.with_socket(UnixListener::bind)?;
+    rustix::fs::chmod(paths.socket(), 0o600.into())?;
+    Ok(listener)
 }
 
 impl Keeper {
@@ -121,10 +135,7 @@ impl Keeper {
                 Some(Message::Held(held)) => {
                     self.sessions.extend(fds.pop().map(|master| (held.id, (held, master))))
                 }
-                Some(Message::HandedOver { .. }) => {
-                    knows_all = true;
-                    link.tell(&Message::Holding)?;
-                }
+                Some(Message::HandedOver { .. }) => knows_all = true,
                 Some(Message::Serving) => {
                     (self.is_up, self.backoff) = (true, Duration::ZERO);
                     rustix::stdio::dup2_stderr(io::stdout())?;
@@ -132,9 +143,12 @@ impl Keeper {
                 Some(Message::Spawn { id, record, launch }) => {
                     link.tell(&self.spawn(id, record, &launch, fds.pop()))?
                 }
-                Some(Message::Forget { id }) => drop(self.sessions.remove(&id)),
+                Some(Message::Forget { id, pid }) => {
+                    self.sessions.retain(|_, (held, _)| (held.id, held.pid) != (id, pid))
+                }
                 Some(Message::Upgrade { program }) => {
-                    link.tell(&Message::NotUpgraded { why: self.exec(&program, link).to_string() })?
+                    let Err(error) = self.exec(program.as_path(), link);
+                    link.tell(&Message::NotUpgraded { why: error.to_string() })?
                 }
                 Some(Message::Quit) => return Ok(()),
                 _ => {}
@@ -167,20 +181,5 @@ impl Keeper {
             }
         }
         Ok(())
-    }
-
-    /// Becomes the new program, which stays the sessions' parent. The server has the PTYs meanwhile.
-    fn exec(&self, program: &OsText, link: &Link) -> io::Error {
-        let error = match link.0.try_clone() {
-            Ok(link) => {
-                Role::Keeper.command(program.as_path(), &self.paths).stdin(OwnedFd::from(link)).exec()
-            }
-            Err(error) => error,
-        };
-        // A failed exec has put the link on standard input and restored SIGPIPE all the same.
-        let _ = Link::from_stdin();
-        // SAFETY: ignoring a signal installs no handler.
-        unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
-        error
     }
 }

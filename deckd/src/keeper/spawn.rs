@@ -7,7 +7,8 @@ use std::process::Command;
 
 use protocol::Launch;
 use rustix::fs::{Mode, OFlags};
-use rustix::process::{Resource, Rlimit};
+
+use crate::os;
 
 /// The program's side of a PTY.
 pub fn open_slave(master: &OwnedFd) -> io::Result<OwnedFd> {
@@ -29,7 +30,7 @@ pub fn spawn(launch: &Launch, master: &OwnedFd) -> io::Result<u32> {
     command.stdin(slave.try_clone()?).stdout(slave.try_clone()?).stderr(slave);
 
     let umask = Mode::from_raw_mode(launch.umask);
-    let files = Rlimit { current: launch.open_files, ..rustix::process::getrlimit(Resource::Nofile) };
+    let (nice, limits, own_limits) = (launch.nice, launch.limits.clone(), os::resource_limits());
     // SAFETY: between fork and exec this makes only system calls, on values that were copied in;
     // descriptor 0 is the PTY by then.
     unsafe {
@@ -37,7 +38,8 @@ pub fn spawn(launch: &Launch, master: &OwnedFd) -> io::Result<u32> {
             rustix::process::setsid()?;
             rustix::process::ioctl_tiocsctty(BorrowedFd::borrow_raw(0))?;
             rustix::process::umask(umask);
-            let _ = rustix::process::setrlimit(Resource::Nofile, files);
+            let _ = rustix::process::setpriority_process(None, nice);
+            os::set_resource_limits(&limits, &own_limits);
             // An ignored signal stays ignored across exec, whether by deckd or by whatever started it.
             for signal in 1..32 {
                 libc::signal(signal, libc::SIG_DFL);

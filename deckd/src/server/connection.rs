@@ -1,6 +1,7 @@
 //! One task for each client: the handshake, then its one request. Slow work happens here, not in the core.
 
 use std::io;
+use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixListener;
 use std::rc::Rc;
 use std::time::Duration;
@@ -13,12 +14,12 @@ use protocol::{Position, Request, Response, Start};
 use terminal::Drawing;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 use tokio::task::{spawn_blocking, spawn_local};
 use tokio::time::{sleep, timeout};
 
 use super::core::{Answer, Call};
-use super::history::{Reader, Source};
+use super::history::{NOT_KEPT, Reader, Source};
 use super::session::Live;
 use super::wire::{Wire, watch};
 use super::{Shared, tree};
@@ -29,12 +30,15 @@ const OPENING_PATIENCE: Duration = Duration::from_secs(10);
 /// A followed log is rendered at most this often.
 const FOLLOW_PAUSE: Duration = Duration::from_millis(20);
 
-pub fn listen(listener: UnixListener) -> io::Result<AsyncFd<UnixListener>> {
+/// Serves the clients that come to this socket, from now on.
+pub fn accept(listener: &OwnedFd, shared: &Rc<Shared>) -> io::Result<()> {
+    let listener = UnixListener::from(listener.try_clone()?);
     listener.set_nonblocking(true)?;
-    watch(listener, Interest::READABLE)
+    spawn_local(accept_all(watch(listener, Interest::READABLE)?, shared.clone()));
+    Ok(())
 }
 
-pub async fn accept(listener: AsyncFd<UnixListener>, shared: Rc<Shared>, calls: mpsc::UnboundedSender<Call>) {
+async fn accept_all(listener: AsyncFd<UnixListener>, shared: Rc<Shared>) {
     let (program, program_identity) = (std::env::current_exe().unwrap_or_default(), identity(OWN_PROGRAM));
     loop {
         let stream = match listener.async_io(Interest::READABLE, UnixListener::accept).await {
@@ -60,7 +64,7 @@ pub async fn accept(listener: AsyncFd<UnixListener>, shared: Rc<Shared>, calls: 
             problems: shared.problems.all(),
         };
         let connection = Connection { shared: shared.clone(), wire: wire.into(), frames: Frames::default() };
-        spawn_local(connection.serve(welcome, calls.clone()));
+        spawn_local(connection.serve(welcome));
     }
 }
 
@@ -72,7 +76,8 @@ struct Connection {
 
 impl Connection {
     /// An error means that the client is gone or is not one, so there is nobody to tell.
-    async fn serve(mut self, welcome: Welcome, calls: mpsc::UnboundedSender<Call>) -> io::Result<()> {
+    async fn serve(mut self, welcome: Welcome) -> io::Result<()> {
+        let (_counted, calls) = (self.shared.connections.clone(), self.shared.calls.clone());
         let hello: Hello = timeout(OPENING_PATIENCE, self.wire.receive(&mut self.frames)).await??;
         self.wire.send(&welcome).await?;
         if let Some(control) = hello.control {
@@ -119,7 +124,9 @@ impl Connection {
             (Request::Screen { .. }, None) => {
                 match spawn_blocking(move || Some(source.last_screen()?.screen_text())).await? {
                     Some(text) => Response::Text(text),
-                    None => Response::Refused(format!("{name} has ended, and its history is no longer kept")),
+                    None => {
+                        Response::Refused(format!("{name} has ended, and its last screen is not in history"))
+                    }
                 }
             }
             (Request::Keys { keys, literal, .. }, Some(live)) => match live.type_keys(&keys, literal) {
@@ -160,7 +167,7 @@ impl Connection {
         live: Option<Rc<Live>>,
     ) -> io::Result<Response> {
         let mut exit_code = record.exit_code;
-        let mut gap = None;
+        let mut gap = record.history_gap.clone();
         if let Some(live) = &live {
             let mut progress = live.watch();
             loop {
@@ -179,13 +186,11 @@ impl Connection {
             reader = self.send_lines(reader, None).await?;
         }
         self.wire.send(&reader.finish()).await?;
-        if let Some((why, live)) = gap.zip(live) {
-            self.wire
-                .send(&Response::Notice(format!(
-                    "output from here on was not saved: {why}; the screen follows"
-                )))
-                .await?;
-            self.wire.send(&Response::Text(live.screen_text())).await?;
+        if let Some(why) = gap {
+            self.wire.send(&Response::Notice(format!("output from here on was not saved: {why}"))).await?;
+            self.wire.send(&Response::Text(live.map(|live| live.screen_text()).unwrap_or_default())).await?;
+        } else if reader.found_nothing() {
+            self.wire.send(&Response::Notice(NOT_KEPT.into())).await?;
         }
         Ok(if follow { Response::Ended { exit_code } } else { Response::Done })
     }

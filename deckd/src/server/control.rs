@@ -14,8 +14,8 @@ use tokio::task::{spawn_blocking, spawn_local};
 
 use super::core::{Core, Event};
 use super::keeper_link::KeeperLink;
-use super::tree;
 use super::wire::{Wire, watch};
+use super::{connection, tree};
 use crate::link::{Held, Message};
 use crate::log::log;
 use crate::os::Process;
@@ -25,7 +25,7 @@ const RETRY: Duration = Duration::from_millis(200);
 
 pub enum Phase {
     Serving,
-    /// The keeper is becoming the new program. Once it holds everything again this server leaves, and
+    /// The keeper is becoming the new program. Once it has, this server leaves, and
     /// the keeper starts a new one.
     Restarting(Rc<Wire>),
     Stopping {
@@ -88,7 +88,7 @@ impl Core {
         }
     }
 
-    pub fn keeper_is_holding(&mut self) {
+    pub fn keeper_is_upgraded(&mut self) {
         if let Phase::Restarting(wire) = &self.phase {
             self.leave(wire.clone());
         }
@@ -104,9 +104,13 @@ impl Core {
     /// Saves, answers and ends this process.
     fn leave(&mut self, wire: Rc<Wire>) {
         self.phase = Phase::Leaving;
-        let (saved, events) = (self.shared.archive.confirm(true), self.events.clone());
+        let (shared, events, is_empty) = (self.shared.clone(), self.events.clone(), self.running.is_empty());
         spawn_local(async move {
-            let _ = saved.await;
+            // Clients of sessions that have ended are about to have their last lines.
+            for _ in (0..100).take_while(|_| is_empty && Rc::strong_count(&shared.connections) > 1) {
+                tokio::time::sleep(RETRY / 20).await;
+            }
+            let _ = shared.archive.confirm(true).await;
             let _ = wire.send(&Ok::<(), String>(())).await;
             events.send(Event::Finished)
         });
@@ -145,6 +149,20 @@ impl Core {
                 });
             }
         }
+    }
+
+    /// Without its socket deckd would hold sessions that nobody could reach.
+    pub fn listen_again(&mut self) {
+        let paths = &self.shared.paths;
+        if !matches!(self.phase, Phase::Serving) || paths.socket().exists() || !paths.lock().exists() {
+            return;
+        }
+        let listener = crate::keeper::listen(paths).map(|listener| Arc::new(OwnedFd::from(listener)));
+        match listener.and_then(|listener| connection::accept(&listener, &self.shared).map(|()| listener)) {
+            Ok(listener) => self.commons.listener = listener,
+            Err(error) => return log!("the socket was removed, and cannot be made again: {error}"),
+        }
+        self.keeper.send(Message::Commons, self.commons.fds().map(Arc::clone).into());
     }
 
     /// Gives a new keeper all that the last one held.

@@ -28,9 +28,10 @@ pub enum Event {
     /// A session whose keeper had died has ended.
     OrphanEnded(SessionId),
     /// A session's end has been committed.
-    EndSaved(SessionId),
+    EndSaved(SessionId, u32),
     /// The store opened late, or is a new one. These are the records in it.
     StoreOpened(Vec<Session>),
+    SocketRemoved,
     /// Stopping has ended what processes it could.
     TreesEnded,
     /// All is saved and the client has its answer.
@@ -109,12 +110,13 @@ impl Core {
             Event::Keeper(Message::NotSpawned { id, why }) => self.spawned(id, Err(why)),
             Event::Keeper(Message::Exited { id, code }) => self.end(id, Some(code)),
             Event::Keeper(Message::Empty { keeper }) => self.hand_over(keeper),
-            Event::Keeper(Message::Holding) => self.keeper_is_holding(),
+            Event::Keeper(Message::Upgraded) => self.keeper_is_upgraded(),
             Event::Keeper(Message::NotUpgraded { why }) => self.give_up_restart(why),
             Event::Keeper(_) => {}
             Event::KeeperLost => self.replace_keeper(),
             Event::OrphanEnded(id) => self.end(id, None),
-            Event::EndSaved(id) => self.keeper.send(Message::Forget { id }, Vec::new()),
+            Event::SocketRemoved => self.listen_again(),
+            Event::EndSaved(id, pid) => self.keeper.send(Message::Forget { id, pid }, Vec::new()),
             Event::StoreOpened(records) => self.reconcile(records),
             Event::TreesEnded => self.trees_ended(),
             Event::Finished if matches!(self.phase, Phase::Leaving) => return ControlFlow::Break(()),
@@ -210,7 +212,6 @@ impl Core {
         );
         let id = *id;
         self.ended.remove(&id);
-        self.keeper.send(Message::Forget { id }, Vec::new());
         self.shared.archive.send(Job::Remove(id));
         Ok(Answer::Commit)
     }
@@ -220,13 +221,14 @@ impl Core {
         live.end(exit_code);
         log!("session {id} ended with status {exit_code:?}");
         record.end(exit_code, Timestamp::now());
+        record.history_gap = live.sync_history().1;
         self.shared.archive.send(Job::Save(record.clone()));
         self.ended.insert(id, record);
         // Until then the keeper remembers the status, for the next server if this one dies.
-        let (saved, events) = (self.shared.archive.confirm(false), self.events.clone());
+        let (shared, events, pid) = (self.shared.clone(), self.events.clone(), live.pid);
         tokio::task::spawn_local(async move {
-            let _ = saved.await;
-            events.send(Event::EndSaved(id))
+            while shared.archive.confirm(false).await.is_err() {}
+            events.send(Event::EndSaved(id, pid))
         });
         self.finish_stop_if_ready();
     }

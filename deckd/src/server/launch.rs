@@ -105,6 +105,7 @@ impl Core {
             started_at: start.asked_at,
             ended_at: None,
             exit_code: None,
+            history_gap: None,
         })
     }
 
@@ -179,7 +180,7 @@ impl Core {
             let record = match by_id.get(&id) {
                 Some(&record) if record.is_live() => record.clone(),
                 Some(_) => {
-                    self.keeper.send(Message::Forget { id }, Vec::new());
+                    self.keeper.send(Message::Forget { id, pid }, Vec::new());
                     continue;
                 }
                 None => Session {

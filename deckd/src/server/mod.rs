@@ -7,6 +7,7 @@ mod agent_link;
 mod connection;
 mod control;
 mod core;
+mod folders;
 mod history;
 mod keeper_link;
 mod launch;
@@ -16,7 +17,6 @@ mod tree;
 mod wire;
 
 use std::cell::{Cell, RefCell};
-use std::os::unix::net::UnixListener;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -44,6 +44,9 @@ pub struct Shared {
     /// The colours of the terminal that was last asked.
     palette: Cell<Palette>,
     keeper_pid: Cell<u32>,
+    calls: mpsc::UnboundedSender<core::Call>,
+    /// Every connection holds a copy.
+    connections: Rc<()>,
 }
 
 pub fn run(paths: Paths, link: Link) -> anyhow::Result<()> {
@@ -65,6 +68,7 @@ pub fn run(paths: Paths, link: Link) -> anyhow::Result<()> {
     log!("started with {} sessions", held.len());
 
     let (events, incoming) = mpsc::unbounded_channel();
+    let (calls, incoming_calls) = mpsc::unbounded_channel();
     let problems = Problems::default();
     let stage = Stage::recover(&commons.stage, &paths)?;
     let (archive, records) = Archive::open(paths.clone(), problems.clone(), events.clone())?;
@@ -76,18 +80,22 @@ pub fn run(paths: Paths, link: Link) -> anyhow::Result<()> {
         output: RefCell::default(),
         palette: Cell::default(),
         keeper_pid: keeper_pid.into(),
+        calls,
+        connections: Rc::default(),
     });
 
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     runtime.enable_all().thread_keep_alive(Duration::from_millis(100));
     let runtime = runtime.build_local(Default::default())?;
     let result = runtime.block_on(async {
-        let listener = connection::listen(UnixListener::from(commons.listener.try_clone()?))?;
+        connection::accept(&commons.listener, &shared)?;
+        let removed = events.clone();
+        folders::watch(&shared.paths.state, folders::Change::Removed, move || {
+            drop(removed.send(core::Event::SocketRemoved))
+        });
         let keeper = KeeperLink::new(link, None, events.clone())?;
         let mut core = core::Core::new(shared.clone(), commons, keeper, events);
         core.take_up(held, records)?;
-        let (calls, incoming_calls) = mpsc::unbounded_channel();
-        tokio::task::spawn_local(connection::accept(listener, shared, calls));
         core.run(incoming, incoming_calls).await;
         Ok(())
     });

@@ -22,8 +22,9 @@ impl Problems {
         }
     }
 
-    pub fn clear(&self, topic: Topic) {
-        self.lock().remove(&topic);
+    /// Returns whether there was such a problem.
+    pub fn clear(&self, topic: Topic) -> bool {
+        self.lock().remove(&topic).is_some()
     }
 
     pub fn all(&self) -> Vec<String> {

@@ -3,6 +3,7 @@
 mod relay;
 mod tty;
 mod upgrade;
+mod watchdog;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
@@ -61,6 +62,7 @@ fn show(daemon: &Daemon, attach: Attach, request: Request) -> Outcome {
 
 /// Relays until there is a reason to leave, and leaves.
 fn stay(mut relay: Relay, mut tty: Tty) -> Outcome {
+    watchdog::start(tty.line_settings_restorer())?;
     let parting = loop {
         // Unwinding gives the terminal back, and with it goes the screen that the panic was printed on.
         let parting = catch_unwind(AssertUnwindSafe(|| relay.run(tty))).unwrap_or_else(|panic| {

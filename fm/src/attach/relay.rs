@@ -13,7 +13,7 @@ use protocol::handshake::Welcome;
 use protocol::{Attach, Request, Response, ViewerMessage};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
-use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2, SIGWINCH};
+use signal_hook::consts::{SIGHUP, SIGTSTP, SIGUSR2, SIGWINCH};
 use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::SignalOnly;
 use terminal::{Filtered, InputFilter, PROBE};
@@ -72,7 +72,7 @@ impl<'a> Relay<'a> {
             read,
             write,
             SignalOnly,
-            [SIGWINCH, SIGTSTP, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2],
+            [SIGWINCH, SIGTSTP].into_iter().chain(super::watchdog::FATAL),
         )?;
         Ok(Relay {
             daemon,

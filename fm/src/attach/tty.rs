@@ -67,6 +67,13 @@ impl Tty {
         Ok(Tty { before, undo })
     }
 
+    pub fn line_settings_restorer(&self) -> impl FnOnce() + Send + 'static {
+        let before = self.before.clone();
+        move || {
+            let _ = termios::tcsetattr(io::stdin(), OptionalActions::Now, &before);
+        }
+    }
+
     /// Waits for the terminal as long as it takes, also if another program left it non-blocking.
     pub fn write(&self, mut bytes: &[u8]) -> io::Result<()> {
         let stdout = rustix::stdio::stdout();
@@ -92,6 +99,6 @@ impl Drop for Tty {
     fn drop(&mut self) {
         let reset = self.take_reset();
         let _ = self.write(&[&reset, POP_TITLE].concat());
-        let _ = termios::tcsetattr(io::stdin(), OptionalActions::Now, &self.before);
+        self.line_settings_restorer()();
     }
 }

@@ -4,7 +4,10 @@ use std::process::ExitCode;
 use anyhow::Context;
 use fleet::Kind;
 use fleet::text::printable;
+use protocol::client::Connection;
 use protocol::{Request, Response};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
 
 use crate::daemon::{Daemon, unexpected};
 use crate::failure::{Outcome, print};
@@ -41,5 +44,14 @@ pub fn run(daemon: &Daemon, Args { detach, name, command }: Args) -> Outcome {
         print(format!("{id}\n"))?;
         return Ok(ExitCode::SUCCESS);
     }
+    // Interrupting this is interrupting the program, as it would be without fm.
+    let (mut signals, paths) = (Signals::new([SIGINT, SIGTERM])?, daemon.paths.clone());
+    std::thread::spawn(move || {
+        signals.forever().next();
+        let killed = Connection::request(&paths, &Request::Kill { session: id.to_string() });
+        killed
+            .map(|mut connection| connection.receive::<Response>())
+            .unwrap_or_else(|_| std::process::exit(1))
+    });
     Ok(crate::failure::exit_as(super::logs::stream(daemon, id.to_string(), true)?))
 }

@@ -187,11 +187,11 @@ proptest! {
     fn copying_plain_lines_equals_feeding_them(
         size in size(),
         before in output(),
-        lines in vec(prop_oneof![40 => "([a-zé]|\x1b\\[3[1-9]m|\x1b\\[K| b){0,30}", 1 => piece().prop_filter("vt100 breaks a line where a wide character does not fit", |it| it.is_ascii())], 100..200),
+        lines in vec(prop_oneof![40 => "([a-zé]|\x1b\\[3[1-9]m|\x1b\\[K| b){0,30}", 1 => piece()], 100..200),
     ) {
         let [copied, fed] = flooded(size, &before, &(lines.join("\r\n") + "\r\n"), Keep::All).map(|mut terminal| {
             let rows = terminal.recent_rows().concat() + &terminal.screen_text();
-            let text: String = vt100::capture::basic_formatted_to_plain(&rows).collect();
+            let text: String = vt100::capture::basic_formatted_to_plain(&crate::marks::strip(&rows)).collect();
             (text.lines().map(|line| line.trim_end().to_owned()).collect::<Vec<_>>(), terminal.cursor())
         });
         prop_assert_eq!(copied, fed);
@@ -200,7 +200,7 @@ proptest! {
     #[test]
     fn lines_come_back_whole_across_blocks_and_resizes(
         size in size(),
-        lines in vec("([a-z] ?){0,20}[a-z]", 1..40),
+        lines in vec("([a-z漢] ?){0,20}[a-z]", 1..40),
         blocks in vec((1..90usize, self::size()), 0..20),
         follow in any::<bool>(),
     ) {

@@ -15,6 +15,7 @@ use store::{Changes, Store, Table};
 use tokio::sync::oneshot;
 
 use super::BlockId;
+use crate::log::log;
 use crate::os;
 use crate::server::core::{Event, Events};
 use crate::server::problems::{Problems, Topic};
@@ -135,7 +136,10 @@ impl Writer {
                 std::mem::take(&mut self.blocks)
                     .into_iter()
                     .for_each(|block| drop(fs::remove_file(block.path(&self.paths))));
-                self.problems.clear(Topic::Store);
+                // What kept the store from being written will have been what stopped the journal too.
+                if self.problems.clear(Topic::Store) {
+                    self.problems.clear(Topic::Journal);
+                }
                 Ok(())
             }
             Err(error) => {
@@ -201,7 +205,11 @@ impl Writer {
     fn open(&mut self) -> store::Result<Vec<Session>> {
         let open = || {
             self.replace(Some(Store::open(&self.paths.store())?));
-            self.current().map_or(Ok(Vec::new()), |store| store.all(SESSIONS))
+            let sessions = self.current().map_or(Ok(Vec::new()), |store| store.all(SESSIONS))?;
+            if sessions.iter().any(Option::is_none) {
+                log!("some sessions' records in the store are damaged, and are left out");
+            }
+            Ok(sessions.into_iter().flatten().collect())
         };
         match open() {
             Err(error @ store::Error::Damaged(_)) => self.set_aside(&error).and_then(|()| open()),

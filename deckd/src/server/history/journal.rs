@@ -126,9 +126,8 @@ impl Journal {
             Ok(block) => {
                 self.close(shared);
                 (self.block, self.next_number) = (Some(block.into()), id.number + 1);
-                if self.gap.take().is_some() {
-                    shared.problems.clear(Topic::Journal);
-                }
+                self.gap = None;
+                shared.problems.clear(Topic::Journal);
             }
             Err(error) => {
                 let _ = fs::remove_file(path);

@@ -13,5 +13,5 @@ mod stage;
 pub use archive::{Archive, Job};
 pub use block::{BlockId, blocks_in_journal};
 pub use journal::Journal;
-pub use reader::{Reader, Source};
+pub use reader::{NOT_KEPT, Reader, Source};
 pub use stage::{STAGE_BYTES, Stage};

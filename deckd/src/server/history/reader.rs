@@ -11,6 +11,8 @@ use super::block::Block;
 use super::{BlockId, blocks_in_journal};
 use crate::server::Shared;
 
+pub const NOT_KEPT: &str = "older output is no longer kept (see history.max_mb and history.days)";
+
 /// One session's blocks. A block leaves the journal only after it is in the store, so looking in that
 /// order never misses one.
 pub struct Source {
@@ -36,11 +38,11 @@ impl Source {
             .reduce(|(first, last), (other_first, other_last)| (first.min(other_first), last.max(other_last)))
     }
 
-    fn load(&self, number: u64) -> store::Result<Option<Vec<u8>>> {
+    fn load(&self, number: u64) -> store::Result<Option<store::Block>> {
         let mut bytes = Vec::new();
         let file = BlockId { session: self.session, number }.open(&self.paths);
         if file.and_then(|mut file| file.read_to_end(&mut bytes)).is_ok() {
-            return Ok(Some(bytes));
+            return Ok(Some(store::Block { bytes, is_whole: true }));
         }
         archive::current(&self.store)
             .map_or(Ok(None), |store| store.block(archive::key(self.session), number))
@@ -48,7 +50,7 @@ impl Source {
 
     /// The terminal as the session left it.
     pub fn last_screen(&self) -> Option<Terminal> {
-        let bytes = self.load(self.range(0)?.1).ok()??;
+        let bytes = self.load(self.range(0)?.1).ok()??.bytes;
         Some(Block::parse(&bytes)?.replay(Vec::new()))
     }
 }
@@ -91,15 +93,13 @@ impl Reader {
             loaded => (wanted, loaded),
         };
         if number != wanted {
-            self.break_off(
-                "older output is no longer kept (see history.max_mb and history.days)".into(),
-                &mut responses,
-            );
+            self.break_off(NOT_KEPT.into(), &mut responses);
         }
 
         let until = end.filter(|end| end.block == number).map_or(u64::MAX, |end| end.offset);
-        let bytes = loaded.ok().flatten().unwrap_or_default();
-        if let Some(block) = Block::parse(&bytes) {
+        let store::Block { bytes, is_whole } = loaded.ok().flatten().unwrap_or_default();
+        let block = Block::parse(&bytes);
+        if let Some(block) = &block {
             let clamp = |offset: u64| offset.min(block.output.len() as u64) as usize;
             let mut from = self.at.filter(|at| at.block == number).map_or(0, |at| clamp(at.offset));
             if self.at.is_none_or(|at| at.block != number) {
@@ -114,12 +114,17 @@ impl Reader {
                 (responses, text) = Default::default();
             }
             self.write(&block.output[from..clamp(until).max(from)], &mut text);
-        } else {
-            self.break_off("some output cannot be read: the store is damaged here".into(), &mut responses);
         }
         let position = *self.at.insert(Position { block: number, offset: until });
         responses.push(Response::Lines { id: self.source.session, text, position });
+        if !is_whole || block.is_none() {
+            self.break_off("some output cannot be read: the store is damaged here".into(), &mut responses);
+        }
         responses
+    }
+
+    pub fn found_nothing(&self) -> bool {
+        self.at.or(self.after).is_none()
     }
 
     /// The lines that are still on the screen.

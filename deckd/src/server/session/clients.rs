@@ -2,21 +2,15 @@
 
 use std::io;
 use std::rc::Rc;
-use std::time::Duration;
 
-use fleet::{Kind, sizing};
+use fleet::sizing;
 use protocol::frame::{self, Frames};
 use protocol::{Attach, Response, ViewerMessage};
-use rustix::process::{Pid, Signal};
 use terminal::Size;
-use tokio::time::Instant;
 
 use super::{Live, State, Viewer};
 use crate::server::agent_link;
 use crate::server::wire::{Wire, writable};
-
-/// How soon after Ctrl-Z Claude Code gives the terminal back, if it is going to.
-const SUSPEND_WINDOW: Duration = Duration::from_secs(3);
 
 impl Live {
     pub fn clients(&self) -> usize {
@@ -93,9 +87,7 @@ impl Live {
                 self.fit(state);
             }
             state.timing.expect_echo();
-            if self.kind == Kind::Claude && terminal::is_suspend_key(bytes) {
-                state.input.suspend_key = Some((Rc::downgrade(wire), Instant::now()));
-            }
+            self.before_typing(&mut state.input, bytes, Rc::downgrade(wire));
         }
         if !is_misplaced {
             self.send(&mut state.input, bytes);
@@ -134,30 +126,5 @@ impl Live {
         writers
             .filter_map(|viewer| viewer.ssh_agent.as_ref())
             .any(|agent| agent_link::point(&link, agent.as_path()).is_ok());
-    }
-
-    /// On Ctrl-Z Claude Code gives its terminal back, signals itself and waits for SIGCONT. With no shell
-    /// above it that signal is discarded, so the client suspends in its place and `fg` works as ever.
-    pub(super) fn notice_suspension(&self) {
-        let State { terminal, viewers, input, .. } = &mut *self.state.borrow_mut();
-        let typed =
-            input.suspend_key.take_if(|(_, at)| at.elapsed() > SUSPEND_WINDOW || self.pty.is_cooked());
-        let Some(wire) =
-            typed.filter(|(_, at)| at.elapsed() <= SUSPEND_WINDOW).and_then(|(wire, _)| wire.upgrade())
-        else {
-            return;
-        };
-        for viewer in viewers.iter_mut().filter(|viewer| viewer.is_on(&wire)) {
-            viewer.say_last(Response::Suspended);
-            viewer.flush(terminal, true);
-        }
-    }
-
-    fn continue_if_suspended(&self) {
-        if let Some(group) =
-            Pid::from_raw(self.pid as i32).filter(|_| self.kind == Kind::Claude && self.pty.is_cooked())
-        {
-            let _ = rustix::process::kill_process_group(group, Signal::CONT);
-        }
     }
 }

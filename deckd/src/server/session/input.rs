@@ -25,7 +25,7 @@ pub struct Input {
     /// Replies go in order, so one that waits for colours holds up those behind it.
     replies: Vec<Reply>,
     probing_until: Option<Instant>,
-    /// The client that last typed Ctrl-Z to Claude Code, and when.
+    /// The client that last typed Ctrl-Z, and when.
     pub suspend_key: Option<(Weak<Wire>, Instant)>,
 }
 
@@ -50,6 +50,7 @@ impl Live {
                 None => bytes.extend_from_slice(word.as_bytes()),
             }
         }
+        self.before_typing(&mut state.input, &bytes, Weak::new());
         self.send(&mut state.input, &bytes)
     }
 

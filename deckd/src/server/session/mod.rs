@@ -7,6 +7,7 @@ mod clients;
 mod input;
 mod pty;
 mod pump;
+mod suspend;
 mod viewer;
 
 use std::cell::RefCell;

@@ -1,0 +1,25 @@
+//! A signal to end must work even while the relay is stuck writing to a terminal that has stopped
+//! reading, as over a dead ssh link.
+
+use std::io;
+use std::time::Duration;
+
+use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+use signal_hook::iterator::Signals;
+
+/// The signals that end a process and can be caught.
+pub const FATAL: [i32; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2];
+/// How long the relay gets to give the terminal back.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// Calls `last_resort` and ends the process if it is still there a while after such a signal.
+pub fn start(last_resort: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let mut signals = Signals::new(FATAL)?;
+    std::thread::Builder::new().spawn(move || {
+        let signal = signals.forever().next().unwrap_or(SIGTERM);
+        std::thread::sleep(GRACE);
+        last_resort();
+        signal_hook::low_level::emulate_default_handler(signal)
+    })?;
+    Ok(())
+}
