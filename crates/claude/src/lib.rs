@@ -1,5 +1,7 @@
 //! All that fm knows about Claude Code.
 
+pub mod transcript;
+
 use std::ffi::OsStr;
 
 pub const INSTALL_HINT: &str = "install it with `npm install -g @anthropic-ai/claude-code` \
