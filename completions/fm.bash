@@ -206,7 +206,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__config)
-            opts="-h --help get set help"
+            opts="-p -h --project --help get set help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -220,7 +220,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__config__subcmd__get)
-            opts="-h --help attach.prefix claude.command history.max_mb history.days"
+            opts="-p -h --project --help attach.prefix claude.command history.max_mb history.days setup teardown"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -290,7 +290,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__config__subcmd__set)
-            opts="-h --help attach.prefix claude.command history.max_mb history.days"
+            opts="-p -h --project --help attach.prefix claude.command history.max_mb history.days setup teardown"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

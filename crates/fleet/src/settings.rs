@@ -1,5 +1,7 @@
 //! The settings: each defined once in [`ALL`], and read from or written into TOML text.
 
+pub mod project;
+
 use terminal::Prefix;
 use toml_edit::{Document, DocumentMut, Item, TableLike, Value};
 
@@ -7,6 +9,7 @@ use crate::text::printable;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
+    pub projects: project::Projects,
     pub prefix: Prefix,
     /// The program that is Claude Code, and its first arguments. Never empty.
     pub claude_command: Vec<String>,
@@ -17,6 +20,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Settings {
         Settings {
+            projects: project::Projects::new(),
             prefix: Prefix::DEFAULT,
             claude_command: vec!["claude".into()],
             history_max_mb: 256,
@@ -25,12 +29,13 @@ impl Default for Settings {
     }
 }
 
-pub struct Setting {
+/// One field of [`Settings`], or of a [`project::Project`].
+pub struct Setting<Of = Settings> {
     /// `section.name`
     pub key: &'static str,
     pub help: &'static str,
-    get: fn(&Settings) -> Value,
-    set: fn(&mut Settings, &str) -> Result<(), String>,
+    get: fn(&Of) -> Value,
+    set: fn(&mut Of, &str) -> Result<(), String>,
 }
 
 pub const ALL: &[Setting] = &[
@@ -83,29 +88,39 @@ pub struct Mistake {
 impl Setting {
     /// The setting with this key, in any letter case and with `-` for `_`.
     pub fn find(key: &str) -> Result<&'static Setting, Mistake> {
+        Setting::among(ALL, key, "fm config get").map_err(|mistake| match project::find(key) {
+            Ok(_) => Mistake { line: None, message: format!("{key} belongs to a project; {}", project::HOW) },
+            Err(_) => mistake,
+        })
+    }
+}
+
+impl<Of> Setting<Of> {
+    /// `lister` is the command that lists `all`.
+    fn among<'a>(all: &'a [Self], key: &str, lister: &str) -> Result<&'a Self, Mistake> {
         let wanted = normal(key);
-        ALL.iter().find(|setting| setting.key == wanted).ok_or_else(|| {
+        all.iter().find(|setting| setting.key == wanted).ok_or_else(|| {
             let name = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
-            let near = ALL.iter().find(|it| {
+            let near = all.iter().find(|it| {
                 strsim::damerau_levenshtein(it.key, &wanted) <= 3 || name(it.key) == name(&wanted)
             });
             let hint =
-                near.map_or("`fm config get` lists them".into(), |it| format!("did you mean {}?", it.key));
+                near.map_or(format!("`{lister}` lists them"), |it| format!("did you mean {}?", it.key));
             Mistake { line: None, message: format!("there is no setting {key}; {hint}") }
         })
     }
 
     /// The value as `fm config set` takes it.
-    pub fn text(&self, settings: &Settings) -> String {
+    pub fn text(&self, settings: &Of) -> String {
         text_of(&(self.get)(settings))
     }
 
     /// The value as it is written in the file.
-    pub fn toml(&self, settings: &Settings) -> String {
+    pub fn toml(&self, settings: &Of) -> String {
         (self.get)(settings).to_string()
     }
 
-    fn apply(&self, settings: &mut Settings, text: &str) -> Result<(), Mistake> {
+    fn apply(&self, settings: &mut Of, text: &str) -> Result<(), Mistake> {
         (self.set)(settings, text).map_err(|why| Mistake {
             line: None,
             message: format!("{} cannot be \"{text}\": {why}", self.key),
@@ -156,26 +171,34 @@ impl Settings {
     }
 
     pub fn parse(text: &str) -> Result<Settings, Mistake> {
-        let mut entries = Vec::new();
-        let document = document(text)?;
-        collect(document.as_table(), "", &mut entries);
-        let (mut settings, mut seen) = (Settings::default(), Vec::new());
-        for (key, item, offset) in entries {
-            let at_line = |mistake| Mistake { line: offset.map(|offset| line_at(text, offset)), ..mistake };
-            let setting = Setting::find(&key).map_err(at_line)?;
-            if seen.contains(&setting.key) {
-                return Err(at_line(Mistake {
-                    line: None,
-                    message: format!("{} is set twice; keep one", setting.key),
-                }));
-            }
-            seen.push(setting.key);
-            setting
-                .apply(&mut settings, &item.as_value().map(text_of).unwrap_or_default())
-                .map_err(at_line)?;
-        }
-        Ok(settings)
+        let mut table = document(text)?.as_table().clone();
+        let projects = project::take(&mut table, text)?;
+        Ok(Settings { projects, ..read_table(&table, text, Setting::find)? })
     }
+}
+
+/// The values in `table`, which is part of `text`, over the defaults.
+fn read_table<Of: Default>(
+    table: &dyn TableLike,
+    text: &str,
+    find: fn(&str) -> Result<&'static Setting<Of>, Mistake>,
+) -> Result<Of, Mistake> {
+    let mut entries = Vec::new();
+    collect(table, "", &mut entries);
+    let (mut settings, mut seen) = (Of::default(), Vec::new());
+    for (key, item, offset) in entries {
+        let at_line = |mistake| Mistake { line: offset.map(|offset| line_at(text, offset)), ..mistake };
+        let setting = find(&key).map_err(at_line)?;
+        if seen.contains(&setting.key) {
+            return Err(at_line(Mistake {
+                line: None,
+                message: format!("{} is set twice; keep one", setting.key),
+            }));
+        }
+        seen.push(setting.key);
+        setting.apply(&mut settings, &item.as_value().map(text_of).unwrap_or_default()).map_err(at_line)?;
+    }
+    Ok(settings)
 }
 
 /// Every value under `table`, with its dotted key and where that is in the text.
@@ -194,7 +217,17 @@ fn collect<'a>(table: &'a dyn TableLike, prefix: &str, entries: &mut Vec<(String
 
 /// `text` with one setting changed, and its comments, order and line ends as they were.
 pub fn edit(text: &str, setting: &Setting, value: &str) -> Result<String, Mistake> {
-    let mut parsed = Settings::default();
+    edit_under(&[], text, setting, value)
+}
+
+/// Like [`edit`], for a setting inside the nested `tables`.
+fn edit_under<Of: Default>(
+    tables: &[&str],
+    text: &str,
+    setting: &Setting<Of>,
+    value: &str,
+) -> Result<String, Mistake> {
+    let mut parsed = Of::default();
     setting.apply(&mut parsed, value)?;
     let mut new = match (setting.get)(&parsed) {
         Value::String(_) => value.into(),
@@ -202,17 +235,21 @@ pub fn edit(text: &str, setting: &Setting, value: &str) -> Result<String, Mistak
     };
     let mut document: DocumentMut = document(text)?.into_mut();
     let mut item = document.as_item_mut();
-    for part in setting.key.split('.') {
+    for part in tables.iter().copied().chain(setting.key.split('.')) {
         if item.is_none() {
-            *item = toml_edit::table();
+            // Implicit, so that one which holds only tables gets no header.
+            let mut table = toml_edit::Table::new();
+            table.set_implicit(true);
+            *item = Item::Table(table);
         }
         let Some(table) = item.as_table_like_mut() else {
             return Err(Settings::parse(text)
                 .err()
                 .unwrap_or(Mistake { line: None, message: format!("{} has no place", setting.key) }));
         };
-        let spelled =
-            table.iter().map(|(name, _)| name).find(|name| normal(name) == part).unwrap_or(part).to_owned();
+        // A path is taken as it is spelled.
+        let is_same = |name: &&str| !part.contains('/') && normal(name) == part;
+        let spelled = table.iter().map(|(name, _)| name).find(is_same).unwrap_or(part).to_owned();
         item = &mut item[&spelled];
     }
     if let Some(old) = item.as_value() {
@@ -234,13 +271,13 @@ pub fn edit(text: &str, setting: &Setting, value: &str) -> Result<String, Mistak
 
 /// The page about settings in the manual.
 pub fn reference() -> String {
-    let row =
-        |it: &Setting| format!("| `{}` | `{}` | {} |\n", it.key, it.toml(&Settings::default()), it.help);
-    format!(
-        "{}\n| Key | Default | Meaning |\n|---|---|---|\n{}",
-        include_str!("settings.md"),
-        ALL.iter().map(row).collect::<String>()
-    )
+    let projects = include_str!("settings/project.md");
+    format!("{}\n{}\n{projects}\n{}", include_str!("settings.md"), table_of(ALL), table_of(project::ALL))
+}
+
+fn table_of<Of: Default>(all: &[Setting<Of>]) -> String {
+    let row = |it: &Setting<Of>| format!("| `{}` | `{}` | {} |\n", it.key, it.toml(&Of::default()), it.help);
+    format!("| Key | Default | Meaning |\n|---|---|---|\n{}", all.iter().map(row).collect::<String>())
 }
 
 #[cfg(test)]

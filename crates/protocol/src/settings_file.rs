@@ -5,10 +5,11 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use fleet::Settings;
+use fleet::settings::project::{self, Project};
 use fleet::settings::{self, Mistake, Setting};
 
 use crate::Paths;
-use crate::paths::make_private;
+use crate::paths::{identity, make_private};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -44,12 +45,42 @@ pub fn load(paths: &Paths) -> (Settings, Option<FileMistake>) {
 
 /// Changes one setting in the file.
 pub fn set(paths: &Paths, setting: &Setting, value: &str) -> Result<(), FileMistake> {
+    rewrite(paths, |text| settings::edit(text, setting, value))
+}
+
+/// The settings of the repository whose main checkout is at `repo`.
+pub fn project(settings: &Settings, repo: &Path) -> Project {
+    settings.projects.get(&project_key(settings, repo)).cloned().unwrap_or_default()
+}
+
+/// Changes one setting of the repository whose main checkout is at `repo`.
+pub fn set_project(
+    paths: &Paths,
+    repo: &Path,
+    setting: &Setting<Project>,
+    value: &str,
+) -> Result<(), FileMistake> {
+    let key = project_key(&load(paths).0, repo);
+    rewrite(paths, |text| project::edit(text, &key, setting, value))
+}
+
+/// How the file spells `repo`, which may be with `~` or through a link.
+fn project_key(settings: &Settings, repo: &Path) -> String {
+    let expand = |key: &str| match key.strip_prefix("~/") {
+        Some(rest) => Some(std::env::home_dir()?.join(rest)),
+        None => Some(key.into()),
+    };
+    let is_repo = |key: &&String| expand(key).and_then(identity).is_some_and(|it| Some(it) == identity(repo));
+    settings.projects.keys().find(is_repo).cloned().unwrap_or_else(|| repo.to_string_lossy().into_owned())
+}
+
+fn rewrite(paths: &Paths, edit: impl FnOnce(&str) -> Result<String, Mistake>) -> Result<(), FileMistake> {
     let change = || {
         make_private(&paths.state).map_err(io_mistake)?;
         // Two of these at once must not lose one's change.
         let folder = File::open(&paths.state).map_err(io_mistake)?;
         folder.lock().map_err(io_mistake)?;
-        let text = settings::edit(&read(&paths.settings)?, setting, value)?;
+        let text = edit(&read(&paths.settings)?)?;
         // Through a link, as into a dotfiles folder, and not over it.
         let target = fs::canonicalize(&paths.settings)
             .or_else(|_| fs::read_link(&paths.settings).map(|to| paths.settings.with_file_name("").join(to)));

@@ -1,7 +1,8 @@
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::builder::{PossibleValue, TypedValueParser};
-use fleet::settings::{self, Setting};
+use fleet::settings::{self, Setting, project};
 use protocol::settings_file;
 
 use crate::daemon::Daemon;
@@ -10,6 +11,9 @@ use crate::failure::{Outcome, print, say};
 /// Read or change settings
 #[derive(clap::Args)]
 pub struct Args {
+    /// A setting of the repository that you are in
+    #[arg(short, long, global = true)]
+    project: bool,
     #[command(subcommand)]
     action: Action,
 }
@@ -50,18 +54,41 @@ impl TypedValueParser for KeyParser {
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(settings::ALL.iter().map(|setting| PossibleValue::new(setting.key))))
+        let keys = settings::ALL.iter().map(|it| it.key).chain(project::ALL.iter().map(|it| it.key));
+        Some(Box::new(keys.map(PossibleValue::new)))
     }
 }
 
-pub fn run(daemon: &Daemon, Args { action }: Args) -> Outcome {
-    let line = |setting: &Setting| format!("{} = {}\n", setting.key, setting.toml(&daemon.settings));
-    match action {
-        Action::Get { key: Some(key) } => print(Setting::find(&key)?.text(&daemon.settings) + "\n")?,
-        Action::Get { key: None } => print(settings::ALL.iter().map(line).collect::<String>())?,
-        Action::Set { key, value } => settings_file::set(&daemon.paths, Setting::find(&key)?, &value)?,
-    }
+pub fn run(daemon: &Daemon, Args { project, action }: Args) -> Outcome {
+    if project { in_project(daemon, action) } else { in_general(daemon, action) }?;
     // Read again, as this may have mended the file.
     Daemon::locate()?.mistake.inspect(|mistake| say(mistake));
     Ok(ExitCode::SUCCESS)
+}
+
+fn in_general(daemon: &Daemon, action: Action) -> anyhow::Result<()> {
+    match action {
+        Action::Get { key: Some(key) } => print(Setting::find(&key)?.text(&daemon.settings) + "\n")?,
+        Action::Get { key: None } => print(listing(settings::ALL, &daemon.settings))?,
+        Action::Set { key, value } => settings_file::set(&daemon.paths, Setting::find(&key)?, &value)?,
+    }
+    Ok(())
+}
+
+fn in_project(daemon: &Daemon, action: Action) -> anyhow::Result<()> {
+    let repo = repo::main_path(".".as_ref())
+        .context("this folder is not in a git repository; run `fm config --project` inside one")?;
+    let values = settings_file::project(&daemon.settings, &repo);
+    match action {
+        Action::Get { key: Some(key) } => print(project::find(&key)?.text(&values) + "\n")?,
+        Action::Get { key: None } => print(listing(project::ALL, &values))?,
+        Action::Set { key, value } => {
+            settings_file::set_project(&daemon.paths, &repo, project::find(&key)?, &value)?
+        }
+    }
+    Ok(())
+}
+
+fn listing<Of>(all: &[Setting<Of>], values: &Of) -> String {
+    all.iter().map(|setting| format!("{} = {}\n", setting.key, setting.toml(values))).collect()
 }

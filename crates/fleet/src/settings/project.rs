@@ -1,0 +1,110 @@
+//! The settings of one repository: each defined once in [`ALL`], and kept under `[project."PATH"]`.
+
+use std::collections::BTreeMap;
+
+use toml_edit::Table;
+
+use super::{Mistake, Setting, edit_under, line_at, normal, read_table};
+
+const TABLE: &str = "project";
+
+pub(super) const HOW: &str = "use `fm config --project`, or put it under [project.\"/path/to/repository\"]";
+
+/// By the path of the main checkout, as the file spells it.
+pub type Projects = BTreeMap<String, Project>;
+
+/// An empty command is none.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Project {
+    pub setup: String,
+    pub teardown: String,
+}
+
+pub const ALL: &[Setting<Project>] = &[
+    Setting {
+        key: "setup",
+        help: "A command that `sh` runs in each new [worktree](worktrees.md) before its session starts. If it \
+               fails, the launch does.",
+        get: |it| it.setup.as_str().into(),
+        set: |it, text| command(text).map(|command| it.setup = command),
+    },
+    Setting {
+        key: "teardown",
+        help: "A command that `sh` runs in a worktree before fm removes it.",
+        get: |it| it.teardown.as_str().into(),
+        set: |it, text| command(text).map(|command| it.teardown = command),
+    },
+];
+
+fn command(text: &str) -> Result<String, String> {
+    if text.contains('\0') {
+        return Err("a command cannot hold a NUL".into());
+    }
+    // A command of several lines in a file saved with CRLF.
+    Ok(text.trim().replace("\r\n", "\n"))
+}
+
+/// The project setting with this key.
+pub fn find(key: &str) -> Result<&'static Setting<Project>, Mistake> {
+    Setting::among(ALL, key, "fm config get --project")
+}
+
+/// `text` with one setting changed for the repository at `path`.
+pub fn edit(text: &str, path: &str, setting: &Setting<Project>, value: &str) -> Result<String, Mistake> {
+    edit_under(&[TABLE, path], text, setting, value)
+}
+
+/// Takes the projects out of `top`, the outermost table of `text`.
+pub(super) fn take(top: &mut Table, text: &str) -> Result<Projects, Mistake> {
+    let mut projects = Projects::new();
+    let is_ours = |name: &str, item: &toml_edit::Item| normal(name) == TABLE && item.is_table_like();
+    for all in top.iter().filter(|(name, item)| is_ours(name, item)).filter_map(|(_, it)| it.as_table_like())
+    {
+        for (path, item) in all.iter() {
+            let Some(table) =
+                item.as_table_like().filter(|_| path.starts_with('/') || path.starts_with("~/"))
+            else {
+                return Err(Mistake {
+                    line: all.key(path).and_then(|key| key.span()).map(|span| line_at(text, span.start)),
+                    message: format!(
+                        "\"{path}\" is not a repository's full path; write [project.\"/path/to/it\"]"
+                    ),
+                });
+            };
+            projects.insert(path.to_owned(), read_table(table, text, find)?);
+        }
+    }
+    top.retain(|name, item| !is_ours(name, item));
+    Ok(projects)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Settings;
+
+    #[test]
+    fn each_path_has_its_own_table() {
+        let set = |text: &str, path, value| edit(text, path, find("setup").unwrap(), value).unwrap();
+        let text = set(&set("history.days = 2\n", "/src/My.app", "make"), "/src/my.app", "npm ci");
+        assert_eq!(
+            text,
+            "history.days = 2\n\n[project.\"/src/My.app\"]\nsetup = \"make\"\n\n\
+             [project.\"/src/my.app\"]\nsetup = \"npm ci\"\n"
+        );
+        let settings = Settings::parse(&text).unwrap();
+        assert_eq!((settings.history_days, settings.projects["/src/My.app"].setup.as_str()), (2, "make"));
+    }
+
+    #[test]
+    fn a_mistake_names_its_line_and_the_fix() {
+        for (text, message) in [
+            ("[project.'/a']\nsetpu = 'x'", "line 2: there is no setting setpu; did you mean setup?"),
+            ("\n[project.shop]\nsetup = 'x'", "line 2: \"shop\" is not a repository's full path"),
+            ("setup = 'x'", "line 1: setup belongs to a project; use `fm config --project`"),
+        ] {
+            let mistake = Settings::parse(text).unwrap_err().to_string();
+            assert!(mistake.starts_with(message), "{mistake}");
+        }
+    }
+}
