@@ -86,6 +86,8 @@ impl Checkout {
     pub fn suspects(&self, head: Option<&Tree>) -> Result<BTreeSet<PathBuf>, Error> {
         let mut options = DiffOptions::new();
         options.include_untracked(true).recurse_untracked_dirs(true).ignore_submodules(true);
+        // Or a nested repository with no files checked out would go unseen.
+        options.enable_fast_untracked_dirs(true);
         let mut paths = BTreeSet::new();
         paths.extend(paths_of(&self.git.diff_index_to_workdir(Some(&self.index), Some(&mut options))?));
         for entry in self.index.iter() {
@@ -167,6 +169,12 @@ impl Checkout {
         };
         let kept = |at: &usize| !(converts && bytes[*at..].starts_with(b"\r\n"));
         (0..bytes.len()).filter(kept).map(|at| bytes[at]).collect()
+    }
+
+    /// The paths at which the index differs from HEAD.
+    pub fn staged(&self) -> Result<Vec<PathBuf>, Error> {
+        let diff = self.git.diff_tree_to_index(self.head()?.as_ref(), Some(&self.index), None)?;
+        Ok(paths_of(&diff).collect())
     }
 
     /// The paths at which the working tree differs from HEAD.

@@ -11,6 +11,24 @@ pub enum Error {
     File { path: PathBuf, cause: io::Error },
     #[error("the review baseline is gone; `fm diff --mark-reviewed` sets a new one")]
     BaselineGone,
+    #[error("{} has no commit to start a worktree from; make one first", .0.display())]
+    NoCommit(PathBuf),
+    #[error("cannot run {program}: {cause}")]
+    CannotRun { program: &'static str, cause: io::Error },
+    #[error("`git {command}` failed: {said}")]
+    Git { command: String, said: String },
+    #[error("the project's {key} command failed ({status}); `fm config get --project {key}` shows it")]
+    Script { key: &'static str, status: std::process::ExitStatus },
+    #[error("cannot use .worktreeinclude: {0}")]
+    Include(&'static str),
+    #[error("every port that worktrees use is taken; remove some worktrees")]
+    NoPort,
+    #[error("{} is not one of fm's worktrees", .0.display())]
+    NotOurs(PathBuf),
+    #[error("{} is locked; `git worktree unlock` frees it", .0.display())]
+    Locked(PathBuf),
+    #[error("interrupted")]
+    Interrupted,
 }
 
 impl From<git2::Error> for Error {

@@ -1,7 +1,8 @@
 //! What fm knows of git repositories. Every call blocks.
 //!
 //! Reading is done with libgit2 and plain files, so it never runs a repository's hooks, filters or
-//! fsmonitor, never takes its locks and never writes inside it.
+//! fsmonitor, never takes its locks and never writes inside it. Only [`worktree`] writes, with the git
+//! program and the person's own set-up.
 
 mod baseline;
 mod changes;
@@ -9,6 +10,7 @@ mod checkout;
 mod error;
 #[cfg(test)]
 mod tests;
+pub mod worktree;
 
 use std::fs;
 use std::path::{Path, PathBuf};

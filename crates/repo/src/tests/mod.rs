@@ -1,6 +1,7 @@
 //! Tests on repositories that the real git makes.
 
 mod review;
+mod worktrees;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -1,0 +1,107 @@
+//! Running git and the project's own commands.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process_group, setsid};
+
+use super::{Progress, Workshop, Worktree};
+use crate::error::{Error, at};
+
+/// What points git at another repository than the one that it runs in, as inside a git hook.
+const REDIRECTS: &[&str] =
+    &["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"];
+
+const POLL: Duration = Duration::from_millis(10);
+/// How long an interrupted command has between SIGTERM and SIGKILL.
+const GRACE: Duration = Duration::from_secs(2);
+
+impl Workshop<'_> {
+    fn command(&self, program: &str, dir: &Path) -> Command {
+        let mut command = Command::new(program);
+        let env = self.env.iter().filter(|(name, _)| !REDIRECTS.iter().any(|it| name == it));
+        command.env_clear().envs(env.cloned()).current_dir(dir).env("PWD", dir).stdin(Stdio::null());
+        command
+    }
+
+    pub(super) fn git(&self, dir: &Path) -> Command {
+        let mut git = self.command("git", dir);
+        git.env("GIT_OPTIONAL_LOCKS", "0").args(["-c", "core.fsmonitor=false"]);
+        git
+    }
+
+    /// Runs the project's command `key` in the worktree, to its end.
+    pub(super) fn script(&self, key: &'static str, script: &str, worktree: &Worktree) -> Result<(), Error> {
+        if script.is_empty() {
+            return Ok(());
+        }
+        (self.report)(Progress::Running(key));
+        // Not a pipe, which a server that the command leaves running would hold open, and then die of.
+        let log = tempfile::tempfile_in(self.home).map_err(at(self.home))?;
+        let share = || log.try_clone().map_err(at(self.home));
+        let mut sh = self.command("/bin/sh", &worktree.path);
+        sh.args(["-c", script]).envs(worktree.variables()).stdout(share()?).stderr(share()?);
+        // With no terminal, a password prompt fails instead of waiting unseen.
+        // SAFETY: setsid is one system call, which is safe between fork and exec.
+        unsafe { sh.pre_exec(|| Ok(setsid().map(drop)?)) };
+        let cannot_run = |cause| Error::CannotRun { program: "sh", cause };
+        let (mut child, mut shown) = (sh.spawn().map_err(cannot_run)?, 0);
+        loop {
+            let status = child.try_wait().map_err(cannot_run)?;
+            shown = self.show(&log, shown);
+            let error = match status {
+                Some(status) if status.success() => return Ok(()),
+                Some(status) => Error::Script { key, status },
+                None if self.go_on().is_err() => Error::Interrupted,
+                None => {
+                    std::thread::sleep(POLL);
+                    continue;
+                }
+            };
+            end_group(&mut child);
+            return Err(error);
+        }
+    }
+
+    /// Reports what `log` holds from `offset` on, and returns where that ended.
+    fn show(&self, log: &File, mut offset: u64) -> u64 {
+        let (mut piece, end) = ([0; 8192], log.metadata().map_or(0, |log| log.len()));
+        while offset < end
+            && let Ok(len @ 1..) = log.read_at(&mut piece, offset)
+        {
+            (self.report)(Progress::Output(&piece[..len]));
+            offset += len as u64;
+        }
+        offset
+    }
+}
+
+/// Ends a command and whatever it started.
+fn end_group(child: &mut Child) {
+    let (group, deadline) = (Pid::from_child(child), Instant::now() + GRACE);
+    let _ = kill_process_group(group, Signal::TERM);
+    while child.try_wait().is_ok() && rustix::process::test_kill_process_group(group).is_ok() {
+        if Instant::now() > deadline {
+            let _ = kill_process_group(group, Signal::KILL);
+            break;
+        }
+        std::thread::sleep(POLL);
+    }
+    let _ = child.wait();
+}
+
+/// Runs what [`Workshop::git`] began, and returns its output.
+pub fn run(git: &mut Command) -> Result<Vec<u8>, Error> {
+    let output = git.output().map_err(|cause| Error::CannotRun { program: "git", cause })?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let words: Vec<_> = git.get_args().skip(2).take(2).map(|word| word.to_string_lossy()).collect();
+    let said = String::from_utf8_lossy(&output.stderr).trim().to_owned();
+    let said = if said.is_empty() { output.status.to_string() } else { said };
+    Err(Error::Git { command: words.join(" "), said })
+}
