@@ -1,6 +1,7 @@
 //! All that fm knows about Claude Code.
 
 pub mod transcript;
+pub mod user_settings;
 
 use std::ffi::OsStr;
 

@@ -1,6 +1,7 @@
 //! What `fm` and deckd share: where things are, the settings file, and the messages on the socket.
 
 pub mod client;
+pub mod files;
 pub mod frame;
 pub mod handshake;
 mod messages;

@@ -1,17 +1,17 @@
 //! The settings file. Each good version of it is copied aside, to use while it has a mistake.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use fleet::Settings;
 use fleet::settings::project::{self, Project};
 use fleet::settings::{self, Mistake, Setting};
 
-use crate::Paths;
 use crate::paths::{identity, make_private};
+use crate::{Paths, files};
 
-const MAX_BYTES: u64 = 1 << 20;
+const MAX_MB: u64 = 1;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {mistake}", .path.display())]
@@ -32,7 +32,7 @@ pub fn load(paths: &Paths) -> (Settings, Option<FileMistake>) {
         Ok((settings, text)) => {
             if text != kept {
                 // Without the copy, a later mistake falls back on older settings; no more than that.
-                let _ = replace(&last_good(paths), &text);
+                let _ = files::replace(&last_good(paths), text.as_bytes());
             }
             (settings, None)
         }
@@ -81,10 +81,7 @@ fn rewrite(paths: &Paths, edit: impl FnOnce(&str) -> Result<String, Mistake>) ->
         let folder = File::open(&paths.state).map_err(io_mistake)?;
         folder.lock().map_err(io_mistake)?;
         let text = edit(&read(&paths.settings)?)?;
-        // Through a link, as into a dotfiles folder, and not over it.
-        let target = fs::canonicalize(&paths.settings)
-            .or_else(|_| fs::read_link(&paths.settings).map(|to| paths.settings.with_file_name("").join(to)));
-        replace(target.as_ref().unwrap_or(&paths.settings), &text).map_err(io_mistake)
+        files::replace(&paths.settings, text.as_bytes()).map_err(io_mistake)
     };
     change().map_err(|mistake| FileMistake { path: paths.settings.clone(), mistake })
 }
@@ -95,30 +92,5 @@ fn io_mistake(error: io::Error) -> Mistake {
 
 /// A missing file reads as an empty one.
 fn read(path: &Path) -> Result<String, Mistake> {
-    let mut bytes = Vec::new();
-    match File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
-        Ok(len) if len as u64 > MAX_BYTES => {
-            Err(io_mistake(io::Error::other("it is over the limit of 1 MB")))
-        }
-        Err(error) if !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-            Err(io_mistake(error))
-        }
-        _ => settings::decode(&bytes),
-    }
-}
-
-/// Writes a file whole or not at all. It keeps its mode, or is private if it is new.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let dir = path.parent().unwrap_or(Path::new("."));
-    if !dir.exists() {
-        make_private(dir)?;
-    }
-    let mut new = tempfile::NamedTempFile::new_in(dir)?;
-    new.write_all(text.as_bytes())?;
-    if let Ok(old) = fs::metadata(path) {
-        new.as_file().set_permissions(old.permissions())?;
-    }
-    new.as_file().sync_all()?;
-    new.persist(path)?;
-    Ok(())
+    settings::decode(&files::read(path, MAX_MB).map_err(io_mistake)?.unwrap_or_default())
 }
