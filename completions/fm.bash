@@ -25,8 +25,17 @@ _fm() {
             fm,config)
                 cmd="fm__subcmd__config"
                 ;;
+            fm,cost)
+                cmd="fm__subcmd__cost"
+                ;;
             fm,daemon)
                 cmd="fm__subcmd__daemon"
+                ;;
+            fm,events)
+                cmd="fm__subcmd__events"
+                ;;
+            fm,explain)
+                cmd="fm__subcmd__explain"
                 ;;
             fm,help)
                 cmd="fm__subcmd__help"
@@ -43,8 +52,23 @@ _fm() {
             fm,ls)
                 cmd="fm__subcmd__ls"
                 ;;
+            fm,messages)
+                cmd="fm__subcmd__messages"
+                ;;
+            fm,park)
+                cmd="fm__subcmd__park"
+                ;;
+            fm,quiet)
+                cmd="fm__subcmd__quiet"
+                ;;
+            fm,relaunch)
+                cmd="fm__subcmd__relaunch"
+                ;;
             fm,rename)
                 cmd="fm__subcmd__rename"
+                ;;
+            fm,resume)
+                cmd="fm__subcmd__resume"
                 ;;
             fm,rm)
                 cmd="fm__subcmd__rm"
@@ -55,8 +79,17 @@ _fm() {
             fm,screen)
                 cmd="fm__subcmd__screen"
                 ;;
+            fm,send)
+                cmd="fm__subcmd__send"
+                ;;
             fm,status)
                 cmd="fm__subcmd__status"
+                ;;
+            fm,stop)
+                cmd="fm__subcmd__stop"
+                ;;
+            fm,wait)
+                cmd="fm__subcmd__wait"
                 ;;
             fm__subcmd__config,get)
                 cmd="fm__subcmd__config__subcmd__get"
@@ -109,8 +142,17 @@ _fm() {
             fm__subcmd__help,config)
                 cmd="fm__subcmd__help__subcmd__config"
                 ;;
+            fm__subcmd__help,cost)
+                cmd="fm__subcmd__help__subcmd__cost"
+                ;;
             fm__subcmd__help,daemon)
                 cmd="fm__subcmd__help__subcmd__daemon"
+                ;;
+            fm__subcmd__help,events)
+                cmd="fm__subcmd__help__subcmd__events"
+                ;;
+            fm__subcmd__help,explain)
+                cmd="fm__subcmd__help__subcmd__explain"
                 ;;
             fm__subcmd__help,help)
                 cmd="fm__subcmd__help__subcmd__help"
@@ -127,8 +169,23 @@ _fm() {
             fm__subcmd__help,ls)
                 cmd="fm__subcmd__help__subcmd__ls"
                 ;;
+            fm__subcmd__help,messages)
+                cmd="fm__subcmd__help__subcmd__messages"
+                ;;
+            fm__subcmd__help,park)
+                cmd="fm__subcmd__help__subcmd__park"
+                ;;
+            fm__subcmd__help,quiet)
+                cmd="fm__subcmd__help__subcmd__quiet"
+                ;;
+            fm__subcmd__help,relaunch)
+                cmd="fm__subcmd__help__subcmd__relaunch"
+                ;;
             fm__subcmd__help,rename)
                 cmd="fm__subcmd__help__subcmd__rename"
+                ;;
+            fm__subcmd__help,resume)
+                cmd="fm__subcmd__help__subcmd__resume"
                 ;;
             fm__subcmd__help,rm)
                 cmd="fm__subcmd__help__subcmd__rm"
@@ -139,8 +196,17 @@ _fm() {
             fm__subcmd__help,screen)
                 cmd="fm__subcmd__help__subcmd__screen"
                 ;;
+            fm__subcmd__help,send)
+                cmd="fm__subcmd__help__subcmd__send"
+                ;;
             fm__subcmd__help,status)
                 cmd="fm__subcmd__help__subcmd__status"
+                ;;
+            fm__subcmd__help,stop)
+                cmd="fm__subcmd__help__subcmd__stop"
+                ;;
+            fm__subcmd__help,wait)
+                cmd="fm__subcmd__help__subcmd__wait"
                 ;;
             fm__subcmd__help__subcmd__config,get)
                 cmd="fm__subcmd__help__subcmd__config__subcmd__get"
@@ -164,7 +230,7 @@ _fm() {
 
     case "${cmd}" in
         fm)
-            opts="-h -V --help --version claude run attach ls screen logs keys kill rename rm status daemon config help"
+            opts="-h -V --help --version claude run attach ls screen logs keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -220,7 +286,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__config__subcmd__get)
-            opts="-p -h --project --help attach.prefix claude.command history.max_mb history.days setup teardown"
+            opts="-p -h --project --help attach.prefix claude.command claude.program_status history.max_mb history.days notify.command notify.grace_seconds notify.popup notify.remind_minutes notify.terminal park.after_minutes setup teardown"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -290,12 +356,30 @@ _fm() {
             return 0
             ;;
         fm__subcmd__config__subcmd__set)
-            opts="-p -h --project --help attach.prefix claude.command history.max_mb history.days setup teardown"
+            opts="-p -h --project --help attach.prefix claude.command claude.program_status history.max_mb history.days notify.command notify.grace_seconds notify.popup notify.remind_minutes notify.terminal park.after_minutes setup teardown"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__cost)
+            opts="-a -h --by --json --all --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --by)
+                    COMPREPLY=($(compgen -W "session project day" -- "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -429,8 +513,44 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__events)
+            opts="-f -n -h --follow --json --limit --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --limit)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__explain)
+            opts="-h --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help)
-            opts="claude run attach ls screen logs keys kill rename rm status daemon config help"
+            opts="claude run attach ls screen logs keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -513,6 +633,20 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__help__subcmd__cost)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help__subcmd__daemon)
             opts="start restart stop"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -558,6 +692,34 @@ _fm() {
         fm__subcmd__help__subcmd__daemon__subcmd__stop)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__events)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__explain)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -639,7 +801,77 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__help__subcmd__messages)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__park)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__quiet)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__relaunch)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help__subcmd__rename)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__resume)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -695,7 +927,49 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__help__subcmd__send)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help__subcmd__status)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__stop)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__wait)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -765,8 +1039,90 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__messages)
+            opts="-a -h --all --json --resend --cancel --no-wait --timeout --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --resend)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cancel)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__park)
+            opts="-h --force --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__quiet)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__relaunch)
+            opts="-h --idle --force --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__rename)
             opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__resume)
+            opts="-a -h --all --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -829,6 +1185,24 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__send)
+            opts="-h --command --no-wait --timeout --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__status)
             opts="-h --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -836,6 +1210,42 @@ _fm() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__stop)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__wait)
+            opts="-h --state --timeout --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --state)
+                    COMPREPLY=($(compgen -W "starting running needs_approval asked_you idle no_activity done reviewed limited failed parked exited" -- "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;

@@ -102,7 +102,9 @@ fn screen_after(world: &World, args: &[&str]) -> String {
 fn every_argument_is_claudes() {
     let world = world_with_script();
     let text = screen_after(&world, &["--name", "two words", "--json", "--", "", "-x"]);
-    assert_contains(&text, "managed <--name> <two words> <--json> <--> <> <-x>");
+    let screen = text;
+    assert_contains(&screen, "managed <--name> <two words> <--json> <--settings> <");
+    assert_contains(&screen, "<--> <> <-x>");
     assert_contains(&screen_after(&world, &["--", "a prompt"]), "managed <--> <a prompt>");
 }
 

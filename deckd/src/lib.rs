@@ -11,7 +11,7 @@ mod server;
 pub mod service;
 mod start;
 
-pub use os::{resource_limits, wait_for_exit};
+pub use os::{parent_beyond_shell, resource_limits, wait_for_exit};
 pub use role::run_role_if_asked;
 pub use service::command;
 pub use start::start;

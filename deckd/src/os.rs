@@ -112,6 +112,23 @@ pub fn set_resource_limits(wanted: &[(u64, u64)], own: &[(u64, u64)]) {
     }
 }
 
+/// Whether the process with this id is one that was running at that time.
+pub fn was_running_at(pid: u32, time: jiff::Timestamp) -> bool {
+    let Ok(stat) = procfs::process::Process::new(pid as i32).and_then(|process| process.stat()) else {
+        return false;
+    };
+    let age = rustix::time::clock_gettime(rustix::time::ClockId::Boottime).tv_sec
+        - (stat.starttime / procfs::ticks_per_second()) as i64;
+    jiff::Timestamp::now().as_second() - age <= time.as_second() + 2
+}
+
+/// This process's parent or, if that is a shell that only ran it, the shell's.
+pub fn parent_beyond_shell() -> Option<u32> {
+    let parent =
+        procfs::process::Process::new(std::os::unix::process::parent_id() as i32).ok()?.stat().ok()?;
+    Some(if ["sh", "dash", "bash", "zsh"].contains(&&*parent.comm) { parent.ppid } else { parent.pid } as u32)
+}
+
 pub fn is_stopped(pid: u32) -> bool {
     procfs::process::Process::new(pid as i32)
         .and_then(|process| process.stat())

@@ -1,11 +1,12 @@
 //! How commands reach deckd.
 
 use std::cell::Cell;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, bail};
 use fleet::Settings;
 use protocol::client::{self, Connection};
-use protocol::{Paths, Request, Response, settings_file};
+use protocol::{Listed, Paths, Request, Response, settings_file};
 
 use crate::failure::say;
 
@@ -37,7 +38,10 @@ impl Daemon {
 
     /// Sends a request, first starting deckd unless the request only lists or attaches.
     pub fn open(&self, request: &Request) -> anyhow::Result<Connection> {
-        let starts = !matches!(request, Request::Status | Request::List { .. } | Request::Attach { .. });
+        let starts = !matches!(
+            request,
+            Request::Status | Request::List { .. } | Request::Attach { .. } | Request::Messages { .. }
+        );
         let connection = match Connection::request(&self.paths, request) {
             Err(client::Error::NotRunning | client::Error::Io(..)) if starts && !self.was_reached.get() => {
                 self.start()?;
@@ -53,16 +57,44 @@ impl Daemon {
     }
 
     /// Sends a request and takes its first response. A refusal is an error.
-    pub fn converse(&self, mut request: Request) -> anyhow::Result<(Response, Connection)> {
-        for _ in 0..TRIES {
-            let mut connection = self.open(&request)?;
-            match connection.receive() {
+    pub fn converse(&self, request: Request) -> anyhow::Result<(Response, Connection)> {
+        self.converse_until(request, None)?.ok_or_else(unexpected)
+    }
+
+    /// As [`Daemon::ask`], with `None` if the time runs out first.
+    pub fn ask_within(&self, request: Request, time: Option<Duration>) -> anyhow::Result<Option<Response>> {
+        Ok(self
+            .converse_until(request, time.map(|time| Instant::now() + time))?
+            .map(|(response, _)| response))
+    }
+
+    fn converse_until(
+        &self,
+        mut request: Request,
+        deadline: Option<Instant>,
+    ) -> anyhow::Result<Option<(Response, Connection)>> {
+        let mut tries = 0;
+        while tries < TRIES {
+            let (mut connection, began) = (self.open(&request)?, Instant::now());
+            // Always long enough for an answer that is ready.
+            let left = deadline
+                .map(|deadline| deadline.saturating_duration_since(began).max(Duration::from_millis(100)));
+            connection.stream.set_read_timeout(left)?;
+            let received = connection.receive();
+            // A long wait may see many restarts, but not one straight after another.
+            tries = if began.elapsed() > Duration::from_secs(1) { 0 } else { tries + 1 };
+            match received {
+                Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => return Ok(None),
                 Ok(Response::Refused(why)) => bail!(why),
-                Ok(response) => return Ok((response, connection)),
+                Ok(response) => return Ok(Some((response, connection))),
                 Err(error) if !client::is_lost(&error) => bail!("cannot read deckd's answer: {error}"),
                 Err(_) => match &mut request {
                     Request::Start(start) => start.again = true,
-                    Request::Keys { .. } | Request::Rename { .. } | Request::Remove { .. } => {
+                    Request::Keys { .. }
+                    | Request::Stop { .. }
+                    | Request::Resend(_)
+                    | Request::Rename { .. }
+                    | Request::Remove { .. } => {
                         bail!(
                             "deckd's server restarted just then; look whether this took effect before you repeat it"
                         )
@@ -78,6 +110,15 @@ impl Daemon {
         Ok(self.converse(request)?.0)
     }
 
+    pub fn list(&self, all: bool) -> anyhow::Result<Vec<Listed>> {
+        let Response::Sessions(sessions) = self.ask(Request::List { all })? else { return Err(unexpected()) };
+        Ok(sessions)
+    }
+
+    pub fn describe(&self, session: &str) -> anyhow::Result<Listed> {
+        only_session(self.ask(Request::Describe { session: session.to_owned() })?)
+    }
+
     pub fn keeps_dying(&self) -> anyhow::Error {
         anyhow!("deckd's server keeps hanging up; see {}", self.paths.log().display())
     }
@@ -85,4 +126,9 @@ impl Daemon {
 
 pub fn unexpected() -> anyhow::Error {
     anyhow!("deckd gave an answer that this fm did not expect; try `fm daemon restart`")
+}
+
+pub fn only_session(response: Response) -> anyhow::Result<Listed> {
+    let Response::Sessions(mut sessions) = response else { return Err(unexpected()) };
+    sessions.pop().ok_or_else(unexpected)
 }

@@ -4,7 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use fleet::Kind;
+use fleet::text::printable;
+use fleet::{Kind, Settings};
 use jiff::Timestamp;
 use protocol::paths::identity;
 use protocol::{Launch, Start};
@@ -26,13 +27,24 @@ pub fn find_program(name: &OsStr) -> Option<PathBuf> {
 }
 
 /// The variable that tells a program started from here how deep it is.
-pub fn next_depth() -> anyhow::Result<(&'static str, String)> {
+fn next_depth() -> anyhow::Result<(&'static str, String)> {
     let depth: u32 = std::env::var(DEPTH_VARIABLE).ok().and_then(|depth| depth.parse().ok()).unwrap_or(0);
     ensure!(
         depth < MAX_DEPTH,
         "fm has started itself {MAX_DEPTH} levels deep; a script that it runs must call the real program, not fm"
     );
     Ok((DEPTH_VARIABLE, (depth + 1).to_string()))
+}
+
+/// Claude Code, as the settings name it, with the person's arguments, in the current folder.
+pub fn claude(settings: &Settings, args: Vec<OsString>) -> anyhow::Result<Start> {
+    let command = &settings.claude_command;
+    let args: Vec<OsString> = command.iter().map(Into::into).chain(args).collect();
+    let program = find_program(&args[0]).with_context(|| {
+        format!("cannot find Claude Code (\"{}\"); {}", printable(&command[0]), claude::INSTALL_HINT)
+    })?;
+    let fm = std::env::current_exe().ok().map(Into::into);
+    Ok(Start { command_words: command.len(), fm, ..describe(Kind::Claude, None, program, args)? })
 }
 
 /// `args` starts with the program's name.
@@ -67,6 +79,10 @@ pub fn describe(
         name,
         repo: repo::name(&real_cwd),
         launch,
+        command_words: 1,
+        task: None,
+        worktree: None,
+        fm: None,
         size,
         asked_at: Timestamp::now(),
         again: false,

@@ -5,6 +5,7 @@ mod attach;
 mod cli;
 mod daemon;
 mod failure;
+mod hook;
 mod launch;
 mod table;
 

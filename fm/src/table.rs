@@ -1,7 +1,38 @@
 //! Columns of text, for listings.
 
+use std::io::{self, IsTerminal};
+
 use fleet::text::printable;
+use jiff::Timestamp;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// Prints a listing, cut to the width of the terminal if that is where it goes.
+pub fn print<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> io::Result<()> {
+    let width =
+        crate::attach::terminal_size().filter(|_| io::stdout().is_terminal()).map(|size| size.cols().into());
+    crate::failure::print(render([header.map(String::from)].into_iter().chain(rows), width))
+}
+
+/// Prints a listing as one JSON array.
+pub fn print_json(rows: impl IntoIterator<Item = impl serde::Serialize>) -> io::Result<()> {
+    crate::failure::print(serde_json::to_string(&Vec::from_iter(rows))? + "\n")
+}
+
+pub fn age(since: Timestamp, now: Timestamp) -> String {
+    match now.duration_since(since).as_secs().max(0) {
+        seconds @ ..60 => format!("{seconds}s"),
+        seconds @ ..3600 => format!("{}m", seconds / 60),
+        seconds @ ..172_800 => format!("{}h", seconds / 3600),
+        seconds => format!("{}d", seconds / 86_400),
+    }
+}
+
+pub fn dollars(amount: f64) -> String {
+    if amount > 0.0 && amount < 0.005 { "<$0.01".to_owned() } else { format!("${amount:.2}") }
+}
 
 /// Aligns the rows. With a `width`, longer lines are cut to it.
 pub fn render<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, width: Option<usize>) -> String {

@@ -1,7 +1,12 @@
 //! The fleet's ids, records and rules. Nothing here does I/O or reads a clock.
 
+pub mod activity;
+pub mod agent;
+pub mod event;
 mod launch;
+pub mod message;
 pub mod names;
+pub mod notices;
 mod os_text;
 pub mod session;
 pub mod settings;
@@ -10,5 +15,5 @@ pub mod text;
 
 pub use launch::Launch;
 pub use os_text::OsText;
-pub use session::{Kind, Session, SessionId, State};
+pub use session::{Ending, Kind, Recipe, Session, SessionId, State, Worktree};
 pub use settings::Settings;

@@ -88,22 +88,12 @@ pub fn resolve<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Kind, State};
+    use crate::Kind;
 
     fn session(id: u32, name: &str, repo: &str) -> Session {
         Session {
-            id: SessionId(id),
-            name: name.into(),
-            kind: Kind::Claude,
             repo: Some(repo.into()),
-            cwd: "/src".into(),
-            command: "claude".into(),
-            pid: Some(1),
-            state: State::Running,
-            started_at: jiff::Timestamp::UNIX_EPOCH,
-            ended_at: None,
-            exit_code: None,
-            history_gap: None,
+            ..Session::new(SessionId(id), name.into(), Kind::Claude, jiff::Timestamp::UNIX_EPOCH)
         }
     }
 

@@ -1,7 +1,14 @@
 //! The record of a session.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use terminal::Size;
+
+use crate::Launch;
+use crate::agent::Agent;
 
 /// Shown as eight hexadecimal digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -39,24 +46,91 @@ impl From<SessionId> for String {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
+    /// Claude Code in a PTY of deckd's.
     Claude,
+    /// A plain `claude`, known only by its hooks.
+    Observed,
     Program,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
+    Starting,
     Running,
+    NeedsApproval,
+    AskedYou,
+    Idle,
+    NoActivity,
+    /// A finished turn, with changes that are not yet reviewed.
+    Done,
+    Reviewed,
+    Limited,
+    Failed,
+    Parked,
     Exited,
 }
 
 impl State {
+    #[rustfmt::skip]
+    pub const ALL: [State; 12] = [
+        State::Starting, State::Running, State::NeedsApproval, State::AskedYou, State::Idle, State::NoActivity,
+        State::Done, State::Reviewed, State::Limited, State::Failed, State::Parked, State::Exited,
+    ];
+
     pub fn word(self) -> &'static str {
         match self {
+            State::Starting => "starting",
             State::Running => "running",
+            State::NeedsApproval => "needs_approval",
+            State::AskedYou => "asked_you",
+            State::Idle => "idle",
+            State::NoActivity => "no_activity",
+            State::Done => "done",
+            State::Reviewed => "reviewed",
+            State::Limited => "limited",
+            State::Failed => "failed",
+            State::Parked => "parked",
             State::Exited => "exited",
         }
     }
+
+    /// At its input box, with no turn running.
+    pub fn is_at_rest(self) -> bool {
+        matches!(self, State::Idle | State::Done | State::Reviewed | State::Limited | State::Failed)
+    }
+
+    pub fn has_dialog(self) -> bool {
+        matches!(self, State::NeedsApproval | State::AskedYou)
+    }
+}
+
+/// Why deckd is ending a session's process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Park,
+    Relaunch,
+}
+
+/// How to start a session's Claude Code again. It holds the environment, so it is never sent to a client,
+/// and the environment is dropped when the session ends.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recipe {
+    pub launch: Launch,
+    /// How many of the arguments are the `claude.command` setting's, and not the person's.
+    pub command_words: usize,
+    pub size: Size,
+}
+
+/// A git worktree that fm made for a session.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Worktree {
+    pub path: PathBuf,
+    pub branch: String,
+    /// The main checkout.
+    pub repo: PathBuf,
+    pub port: u16,
 }
 
 /// The summary that is kept of every session until the person removes it. It is stored as JSON, so a
@@ -79,18 +153,71 @@ pub struct Session {
     pub exit_code: Option<i32>,
     /// Why the end of its history was not saved.
     pub history_gap: Option<String>,
+    pub state_since: Timestamp,
+    /// How many processes have been started for it.
+    pub run: u32,
+    pub ending: Option<Ending>,
+    pub recipe: Option<Arc<Recipe>>,
+    pub worktree: Option<Worktree>,
+    pub agent: Option<Box<Agent>>,
 }
 
 /// A command line may hold a whole prompt.
 const MAX_COMMAND_CHARS: usize = 300;
 
 impl Session {
-    pub fn is_live(&self) -> bool {
-        self.state != State::Exited
+    pub fn new(id: SessionId, name: String, kind: Kind, started_at: Timestamp) -> Session {
+        Session {
+            id,
+            name,
+            kind,
+            repo: None,
+            cwd: String::new(),
+            command: String::new(),
+            pid: None,
+            state: if kind == Kind::Program { State::Running } else { State::Starting },
+            started_at,
+            ended_at: None,
+            exit_code: None,
+            history_gap: None,
+            state_since: started_at,
+            run: 0,
+            ending: None,
+            recipe: None,
+            worktree: None,
+            agent: (kind != Kind::Program).then(Box::default),
+        }
     }
 
+    pub fn has_ended(&self) -> bool {
+        self.state == State::Exited
+    }
+
+    pub fn doing(&self) -> Option<&str> {
+        Some(self.agent.as_ref()?.doing.as_ref()?.what.as_str()).filter(|doing| !doing.is_empty())
+    }
+
+    /// The id of Claude Code's current conversation.
+    pub fn conversation(&self) -> Option<&str> {
+        Some(&self.agent.as_ref()?.conversation()?.id)
+    }
+
+    /// Notes that its process has gone.
+    pub fn lose_process(&mut self) {
+        (self.pid, self.ending) = (None, None);
+        self.agent.iter_mut().for_each(|agent| agent.forget_process());
+    }
+
+    /// Notes how it ended. The state is the caller's to change.
     pub fn end(&mut self, exit_code: Option<i32>, now: Timestamp) {
-        (self.state, self.pid, self.exit_code, self.ended_at) = (State::Exited, None, exit_code, Some(now));
+        self.lose_process();
+        (self.exit_code, self.ended_at) = (exit_code, Some(now));
+        self.recipe.iter_mut().for_each(|recipe| Arc::make_mut(recipe).launch.env = Vec::new());
+    }
+
+    /// A copy for a client.
+    pub fn public(&self) -> Session {
+        Session { recipe: None, ..self.clone() }
     }
 
     pub fn describe_command(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {

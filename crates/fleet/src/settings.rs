@@ -2,9 +2,11 @@
 
 pub mod project;
 
+use jiff::SignedDuration;
 use terminal::Prefix;
 use toml_edit::{Document, DocumentMut, Item, TableLike, Value};
 
+use crate::notices::Style;
 use crate::text::printable;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +17,14 @@ pub struct Settings {
     pub claude_command: Vec<String>,
     pub history_max_mb: u32,
     pub history_days: u32,
+    pub program_status: bool,
+    /// Zero is never, here and for the reminder.
+    pub park_after: SignedDuration,
+    pub notify_popup: bool,
+    pub notify_terminal: Style,
+    pub notify_command: String,
+    pub notify_grace: SignedDuration,
+    pub notify_remind: SignedDuration,
 }
 
 impl Default for Settings {
@@ -25,6 +35,13 @@ impl Default for Settings {
             claude_command: vec!["claude".into()],
             history_max_mb: 256,
             history_days: 30,
+            program_status: true,
+            park_after: SignedDuration::ZERO,
+            notify_popup: true,
+            notify_terminal: Style::Auto,
+            notify_command: String::new(),
+            notify_grace: SignedDuration::from_secs(3),
+            notify_remind: SignedDuration::from_mins(10),
         }
     }
 }
@@ -60,6 +77,13 @@ pub const ALL: &[Setting] = &[
         },
     },
     Setting {
+        key: "claude.program_status",
+        help: "Whether new sessions ask Claude Code to report its status (OSC 7501). Without that, states come \
+               from hooks and the screen, a little later.",
+        get: |it| it.program_status.into(),
+        set: |it, text| switch(text).map(|on| it.program_status = on),
+    },
+    Setting {
         key: "history.max_mb",
         help: "The megabytes of output kept for each session. The oldest goes first.",
         get: |it| i64::from(it.history_max_mb).into(),
@@ -67,11 +91,83 @@ pub const ALL: &[Setting] = &[
     },
     Setting {
         key: "history.days",
-        help: "The days that output is kept. A session's row in `fm ls --all` stays until `fm rm`.",
+        help: "The days that output, events and messages are kept. A session's row in `fm ls --all` stays until `fm rm`.",
         get: |it| i64::from(it.history_days).into(),
         set: |it, text| whole_number(text, 36_500).map(|number| it.history_days = number),
     },
+    Setting {
+        key: "notify.command",
+        help: "A shell command to run for each notification. The text is in `$FM_TITLE` and `$FM_BODY`, and the \
+               first session in `$FM_SESSION_ID` and `$FM_STATE`.",
+        get: |it| it.notify_command.as_str().into(),
+        set: |it, text| {
+            it.notify_command = text.to_owned();
+            Ok(())
+        },
+    },
+    Setting {
+        key: "notify.grace_seconds",
+        help: "How long a session may wait for you before you are told.",
+        get: |it| amount(it.notify_grace, 1),
+        set: |it, text| duration(text, 1).map(|time| it.notify_grace = time),
+    },
+    Setting {
+        key: "notify.popup",
+        help: "Whether to show desktop popups.",
+        get: |it| it.notify_popup.into(),
+        set: |it, text| switch(text).map(|on| it.notify_popup = on),
+    },
+    Setting {
+        key: "notify.remind_minutes",
+        help: "When to remind you, once, of a dialog that still waits. 0 is never.",
+        get: |it| amount(it.notify_remind, 60),
+        set: |it, text| duration(text, 60).map(|time| it.notify_remind = time),
+    },
+    Setting {
+        key: "notify.terminal",
+        help: "How attached terminals are told: `bell`, `osc9`, `osc777`, `off`, or `auto` to choose by the terminal.",
+        get: |it| {
+            Style::NAMES
+                .iter()
+                .find(|(_, style)| *style == it.notify_terminal)
+                .map_or("", |(name, _)| name)
+                .into()
+        },
+        set: |it, text| {
+            let named = Style::NAMES.iter().find(|(name, _)| *name == normal(text));
+            named
+                .map(|(_, style)| it.notify_terminal = *style)
+                .ok_or("use auto, bell, osc9, osc777 or off".into())
+        },
+    },
+    Setting {
+        key: "park.after_minutes",
+        help: "Park a Claude session that has been idle this long. 0 is never.",
+        get: |it| amount(it.park_after, 60),
+        set: |it, text| duration(text, 60).map(|time| it.park_after = time),
+    },
 ];
+
+fn switch(text: &str) -> Result<bool, String> {
+    match &*normal(text) {
+        "true" | "on" | "yes" => Ok(true),
+        "false" | "off" | "no" => Ok(false),
+        _ => Err("use true or false".into()),
+    }
+}
+
+/// A number of units of this many seconds.
+fn duration(text: &str, unit: u8) -> Result<SignedDuration, String> {
+    let number = text.trim().parse::<f64>().ok().filter(|number| (0.0..=1e6).contains(number));
+    number
+        .map(|number| SignedDuration::from_secs_f64(number * f64::from(unit)))
+        .ok_or("use a number from 0 to 1000000".into())
+}
+
+fn amount(time: SignedDuration, unit: u8) -> Value {
+    let number = time.as_secs_f64() / f64::from(unit);
+    if number.fract() == 0.0 { (number as i64).into() } else { number.into() }
+}
 
 fn whole_number(text: &str, max: u32) -> Result<u32, String> {
     let number = text.trim().parse().ok().filter(|number| (1..=max).contains(number));
@@ -143,11 +239,11 @@ fn text_of(value: &Value) -> String {
 
 /// A file's bytes as text: UTF-8, or what a byte order mark says.
 pub fn decode(bytes: &[u8]) -> Result<String, Mistake> {
-    match encoding_rs::UTF_8.decode(bytes) {
+    match crate::text::decode(bytes) {
         // Text copied from a web page has no-break spaces, and an old Mac's lines end in CR.
-        (text, _, false) if text.contains('\n') => Ok(text.replace('\u{a0}', " ")),
-        (text, _, false) => Ok(text.replace('\u{a0}', " ").replace('\r', "\n")),
-        (text, _, true) => {
+        Ok(text) if text.contains('\n') => Ok(text.replace('\u{a0}', " ")),
+        Ok(text) => Ok(text.replace('\u{a0}', " ").replace('\r', "\n")),
+        Err(text) => {
             let line = text.find('\u{fffd}').map(|at| line_at(&text, at));
             Err(Mistake { line, message: "this is not UTF-8; save the file as UTF-8".into() })
         }
@@ -166,6 +262,11 @@ fn document(text: &str) -> Result<Document<&str>, Mistake> {
 }
 
 impl Settings {
+    /// History, events and messages from before this are dropped.
+    pub fn oldest_kept(&self, now: jiff::Timestamp) -> jiff::Timestamp {
+        now - SignedDuration::from_hours(24 * i64::from(self.history_days))
+    }
+
     pub fn history_max_bytes(&self) -> u64 {
         u64::from(self.history_max_mb) << 20
     }

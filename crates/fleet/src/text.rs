@@ -9,6 +9,17 @@ pub fn printable(text: &str) -> String {
     out
 }
 
+/// [`printable`], with each run of white space as one space.
+pub fn one_line(text: &str) -> String {
+    printable(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// Bytes as text: UTF-8, or what a byte order mark says. The error is the text as far as it could be read.
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed { Err(text.into_owned()) } else { Ok(text.into_owned()) }
+}
+
 /// Controls, and the invisible characters that change how their neighbours are laid out.
 pub fn is_hidden(c: char) -> bool {
     c.is_control()

@@ -18,7 +18,7 @@ const TRIES: usize = 20;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
-        "deckd is not running, so there are no live sessions; `fm claude` or `fm daemon start` starts it"
+        "deckd is not running; `fm claude` or `fm daemon start` starts it, and any parked sessions are there then"
     )]
     NotRunning,
     #[error("deckd did not answer within {} seconds; see {}", PATIENCE.as_secs(), .0.log().display())]

@@ -7,7 +7,13 @@ pub mod handshake;
 mod messages;
 pub mod paths;
 pub mod settings_file;
+pub mod spool;
 
 pub use fleet::{Launch, OsText};
 pub use messages::*;
 pub use paths::Paths;
+
+/// A moment in this machine's time zone, by which days are counted.
+pub fn local(at: jiff::Timestamp) -> jiff::ZonedDateTime {
+    at.to_zoned_datetime(jiff::tz::TimeZone::system())
+}

@@ -1,7 +1,10 @@
 //! One request a connection, after the handshake, and what comes back.
 
+use fleet::event::Event;
+use fleet::message::{Message, MessageId};
+use fleet::notices::Style;
 use fleet::sizing::Seat;
-use fleet::{Kind, Session, SessionId};
+use fleet::{Kind, Session, SessionId, State, Worktree};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use terminal::{Palette, Size};
@@ -10,6 +13,8 @@ use crate::{Launch, OsText};
 
 /// Set in every session to its id.
 pub const SESSION_VARIABLE: &str = "FM_SESSION";
+/// Set in a session that has hooks of its own, so that those of `fm init` stay out of it.
+pub const HOOKED_VARIABLE: &str = "FM_HOOKED";
 
 /// `session` is whatever the person typed for one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,6 +53,60 @@ pub enum Request {
     Remove {
         session: String,
     },
+    /// Answered with one of [`Response::Sessions`].
+    Describe {
+        session: String,
+    },
+    /// As `Describe`, once the session is in one of these states or can no longer come to be. With
+    /// none: once its turn is over or the person is needed.
+    Wait {
+        session: String,
+        states: Vec<State>,
+    },
+    /// Interrupt the turn.
+    Stop {
+        session: String,
+    },
+    /// Answered with one of [`Response::Messages`], once it is stored. Asking again sends no second one.
+    Send {
+        session: String,
+        text: String,
+        is_command: bool,
+        sent_at: Timestamp,
+    },
+    Messages {
+        session: Option<String>,
+        all: bool,
+    },
+    /// Answered once the message is delivered, has failed or is cancelled.
+    AwaitMessage(MessageId),
+    Resend(MessageId),
+    Cancel(MessageId),
+    /// End the process and keep the conversation; with `relaunch`, start it again at once.
+    Park {
+        session: String,
+        force: bool,
+        relaunch: bool,
+    },
+    Resume {
+        session: String,
+        ssh_agent: Option<OsText>,
+    },
+    /// Count changes from now on.
+    Review {
+        session: String,
+    },
+    /// Answered with [`Response::Events`]: the last `limit` since `after`, and then, if `follow`, each new one.
+    Events {
+        session: Option<String>,
+        after: Option<Timestamp>,
+        limit: usize,
+        follow: bool,
+    },
+    /// No notifications until then.
+    Quiet {
+        until: Option<Timestamp>,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -56,6 +115,13 @@ pub struct Start {
     pub name: Option<String>,
     pub repo: Option<String>,
     pub launch: Launch,
+    /// How many of the arguments name the program, as against being the person's own for Claude Code.
+    pub command_words: usize,
+    /// Claude Code's first prompt.
+    pub task: Option<String>,
+    pub worktree: Option<Worktree>,
+    /// The caller's own program, for the session's hooks to run.
+    pub fm: Option<OsText>,
     pub size: Size,
     /// The session's start time. With `again`, it finds the session that an interrupted try started.
     pub asked_at: Timestamp,
@@ -69,6 +135,9 @@ pub struct Start {
 pub struct Attach {
     pub seat: Seat,
     pub ssh_agent: Option<OsText>,
+    /// How this terminal is notified when the setting is `auto`.
+    #[serde(default)]
+    pub notify: Style,
     /// The session that the client itself runs in.
     pub inside: Option<SessionId>,
     /// The terminal shows this session already; the connection was lost.
@@ -117,6 +186,11 @@ pub enum Response {
     Notice(String),
     /// The program suspended itself on this client's Ctrl-Z. Attaching again continues it.
     Suspended,
+    /// The session is getting a new process. Attach again.
+    Relaunching,
+    Parked,
+    Messages(Vec<Message>),
+    Events(Vec<Event>),
     Ended {
         exit_code: Option<i32>,
     },

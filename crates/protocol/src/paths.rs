@@ -49,6 +49,16 @@ impl Paths {
         self.state.join("journal")
     }
 
+    /// Where hooks leave their events.
+    pub fn spool(&self) -> PathBuf {
+        self.state.join("spool")
+    }
+
+    /// The git objects of a session's review baseline.
+    pub fn baseline(&self, id: fleet::SessionId) -> PathBuf {
+        self.state.join("baselines").join(id.to_string())
+    }
+
     pub fn socket(&self) -> PathBuf {
         self.state.join(SOCKET)
     }

@@ -24,6 +24,17 @@ impl<R> Table<R> {
 impl Store {
     /// Every record, in the order of their keys. One that is damaged costs only itself, and is `None`.
     pub fn all<R: DeserializeOwned>(&self, table: Table<R>) -> Result<Vec<Option<R>>> {
+        self.last(table, 0, usize::MAX, |_| true)
+    }
+
+    /// As [`Store::all`], for at most the last `limit` records from key `from` on that are `wanted`.
+    pub fn last<R: DeserializeOwned>(
+        &self,
+        table: Table<R>,
+        from: u64,
+        limit: usize,
+        wanted: impl Fn(&R) -> bool,
+    ) -> Result<Vec<Option<R>>> {
         guarded(|| {
             let records = match self.0.begin_read()?.open_table(table.definition) {
                 Err(redb::TableError::TableDoesNotExist(_)) => return Ok(Vec::new()),
@@ -33,12 +44,29 @@ impl Store {
                 true => Err(Error::Newer),
                 false => Ok(serde_json::from_slice(json).ok()),
             };
-            records.iter()?.map(|entry| read(entry?.1.value())).collect()
+            let newest_first = records.range(from..)?.rev().map(|entry| read(entry?.1.value()));
+            let newest_first =
+                newest_first.filter(|record| !matches!(record, Ok(Some(record)) if !wanted(record)));
+            let mut found = newest_first.take(limit).collect::<Result<Vec<_>>>()?;
+            found.reverse();
+            Ok(found)
         })
     }
 }
 
 impl Changes {
+    /// Removes the records with these keys that are `unwanted`.
+    pub fn remove_where<R: DeserializeOwned>(
+        &self,
+        table: Table<R>,
+        keys: std::ops::Range<u64>,
+        unwanted: impl Fn(&R) -> bool,
+    ) -> Result<()> {
+        let keep =
+            |_, (_, json): (u16, &[u8])| serde_json::from_slice(json).is_ok_and(|record| !unwanted(&record));
+        Ok(self.0.open_table(table.definition)?.retain_in(keys, keep)?)
+    }
+
     pub fn put<R: Serialize>(&self, table: Table<R>, key: u64, record: &R) -> Result<()> {
         let json = serde_json::to_vec(record).map_err(|error| Error::Unavailable(error.to_string()))?;
         self.0.open_table(table.definition)?.insert(key, (table.version, &json[..]))?;

@@ -33,6 +33,7 @@ pub enum Drawing {
 impl Terminal {
     pub fn checkpoint(&mut self) -> Checkpoint {
         let mut state = Vec::new();
+        self.statuses.write(&mut state);
         self.write_primary(&mut state);
         self.write_visible(&mut state);
         state.extend_from_slice(&self.carry);

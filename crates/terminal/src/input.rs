@@ -207,6 +207,15 @@ pub fn is_mouse(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\x1b[<") || bytes.starts_with(b"\x1b[M")
 }
 
+/// Whether the terminal has the focus, if input ends by saying so.
+pub fn focus_change(bytes: &[u8]) -> Option<bool> {
+    [(b"\x1b[I", true), (b"\x1b[O", false)]
+        .into_iter()
+        .filter_map(|(report, has)| Some((memchr::memmem::rfind(bytes, report)?, has)))
+        .max()
+        .map(|(_, has)| has)
+}
+
 /// Whether input holds Ctrl-Z, in any encoding.
 pub fn is_suspend_key(bytes: &[u8]) -> bool {
     let is_encoded =

@@ -21,6 +21,7 @@ mod query;
 mod resize;
 mod size;
 mod skip;
+mod status;
 mod stream;
 mod stretch;
 #[cfg(test)]
@@ -30,13 +31,14 @@ mod transcribe;
 
 pub use crop::Crop;
 pub use drawing::{Checkpoint, Drawing};
-pub use input::{Filtered, InputFilter, PROBE, is_mouse, is_suspend_key};
+pub use input::{Filtered, InputFilter, PROBE, focus_change, is_mouse, is_suspend_key};
 pub use keys::{Key, Prefix, PrefixError};
 pub use modes::{Modes, RESET};
 pub use query::{Palette, Reply};
 pub use size::Size;
+pub use status::Statuses;
 pub use stream::{Output, Terminal};
-pub use transcribe::Transcriber;
+pub use transcribe::{Transcriber, View};
 
 /// `write!` into a byte vector, which cannot fail.
 macro_rules! put {

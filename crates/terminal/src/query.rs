@@ -56,7 +56,7 @@ impl Default for Palette {
 }
 
 impl Terminal {
-    /// Whether `token` is a query. If so, its answer, if it has one, is added to `replies`.
+    /// Whether `token` is a query, or otherwise meant for deckd alone. If so, its answer, if it has one, is added to `replies`.
     pub(crate) fn answer(&mut self, token: Token, raw: &[u8], replies: &mut Vec<Reply>) -> bool {
         let text = |text: &str| Some(Reply::Text(text.to_owned()));
         let reply = match token {
@@ -86,7 +86,11 @@ impl Terminal {
             Token::Esc { intermediate: None, last: b'Z' } => text(PRIMARY_ATTRIBUTES),
             Token::Str { kind: b']', body } => match osc_parts(body) {
                 (number @ 10..=12, b"?") => Some(Reply::Colour { number, bell: raw.ends_with(b"\x07") }),
-                (7501, b"?") => text("\x1b]7501;?\x1b\\"),
+                (7501, b"?") => text("\x1b]7501;?\x1b\\").filter(|_| !self.statuses.is_declined),
+                (7501, report) => {
+                    self.statuses.add(report);
+                    None
+                }
                 // Titles, links and notifications may end in anything.
                 (0..=2 | 7..=9 | 777, _) => return false,
                 _ if body.ends_with(b";?") || body.ends_with(b"=?") => None,

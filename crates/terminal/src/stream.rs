@@ -6,7 +6,7 @@ use crate::grid::{Grid, Keep};
 use crate::marks::{Mark, Marks};
 use crate::pen::parts_set;
 use crate::token::{self, Csi, ESC, Token};
-use crate::{Modes, Reply, Size, stretch};
+use crate::{Modes, Reply, Size, Statuses, stretch};
 
 const SHIFT_OUT: u8 = 0x0e;
 const SHIFT_IN: u8 = 0x0f;
@@ -36,6 +36,7 @@ pub struct Terminal {
     /// The start of a sequence or character whose end has not arrived.
     pub(crate) carry: Vec<u8>,
     pub(crate) in_long_string: bool,
+    pub statuses: Statuses,
 }
 
 impl Terminal {
@@ -56,6 +57,7 @@ impl Terminal {
             cursor_was_reported: false,
             carry: Vec::new(),
             in_long_string: false,
+            statuses: Statuses::default(),
         }
     }
 

@@ -6,7 +6,28 @@ use vt100::capture::basic_formatted_to_plain;
 use crate::grid::Keep;
 use crate::{Checkpoint, Size, Terminal, marks};
 
+/// The screen, for a program to read.
+pub struct View {
+    pub rows: Vec<String>,
+    /// For each row, the column after its last character that is neither blank nor dim.
+    pub undimmed_end: Vec<u16>,
+    pub cursor: (u16, u16),
+}
+
 impl Terminal {
+    pub fn view(&mut self) -> View {
+        let (cursor, size) = (self.cursor(), self.size);
+        let screen = self.grid.screen();
+        let stands_out = |row, col| {
+            screen
+                .cell(row, col)
+                .is_some_and(|cell| cell.has_contents() && !cell.dim() && !cell.contents().trim().is_empty())
+        };
+        let end = |row| (0..size.cols()).rfind(|&col| stands_out(row, col)).map_or(0, |col| col + 1);
+        let rows = screen.rows(0, size.cols()).map(|row| marks::strip(&row).into_owned()).collect();
+        View { rows, undimmed_end: (0..size.rows()).map(end).collect(), cursor }
+    }
+
     /// The visible rows as plain text, less the blank ones at the bottom.
     pub fn screen_text(&mut self) -> String {
         used_rows(self.grid.screen())

@@ -6,7 +6,7 @@ use std::os::unix::net::UnixListener;
 use std::rc::Rc;
 use std::time::Duration;
 
-use fleet::Session;
+use fleet::{Session, SessionId, State};
 use protocol::frame::{self, Frames};
 use protocol::handshake::{Hello, PROTOCOL, VERSION, Welcome};
 use protocol::paths::{OWN_PROGRAM, identity};
@@ -90,10 +90,16 @@ impl Connection {
         let request: Request = timeout(OPENING_PATIENCE, self.wire.receive(&mut self.frames)).await??;
         let (answer, answered) = oneshot::channel();
         let _ = calls.send(Call::Request(request.clone(), self.wire.clone(), answer));
-        let response = match answered.await.map_err(io::Error::other)? {
+        let answer = tokio::select! {
+            biased;
+            answer = answered => answer.map_err(io::Error::other)?,
+            Err(gone) = self.wire.wait_for_frame(&mut self.frames) => return Err(gone),
+        };
+        let response = match answer {
             Answer::Reply(response) => response,
-            Answer::Commit => match self.shared.archive.confirm(true).await {
-                Ok(()) => Response::Done,
+            Answer::Events(session) => self.events(request, session).await?,
+            Answer::Commit(response) => match self.shared.archive.confirm(true).await {
+                Ok(()) => response,
                 Err(why) => Response::Refused(format!(
                     "the change is made, but lasts only as long as deckd until it is saved: {why}"
                 )),
@@ -124,9 +130,9 @@ impl Connection {
             (Request::Screen { .. }, None) => {
                 match spawn_blocking(move || Some(source.last_screen()?.screen_text())).await? {
                     Some(text) => Response::Text(text),
-                    None => {
-                        Response::Refused(format!("{name} has ended, and its last screen is not in history"))
-                    }
+                    None => Response::Refused(format!(
+                        "{name} is not running, and its last screen is not in history"
+                    )),
                 }
             }
             (Request::Keys { keys, literal, .. }, Some(live)) => match live.type_keys(&keys, literal) {
@@ -134,7 +140,17 @@ impl Connection {
                 false => Response::Refused(format!("{name} is not reading its input; nothing was typed")),
             },
             (Request::Kill { .. }, Some(live)) => kill(&live, name).await?,
-            (Request::Kill { .. }, None) => Response::Done,
+            (Request::Stop { .. }, Some(live)) => {
+                // Escape would close Claude Code at its trust dialog, and twice at rest opens a menu.
+                let has_turn = record.agent.as_ref().is_some_and(|agent| agent.witnesses.turn.is_some());
+                if matches!(record.state, State::Running | State::NoActivity)
+                    || record.state.has_dialog() && has_turn
+                {
+                    live.interrupt().await;
+                }
+                Response::Done
+            }
+            (Request::Kill { .. } | Request::Stop { .. }, None) => Response::Done,
             // It ended while this client was reconnecting: show what the client missed.
             (Request::Attach { attach, .. }, _) if attach.again => {
                 self.last_drawing(source, attach.seat.size).await.map(|()| ended)?
@@ -145,8 +161,38 @@ impl Connection {
                 }
                 _ => Response::Started(*id),
             },
+            _ if !record.has_ended() => {
+                Response::Refused(format!("{name} is parked; `fm resume {id}` brings it back"))
+            }
+            _ if record.agent.is_some() => {
+                Response::Refused(format!("{name} has ended; `fm resume {id}` brings its conversation back"))
+            }
             _ => Response::Refused(format!("{name} has ended; `fm logs {id}` shows its output")),
         })
+    }
+
+    async fn events(&mut self, request: Request, session: Option<SessionId>) -> io::Result<Response> {
+        let Request::Events { after, limit, follow, .. } = request else { return Ok(Response::Done) };
+        let mut feed = self.shared.feed.subscribe();
+        let stored = match self.shared.archive.events(session, after, limit).await {
+            Ok(stored) if follow => stored,
+            stored => {
+                return Ok(stored.map_or_else(|why| Response::Refused(format!("{why:#}")), Response::Events));
+            }
+        };
+        self.wire.send(&Response::Events(stored.clone())).await?;
+        let mut overlap = feed.len();
+        loop {
+            let event = tokio::select! {
+                event = feed.recv() => event.map_err(io::Error::other)?,
+                _ = self.wire.wait_for_frame(&mut self.frames) => return Err(io::ErrorKind::BrokenPipe.into()),
+            };
+            let was_sent = overlap > 0 && stored.contains(&event);
+            overlap = overlap.saturating_sub(1);
+            if session.is_none_or(|id| id == event.session) && !was_sent {
+                self.wire.send(&Response::Events(vec![event])).await?;
+            }
+        }
     }
 
     async fn last_drawing(&self, source: Source, size: terminal::Size) -> io::Result<()> {

@@ -19,12 +19,14 @@ const AFTER_REMOVAL: Duration = Duration::from_millis(200);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Change {
     Removed,
+    Written,
 }
 
 /// Calls `changed` now and after each such change to a file in `dir`, until the handle is aborted.
 pub fn watch(dir: &Path, change: Change, mut changed: impl FnMut() + 'static) -> AbortHandle {
     let flags = match change {
         Change::Removed => WatchFlags::DELETE | WatchFlags::MOVED_FROM,
+        Change::Written => WatchFlags::CLOSE_WRITE | WatchFlags::MOVED_TO,
     };
     let watcher = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK);
     let watcher = watcher.and_then(|watcher| inotify::add_watch(&watcher, dir, flags).map(|_| watcher));

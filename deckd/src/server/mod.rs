@@ -5,12 +5,12 @@
 
 mod agent_link;
 mod connection;
-mod control;
 mod core;
 mod folders;
 mod history;
+mod hooking;
 mod keeper_link;
-mod launch;
+mod login_shell;
 mod problems;
 mod session;
 mod tree;
@@ -23,7 +23,7 @@ use std::time::Duration;
 use anyhow::Context;
 use protocol::Paths;
 use terminal::{Output, Palette};
-use tokio::sync::mpsc;
+use tokio::sync::{broadcast, mpsc};
 
 pub use self::history::STAGE_BYTES;
 use self::history::{Archive, Stage};
@@ -32,6 +32,9 @@ use self::problems::Problems;
 use crate::link::{Commons, Link, Message};
 use crate::log::log;
 use crate::os;
+
+/// A follower that is more events behind than this is hung up on, and catches up from the store.
+const FEED_BACKLOG: usize = 1024;
 
 /// What every task may use.
 pub struct Shared {
@@ -44,9 +47,18 @@ pub struct Shared {
     /// The colours of the terminal that was last asked.
     palette: Cell<Palette>,
     keeper_pid: Cell<u32>,
+    events: core::Events,
     calls: mpsc::UnboundedSender<core::Call>,
+    /// Every event as it happens, for those who follow them.
+    feed: broadcast::Sender<fleet::event::Event>,
     /// Every connection holds a copy.
     connections: Rc<()>,
+}
+
+impl Shared {
+    fn tell(&self, event: core::Event) {
+        let _ = self.events.send(event);
+    }
 }
 
 pub fn run(paths: Paths, link: Link) -> anyhow::Result<()> {
@@ -71,7 +83,7 @@ pub fn run(paths: Paths, link: Link) -> anyhow::Result<()> {
     let (calls, incoming_calls) = mpsc::unbounded_channel();
     let problems = Problems::default();
     let stage = Stage::recover(&commons.stage, &paths)?;
-    let (archive, records) = Archive::open(paths.clone(), problems.clone(), events.clone())?;
+    let (archive, stored) = Archive::open(paths.clone(), problems.clone(), events.clone())?;
     let shared = Rc::new(Shared {
         paths,
         problems,
@@ -80,7 +92,9 @@ pub fn run(paths: Paths, link: Link) -> anyhow::Result<()> {
         output: RefCell::default(),
         palette: Cell::default(),
         keeper_pid: keeper_pid.into(),
+        events: events.clone(),
         calls,
+        feed: broadcast::Sender::new(FEED_BACKLOG),
         connections: Rc::default(),
     });
 
@@ -89,13 +103,9 @@ pub fn run(paths: Paths, link: Link) -> anyhow::Result<()> {
     let runtime = runtime.build_local(Default::default())?;
     let result = runtime.block_on(async {
         connection::accept(&commons.listener, &shared)?;
-        let removed = events.clone();
-        folders::watch(&shared.paths.state, folders::Change::Removed, move || {
-            drop(removed.send(core::Event::SocketRemoved))
-        });
         let keeper = KeeperLink::new(link, None, events.clone())?;
-        let mut core = core::Core::new(shared.clone(), commons, keeper, events);
-        core.take_up(held, records)?;
+        let mut core = core::Core::new(shared.clone(), commons, keeper);
+        core.take_up(held, stored)?;
         core.run(incoming, incoming_calls).await;
         Ok(())
     });

@@ -30,6 +30,12 @@ pub fn end(sessions: &[(SessionId, u32)]) -> bool {
     found.is_empty()
 }
 
+/// Whether the session has left a process running that is no longer its descendant, such as a server.
+pub fn has_strays(id: SessionId, pid: u32) -> bool {
+    let all = os::processes(SESSION_VARIABLE);
+    members(&all, &[(id, pid)], &HashSet::new()) != members(&all, &[], &[pid].into())
+}
+
 /// The processes in the sessions' own process sessions, those that carry their ids in the environment
 /// (a server left running with `setsid`, say), those found before, and the descendants of all these.
 fn members(all: &[ProcessInfo], sessions: &[(SessionId, u32)], known: &HashSet<u32>) -> HashSet<u32> {

@@ -9,6 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
 use anyhow::{anyhow, bail};
+use fleet::notices::Style;
 use fleet::sizing::Seat;
 use protocol::{Attach, Request, Response, SESSION_VARIABLE, Start};
 use signal_hook::consts::SIGTSTP;
@@ -22,12 +23,16 @@ use crate::daemon::{Daemon, unexpected};
 use crate::failure::{Outcome, exit_as, say, usage};
 
 /// This terminal, as deckd needs to know it.
-fn describe(read_only: bool) -> Attach {
+fn describe(daemon: &Daemon, read_only: bool) -> Attach {
     let size = terminal_size().unwrap_or(Size::DEFAULT);
     Attach {
         seat: Seat { size, read_only, attached_at: jiff::Timestamp::now(), typed_at: None },
         ssh_agent: std::env::var_os("SSH_AUTH_SOCK").map(Into::into),
         inside: std::env::var(SESSION_VARIABLE).ok().and_then(|id| id.parse().ok()),
+        notify: Style::detect(
+            |name| std::env::var(name).ok(),
+            daemon.settings.notify_popup && std::env::var_os("DBUS_SESSION_BUS_ADDRESS").is_some(),
+        ),
         again: false,
     }
 }
@@ -40,12 +45,12 @@ pub fn existing(daemon: &Daemon, session: String, read_only: bool) -> Outcome {
             "attaching needs a terminal (over ssh, pass -t); `fm screen` and `fm logs` do not",
         ));
     }
-    let attach = describe(read_only);
+    let attach = describe(daemon, read_only);
     show(daemon, attach.clone(), Request::Attach { session, attach })
 }
 
 pub fn new(daemon: &Daemon, start: Start) -> Outcome {
-    let attach = describe(false);
+    let attach = describe(daemon, false);
     show(daemon, attach.clone(), Request::Start(Start { attach: Some(attach), ..start }.into()))
 }
 
@@ -86,6 +91,10 @@ fn stay(mut relay: Relay, mut tty: Tty) -> Outcome {
         Ok(Parting::Signalled(signal)) => {
             signal_hook::low_level::emulate_default_handler(signal)?;
             Ok(ExitCode::FAILURE)
+        }
+        Ok(Parting::Parked) => {
+            say(format_args!("parked; `fm attach {name}` brings it back"));
+            Ok(ExitCode::SUCCESS)
         }
         Ok(Parting::Detached | Parting::Suspended) => {
             say(format_args!("detached; `fm attach {name}` brings you back"));

@@ -34,6 +34,7 @@ pub enum Parting {
     Ended(Option<i32>),
     Signalled(i32),
     Suspended,
+    Parked,
 }
 
 struct Link {
@@ -121,7 +122,7 @@ impl<'a> Relay<'a> {
         self.hang_up();
         let _ = tty.write(&std::mem::take(&mut self.output)[std::mem::take(&mut self.shown)..]);
         self.await_probe();
-        if !matches!(parting, Ok(Parting::Ended(_) | Parting::Suspended)) {
+        if !matches!(parting, Ok(Parting::Ended(_) | Parting::Suspended | Parting::Parked)) {
             // The shell goes on below the cursor's line, on rows that are clear.
             let reset = tty.take_reset();
             let _ = tty.write(&[&reset[..], b"\r\n\x1b[J"].concat());
@@ -256,6 +257,8 @@ impl<'a> Relay<'a> {
                 frame::JSON => match frame::json(payload)? {
                     Response::Attached { name, .. } => (self.name, self.attach.again) = (name, true),
                     Response::Ended { exit_code } => return Ok(Some(Parting::Ended(exit_code))),
+                    Response::Parked => return Ok(Some(Parting::Parked)),
+                    Response::Relaunching => self.hang_up(),
                     Response::Suspended => return Ok(Some(Parting::Suspended)),
                     Response::Refused(why) => bail!(why),
                     _ => {}

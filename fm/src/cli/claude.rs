@@ -1,9 +1,7 @@
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
 
-use fleet::text::printable;
-use fleet::{Kind, Settings};
+use fleet::{Launch, Settings};
 use protocol::Request;
 
 use crate::daemon::Daemon;
@@ -25,32 +23,27 @@ pub struct Args {
 pub fn run(Args { args }: Args) -> Outcome {
     let daemon = Daemon::locate();
     daemon.iter().flat_map(|daemon| &daemon.mistake).for_each(say);
-    let command = daemon
-        .as_ref()
-        .map_or(Settings::default().claude_command, |daemon| daemon.settings.claude_command.clone());
-    let is_conversation = attach::has_terminal() && claude::is_interactive(&args);
-    let args: Vec<OsString> = command.iter().map(Into::into).chain(args).collect();
-    let Some(program) = launch::find_program(&args[0]) else {
-        anyhow::bail!("cannot find Claude Code (\"{}\"); {}", printable(&command[0]), claude::INSTALL_HINT);
-    };
+    let is_conversation = attach::has_terminal() && claude::args::is_interactive(&args);
+    let start =
+        launch::claude(daemon.as_ref().map_or(&Settings::default(), |daemon| &daemon.settings), args)?;
     if is_conversation {
         match daemon
             .and_then(|daemon| daemon.start().and_then(|()| daemon.ask(Request::Status)).map(|_| daemon))
         {
-            Ok(daemon) => return attach::new(&daemon, launch::describe(Kind::Claude, None, program, args)?),
+            Ok(daemon) => return attach::new(&daemon, start),
             Err(error) => say(format_args!(
                 "{error:#}\nfm: running plain claude instead; it will end with this terminal"
             )),
         }
     }
-    become_claude(program, &args)
+    become_claude(&start.launch)
 }
 
-fn become_claude(program: PathBuf, args: &[OsString]) -> Outcome {
-    let error = std::process::Command::new(&program)
-        .arg0(&args[0])
-        .args(&args[1..])
-        .envs([launch::next_depth()?])
-        .exec();
-    anyhow::bail!("cannot run {}: {error}", program.display())
+fn become_claude(Launch { program, args, env, .. }: &Launch) -> Outcome {
+    let mut claude = std::process::Command::new(&**program);
+    claude
+        .arg0(&*args[0])
+        .args(args[1..].iter().map(|arg| &**arg))
+        .envs(env.iter().map(|(name, value)| (&**name, &**value)));
+    anyhow::bail!("cannot run {}: {}", program.display(), claude.exec())
 }

@@ -60,8 +60,11 @@ fn stop(daemon: &Daemon, yes: bool) -> Outcome {
 
 fn confirm(daemon: &Daemon) -> anyhow::Result<()> {
     let what = match daemon.ask(Request::List { all: false }) {
-        Ok(Response::Sessions(sessions)) if sessions.is_empty() => return Ok(()),
-        Ok(Response::Sessions(sessions)) => {
+        Ok(Response::Sessions(mut sessions)) => {
+            sessions.retain(|listed| listed.size.is_some());
+            if sessions.is_empty() {
+                return Ok(());
+            }
             let names: Vec<&str> = sessions.iter().map(|listed| listed.session.name.as_str()).collect();
             format!("{} running session(s): {}", names.len(), fleet::text::shorten(&names.join(", "), 400))
         }

@@ -15,5 +15,5 @@ pub struct Args {
 }
 
 pub fn run(daemon: &Daemon, Args { sessions }: Args) -> Outcome {
-    super::for_each(daemon, sessions, |session| Request::Kill { session })
+    super::for_each(sessions, |session| daemon.ask(Request::Kill { session }).map(drop))
 }

@@ -1,15 +1,16 @@
-use std::io::IsTerminal;
 use std::path::Path;
 use std::process::ExitCode;
 
-use fleet::{Session, SessionId, State};
+use fleet::agent::{Agent, Tokens};
+use fleet::text::{one_line, shorten};
+use fleet::{Kind, SessionId, State};
 use jiff::Timestamp;
-use protocol::{Listed, Request, Response};
+use protocol::Listed;
 use serde::Serialize;
 
-use crate::daemon::{Daemon, unexpected};
-use crate::failure::{Outcome, print, say};
-use crate::{attach, table};
+use crate::daemon::Daemon;
+use crate::failure::{Outcome, say};
+use crate::table;
 
 /// List sessions
 #[derive(clap::Args, Default)]
@@ -39,12 +40,25 @@ struct Row<'a> {
     /// Null while it is not known.
     cost_usd: Option<f64>,
     command: &'a str,
+    kind: &'a str,
+    state_since: Timestamp,
+    doing: Option<&'a str>,
+    branch: Option<&'a str>,
+    changed_files: Option<usize>,
+    model: Option<&'a str>,
+    permission_mode: Option<&'a str>,
+    context_percent: Option<f64>,
+    tokens: Option<Tokens>,
+    conversation: Option<&'a str>,
+    worktree: Option<&'a Path>,
     rows: Option<u16>,
     cols: Option<u16>,
 }
 
 impl<'a> From<&'a Listed> for Row<'a> {
     fn from(Listed { session, clients, size }: &'a Listed) -> Row<'a> {
+        let agent = session.agent.as_deref();
+        let checkout = agent.and_then(|agent| agent.checkout.as_ref());
         Row {
             id: session.id,
             name: &session.name,
@@ -57,7 +71,22 @@ impl<'a> From<&'a Listed> for Row<'a> {
             started_at: session.started_at,
             ended_at: session.ended_at,
             exit_code: session.exit_code,
-            cost_usd: None,
+            cost_usd: agent.and_then(Agent::cost_usd),
+            kind: match session.kind {
+                Kind::Claude => "managed",
+                Kind::Observed => "observed",
+                Kind::Program => "program",
+            },
+            state_since: session.state_since,
+            doing: session.doing(),
+            branch: checkout.and_then(|it| it.branch.as_deref()),
+            changed_files: checkout.map(|it| it.files),
+            model: agent.and_then(|it| Some(&*it.model.as_ref()?.what)),
+            permission_mode: agent.and_then(|it| Some(&*it.permission_mode.as_ref()?.what)),
+            context_percent: agent.and_then(|it| Some(it.context_percent.as_ref()?.what)),
+            tokens: agent.map(Agent::tokens),
+            conversation: session.conversation(),
+            worktree: session.worktree.as_ref().map(|it| &*it.path),
             command: &session.command,
             rows: size.map(|size| size.rows()),
             cols: size.map(|size| size.cols()),
@@ -66,46 +95,40 @@ impl<'a> From<&'a Listed> for Row<'a> {
 }
 
 pub fn run(daemon: &Daemon, Args { all, json }: Args) -> Outcome {
-    let Response::Sessions(sessions) = daemon.ask(Request::List { all })? else { return Err(unexpected()) };
+    let sessions = daemon.list(all)?;
+    let rows = sessions.iter().map(Row::from);
     if json {
-        print(serde_json::to_string(&sessions.iter().map(Row::from).collect::<Vec<_>>())? + "\n")?;
+        table::print_json(rows)?;
     } else if sessions.is_empty() {
         say(format_args!("no sessions{}; `fm claude` starts one", if all { "" } else { " are running" }));
     } else {
-        let (now, home) = (Timestamp::now(), std::env::home_dir());
-        let header = ["ID", "NAME", "STATE", "CLIENTS", "AGE", "FOLDER", "COMMAND"].map(String::from);
-        let rows = sessions.iter().map(|listed| columns(listed, now, home.as_deref()));
-        let width = attach::terminal_size()
-            .filter(|_| std::io::stdout().is_terminal())
-            .map(|size| size.cols().into());
-        print(table::render([header].into_iter().chain(rows), width))?;
+        let now = Timestamp::now();
+        table::print(
+            ["ID", "NAME", "STATE", "FOR", "BRANCH", "FILES", "COST", "DOING"],
+            rows.map(|row| cells(row, now)),
+        )?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn columns(Listed { session, clients, .. }: &Listed, now: Timestamp, home: Option<&Path>) -> [String; 7] {
-    let Session { id, name, state, cwd, command, started_at, exit_code, .. } = session;
-    let state = exit_code.map_or(state.word().to_owned(), |code| format!("{} ({code})", state.word()));
-    let folder = match home.and_then(|home| Path::new(cwd).strip_prefix(home).ok()) {
-        Some(inside) => format!("~/{}", inside.display()).trim_end_matches('/').to_owned(),
-        None => cwd.clone(),
+fn cells(row: Row, now: Timestamp) -> [String; 8] {
+    let note = match (row.exit_code, row.kind, row.clients) {
+        (Some(code), ..) => format!(" ({code})"),
+        (_, "observed", _) => " (observed)".to_owned(),
+        (_, _, 1..) => " (attached)".to_owned(),
+        _ => String::new(),
     };
     [
-        id.to_string(),
-        name.clone(),
-        state,
-        clients.to_string(),
-        age(now.duration_since(*started_at).as_secs()),
-        folder,
-        command.clone(),
+        row.id.to_string(),
+        row.name.to_owned(),
+        format!("{}{note}", row.state.word()),
+        table::age(row.state_since, now),
+        shorten(row.branch.unwrap_or_default(), 24),
+        row.changed_files.filter(|&files| files > 0).map(|files| files.to_string()).unwrap_or_default(),
+        row.cost_usd.map(table::dollars).unwrap_or_default(),
+        shorten(
+            &one_line(if row.kind == "program" { row.command } else { row.doing.unwrap_or_default() }),
+            120,
+        ),
     ]
-}
-
-fn age(seconds: i64) -> String {
-    match seconds.max(0) {
-        seconds @ ..60 => format!("{seconds}s"),
-        seconds @ ..3600 => format!("{}m", seconds / 60),
-        seconds @ ..172_800 => format!("{}h", seconds / 3600),
-        seconds => format!("{}d", seconds / 86_400),
-    }
 }

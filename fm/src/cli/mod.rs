@@ -3,16 +3,27 @@
 mod attach;
 mod claude;
 mod config;
+mod cost;
 mod daemon;
+mod events;
+mod explain;
 mod keys;
 mod kill;
 mod logs;
 mod ls;
+mod messages;
+mod park;
+mod quiet;
+mod relaunch;
 mod rename;
+mod resume;
 mod rm;
 mod run;
 mod screen;
+mod send;
 mod status;
+mod stop;
+mod wait;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -46,6 +57,17 @@ enum Command {
     Screen(screen::Args),
     Logs(logs::Args),
     Keys(keys::Args),
+    Send(send::Args),
+    Messages(messages::Args),
+    Wait(wait::Args),
+    Stop(stop::Args),
+    Park(park::Args),
+    Resume(resume::Args),
+    Relaunch(relaunch::Args),
+    Explain(explain::Args),
+    Events(events::Args),
+    Cost(cost::Args),
+    Quiet(quiet::Args),
     Kill(kill::Args),
     Rename(rename::Args),
     Rm(rm::Args),
@@ -61,6 +83,10 @@ pub fn command() -> clap::Command {
 pub fn main() -> ExitCode {
     let args: Vec<OsString> = std::env::args_os().collect();
     let outcome = match &args[..] {
+        [_, command, rest @ ..] if command == "hook" || command == "statusline" => {
+            crate::hook::run(rest);
+            Ok(ExitCode::SUCCESS)
+        }
         // Past clap, which would take a leading `--` for its own.
         [_, command, rest @ ..] if command == "claude" => claude::run(claude::Args { args: rest.to_vec() }),
         _ => run(Cli::parse_from(args).command.unwrap_or(Command::Ls(ls::Args::default()))),
@@ -84,6 +110,17 @@ fn run(command: Command) -> Outcome {
         Command::Screen(args) => screen::run(daemon, args),
         Command::Logs(args) => logs::run(daemon, args),
         Command::Keys(args) => keys::run(daemon, args),
+        Command::Send(args) => send::run(daemon, args),
+        Command::Messages(args) => messages::run(daemon, args),
+        Command::Wait(args) => wait::run(daemon, args),
+        Command::Stop(args) => stop::run(daemon, args),
+        Command::Park(args) => park::run(daemon, args),
+        Command::Resume(args) => resume::run(daemon, args),
+        Command::Relaunch(args) => relaunch::run(daemon, args),
+        Command::Explain(args) => explain::run(daemon, args),
+        Command::Events(args) => events::run(daemon, args),
+        Command::Cost(args) => cost::run(daemon, args),
+        Command::Quiet(args) => quiet::run(daemon, args),
         Command::Kill(args) => kill::run(daemon, args),
         Command::Rename(args) => rename::run(daemon, args),
         Command::Rm(args) => rm::run(daemon, args),
@@ -93,8 +130,13 @@ fn run(command: Command) -> Outcome {
     }
 }
 
-/// Makes one request for each session, going on past those that fail.
-fn for_each(daemon: &Daemon, sessions: Vec<String>, request: fn(String) -> protocol::Request) -> Outcome {
-    let failures = sessions.into_iter().filter_map(|session| daemon.ask(request(session)).err());
+/// Does something for each session, going on past those for which it fails.
+fn for_each(sessions: Vec<String>, action: impl Fn(String) -> anyhow::Result<()>) -> Outcome {
+    let failures = sessions.into_iter().filter_map(|session| action(session).err());
     Ok(failures.fold(ExitCode::SUCCESS, |_, error| report(&error)))
+}
+
+fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=1e9).contains(seconds));
+    seconds.map(std::time::Duration::from_secs_f64).ok_or("give a number of seconds")
 }

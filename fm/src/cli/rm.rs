@@ -12,5 +12,5 @@ pub struct Args {
 }
 
 pub fn run(daemon: &Daemon, Args { sessions }: Args) -> Outcome {
-    super::for_each(daemon, sessions, |session| Request::Remove { session })
+    super::for_each(sessions, |session| daemon.ask(Request::Remove { session }).map(drop))
 }

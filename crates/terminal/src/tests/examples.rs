@@ -38,6 +38,16 @@ fn queries_are_answered_and_never_shown() {
 }
 
 #[test]
+fn status_reports_outlast_a_checkpoint_and_reach_no_client() {
+    let output = "\x1b]7501;state=idle\x07\x1b]7501;state=working:id=a\x07\x1b]7501;state=done\x07\x1b]7501;state=clear:id=a\x07";
+    let restored = Terminal::restore(&terminal(2, 10, output).checkpoint(), Vec::new());
+    assert_eq!(
+        (restored.statuses.reports().collect::<Vec<_>>(), exchange(output).0),
+        (vec!["state=done"], String::new())
+    );
+}
+
+#[test]
 fn all_else_is_shown_as_it_came() {
     let output =
         "\x1b]0;why;?\x07\x1b]52;c;aGk=\x07\x1b[4:3;58;5;31mx\x1bPtmux;\x1b\x1b]9;hi\x07\x1b\\\x1b[22;0t";

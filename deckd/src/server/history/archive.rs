@@ -3,12 +3,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use fleet::{Session, SessionId, Settings};
+use fleet::message::{Message, MessageId};
+use fleet::{Session, SessionId, Settings, event};
 use jiff::Timestamp;
 use protocol::{Paths, settings_file};
 use store::{Changes, Store, Table};
@@ -21,15 +23,24 @@ use crate::server::core::{Event, Events};
 use crate::server::problems::{Problems, Topic};
 
 const SESSIONS: Table<Session> = Table::new("sessions", 1);
+const MESSAGES: Table<Message> = Table::new("messages", 1);
+const EVENTS: Table<event::Event> = Table::new("events", 1);
+/// While the store cannot be written, events beyond this many are dropped.
+const MAX_WAITING_EVENTS: usize = 50_000;
 /// How long work that nobody waits for gathers, to share one commit.
 const LINGER: Duration = Duration::from_millis(250);
 const RETRY: Duration = Duration::from_secs(5);
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub enum Job {
-    Save(Session),
-    /// The record and its history.
-    Remove(SessionId),
+    Save(Box<Session>),
+    /// The record, with its history and its events from this time on.
+    Remove(SessionId, Timestamp),
+    /// `None` removes.
+    Message(MessageId, Option<Message>),
+    Event(event::Event),
+    /// Delete this file once the jobs before this one are committed.
+    Discard(PathBuf),
     /// Move this closed block from the journal to the store.
     Block(BlockId),
     /// Say when the jobs before this one have been tried, and why they failed if they did.
@@ -37,6 +48,12 @@ pub enum Job {
         at_once: bool,
         done: oneshot::Sender<Result<(), String>>,
     },
+}
+
+#[derive(Default)]
+pub struct Stored {
+    pub sessions: Vec<Session>,
+    pub messages: Vec<Message>,
 }
 
 /// The store, while it is open. Readers take it for a moment at a time.
@@ -48,23 +65,48 @@ pub struct Archive {
 }
 
 impl Archive {
-    /// Also gives the stored sessions. If the store opens only later, they come as an event.
-    pub fn open(paths: Paths, problems: Problems, events: Events) -> io::Result<(Archive, Vec<Session>)> {
+    /// Also gives what is stored. If the store opens only later, that comes as an event.
+    pub fn open(paths: Paths, problems: Problems, events: Events) -> io::Result<(Archive, Stored)> {
         let store = OpenStore::default();
-        let (records, blocks, waiting) = Default::default();
-        let mut writer =
-            Writer { paths, problems, events, store: store.clone(), records, blocks, waiting, swept: None };
-        let sessions = writer.open().unwrap_or_else(|error| {
+        let mut writer = Writer {
+            paths,
+            problems,
+            events,
+            store: store.clone(),
+            work: Work::default(),
+            waiting: Vec::new(),
+            swept: None,
+        };
+        let stored = writer.open().unwrap_or_else(|error| {
             writer.fail(&error);
-            Vec::new()
+            Stored::default()
         });
         let (jobs, queue) = mpsc::channel();
         std::thread::Builder::new().spawn(move || writer.run(&queue))?;
-        Ok((Archive { jobs, store }, sessions))
+        Ok((Archive { jobs, store }, stored))
     }
 
     pub fn send(&self, job: Job) {
         let _ = self.jobs.send(job);
+    }
+
+    /// The last `limit` events after this time, of one session or of all.
+    pub async fn events(
+        &self,
+        session: Option<SessionId>,
+        after: Option<Timestamp>,
+        limit: usize,
+    ) -> anyhow::Result<Vec<event::Event>> {
+        if limit == 0 {
+            return Ok(Vec::new());
+        }
+        let _ = self.confirm(true).await;
+        let store =
+            current(&self.store).ok_or(anyhow::anyhow!("the store cannot be read; see `fm status`"))?;
+        let from = after.map_or(0, |after| event::Event::key_at(after) + 1);
+        let read =
+            move || store.last(EVENTS, from, limit, |event| session.is_none_or(|id| id == event.session));
+        Ok(tokio::task::spawn_blocking(read).await??.into_iter().flatten().collect())
     }
 
     /// Resolves once every job so far has been tried.
@@ -75,14 +117,23 @@ impl Archive {
     }
 }
 
+/// What is yet to be committed.
+#[derive(Default)]
+struct Work {
+    /// An error removes, and has the time that the session started.
+    records: BTreeMap<SessionId, Result<Box<Session>, Timestamp>>,
+    messages: BTreeMap<MessageId, Option<Message>>,
+    events: Vec<event::Event>,
+    blocks: BTreeSet<BlockId>,
+    discards: Vec<PathBuf>,
+}
+
 struct Writer {
     paths: Paths,
     problems: Problems,
     events: Events,
     store: OpenStore,
-    /// `None` removes.
-    records: BTreeMap<SessionId, Option<Session>>,
-    blocks: BTreeSet<BlockId>,
+    work: Work,
     waiting: Vec<oneshot::Sender<Result<(), String>>>,
     /// When old history was last dropped.
     swept: Option<Instant>,
@@ -117,9 +168,13 @@ impl Writer {
 
     fn take(&mut self, job: Job) {
         match job {
-            Job::Save(session) => drop(self.records.insert(session.id, Some(session))),
-            Job::Remove(id) => drop(self.records.insert(id, None)),
-            Job::Block(block) => drop(self.blocks.insert(block)),
+            Job::Save(session) => drop(self.work.records.insert(session.id, Ok(session))),
+            Job::Remove(id, since) => drop(self.work.records.insert(id, Err(since))),
+            Job::Message(id, message) => drop(self.work.messages.insert(id, message)),
+            Job::Event(_) if self.work.events.len() >= MAX_WAITING_EVENTS => {}
+            Job::Event(event) => self.work.events.push(event),
+            Job::Discard(path) => self.work.discards.push(path),
+            Job::Block(block) => drop(self.work.blocks.insert(block)),
             Job::Confirm { done, .. } => self.waiting.push(done),
         }
     }
@@ -132,10 +187,12 @@ impl Writer {
         }
         match outcome {
             Ok(()) => {
-                self.records.clear();
-                std::mem::take(&mut self.blocks)
-                    .into_iter()
-                    .for_each(|block| drop(fs::remove_file(block.path(&self.paths))));
+                let Work { blocks, discards, .. } = std::mem::take(&mut self.work);
+                blocks
+                    .iter()
+                    .map(|block| block.path(&self.paths))
+                    .chain(discards)
+                    .for_each(|path| drop(fs::remove_file(path)));
                 // What kept the store from being written will have been what stopped the journal too.
                 if self.problems.clear(Topic::Store) {
                     self.problems.clear(Topic::Journal);
@@ -151,9 +208,10 @@ impl Writer {
 
     fn write(&mut self, settings: &Settings) -> store::Result<()> {
         if self.current().is_none() {
-            let mut sessions = self.open()?;
-            sessions.retain(|session| !self.records.contains_key(&session.id));
-            let _ = self.events.send(Event::StoreOpened(sessions));
+            let mut stored = self.open()?;
+            stored.sessions.retain(|session| !self.work.records.contains_key(&session.id));
+            stored.messages.retain(|message| !self.work.messages.contains_key(&message.id));
+            let _ = self.events.send(Event::StoreOpened(stored));
         }
         let Some(store) = self.current() else { return Ok(()) };
         let sweep = self.swept.is_none_or(|at| at.elapsed() >= DAY);
@@ -163,7 +221,7 @@ impl Writer {
     }
 
     fn apply(&self, changes: &Changes, settings: &Settings, sweep: bool) -> store::Result<()> {
-        for block in &self.blocks {
+        for block in &self.work.blocks {
             let file = match block.open(&self.paths) {
                 Err(error)
                     if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof) =>
@@ -175,16 +233,28 @@ impl Writer {
             changes.add_block(key(block.session), block.number, file.metadata()?.mtime(), file)?;
             changes.trim_blocks(key(block.session), settings.history_max_bytes())?;
         }
-        for (&id, record) in &self.records {
+        let event_key = event::Event::key_at;
+        self.work.events.iter().try_for_each(|event| changes.put(EVENTS, event_key(event.at), event))?;
+        for (id, message) in &self.work.messages {
+            message.as_ref().map_or_else(
+                || changes.remove(MESSAGES, id.0),
+                |message| changes.put(MESSAGES, id.0, message),
+            )?;
+        }
+        for (&id, record) in &self.work.records {
             match record {
-                Some(session) => changes.put(SESSIONS, key(id), session)?,
-                None => changes.remove(SESSIONS, key(id)).and_then(|()| changes.trim_blocks(key(id), 0))?,
+                Ok(session) => changes.put(SESSIONS, key(id), session)?,
+                Err(since) => {
+                    changes.remove(SESSIONS, key(id))?;
+                    changes.trim_blocks(key(id), 0)?;
+                    changes.remove_where(EVENTS, event_key(*since)..u64::MAX, |event| event.session == id)?;
+                }
             }
         }
         if sweep {
-            changes.expire_blocks(
-                Timestamp::now().as_second() - i64::from(settings.history_days) * DAY.as_secs() as i64,
-            )?;
+            let oldest = settings.oldest_kept(Timestamp::now());
+            changes.expire_blocks(oldest.as_second())?;
+            changes.remove_where(EVENTS, 0..event_key(oldest), |_| true)?;
         }
         Ok(())
     }
@@ -202,14 +272,18 @@ impl Writer {
         let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| drop(old)));
     }
 
-    fn open(&mut self) -> store::Result<Vec<Session>> {
+    fn open(&mut self) -> store::Result<Stored> {
         let open = || {
             self.replace(Some(Store::open(&self.paths.store())?));
-            let sessions = self.current().map_or(Ok(Vec::new()), |store| store.all(SESSIONS))?;
-            if sessions.iter().any(Option::is_none) {
-                log!("some sessions' records in the store are damaged, and are left out");
+            let Some(store) = self.current() else { return Ok(Stored::default()) };
+            let (sessions, messages) = (store.all(SESSIONS)?, store.all(MESSAGES)?);
+            if sessions.iter().any(Option::is_none) || messages.iter().any(Option::is_none) {
+                log!("some records in the store are damaged, and are left out");
             }
-            Ok(sessions.into_iter().flatten().collect())
+            Ok(Stored {
+                sessions: sessions.into_iter().flatten().collect(),
+                messages: messages.into_iter().flatten().collect(),
+            })
         };
         match open() {
             Err(error @ store::Error::Damaged(_)) => self.set_aside(&error).and_then(|()| open()),
@@ -249,11 +323,11 @@ impl Writer {
     /// Keeps what waits in the journal within the limit on history.
     fn cap_backlog(&mut self, settings: &Settings) {
         let mut totals: BTreeMap<SessionId, u64> = BTreeMap::new();
-        for block in self.blocks.clone().into_iter().rev() {
+        for block in self.work.blocks.clone().into_iter().rev() {
             let (total, path) = (totals.entry(block.session).or_default(), block.path(&self.paths));
             *total += fs::metadata(&path).map_or(0, |file| file.len());
             if *total > settings.history_max_bytes() && fs::remove_file(path).is_ok() {
-                self.blocks.remove(&block);
+                self.work.blocks.remove(&block);
             }
         }
     }

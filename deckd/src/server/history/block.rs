@@ -78,7 +78,7 @@ pub struct Block<'a> {
     pub checkpoint: Checkpoint,
     /// The size that the output was written for.
     pub size: Size,
-    /// Why output is missing between the block before and this one.
+    /// Why output is missing between the block before and this one. Empty if this is a new process's first.
     pub gap: Option<String>,
     pub output: &'a [u8],
 }

@@ -34,10 +34,16 @@ pub struct Journal {
 }
 
 impl Journal {
-    /// Starts a journal from the state of `terminal`. `after` is the last block of one that was lost.
-    pub fn create(shared: &Shared, record: &Session, terminal: &mut Terminal, after: Option<u64>) -> Journal {
+    /// Starts a journal from the state of `terminal`. `after` is the last block that the session has, and
+    /// why output is missing since, which is an empty reason if none is.
+    pub fn create(
+        shared: &Shared,
+        record: &Session,
+        terminal: &mut Terminal,
+        after: Option<(u64, &str)>,
+    ) -> Journal {
         let (next_number, gap) =
-            (after.map_or(0, |last| last + 1), after.map(|_| "the journal was lost".to_owned()));
+            (after.map_or(0, |(last, _)| last + 1), after.map(|(_, why)| why.to_owned()));
         let mut journal = Journal {
             session: record.id,
             block: None,
@@ -156,7 +162,7 @@ impl Journal {
             "some history was not saved: cannot write in {folder}: {why}; sessions run on, and saving resumes once it can"
         );
         shared.problems.set(Topic::Journal, message);
-        self.gap.get_or_insert(why);
+        self.gap = self.gap.take().filter(|earlier| !earlier.is_empty()).or(Some(why));
     }
 }
 

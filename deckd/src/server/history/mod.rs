@@ -10,7 +10,7 @@ mod journal;
 mod reader;
 mod stage;
 
-pub use archive::{Archive, Job};
+pub use archive::{Archive, Job, Stored};
 pub use block::{BlockId, blocks_in_journal};
 pub use journal::Journal;
 pub use reader::{NOT_KEPT, Reader, Source};

@@ -103,8 +103,12 @@ impl Reader {
             let clamp = |offset: u64| offset.min(block.output.len() as u64) as usize;
             let mut from = self.at.filter(|at| at.block == number).map_or(0, |at| clamp(at.offset));
             if self.at.is_none_or(|at| at.block != number) {
-                if let Some(why) = &block.gap {
-                    self.break_off(format!("some output was not saved here: {why}"), &mut responses);
+                match block.gap.as_deref() {
+                    None => {}
+                    Some("") => responses.push(self.finish()),
+                    Some(why) => {
+                        self.break_off(format!("some output was not saved here: {why}"), &mut responses)
+                    }
                 }
                 self.transcriber.start_block(&block.checkpoint, block.size, &mut text);
             }

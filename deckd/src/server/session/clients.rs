@@ -3,6 +3,7 @@
 use std::io;
 use std::rc::Rc;
 
+use fleet::notices::{Notice, Style};
 use fleet::sizing;
 use protocol::frame::{self, Frames};
 use protocol::{Attach, Response, ViewerMessage};
@@ -10,11 +11,25 @@ use terminal::Size;
 
 use super::{Live, State, Viewer};
 use crate::server::agent_link;
+use crate::server::core::Event;
 use crate::server::wire::{Wire, writable};
 
 impl Live {
     pub fn clients(&self) -> usize {
         self.state.borrow().viewers.len()
+    }
+
+    /// Whether somebody may be looking at it.
+    pub fn is_in_view(&self) -> bool {
+        self.state.borrow().viewers.iter().any(|viewer| viewer.has_focus)
+    }
+
+    pub fn notify(&self, notice: &Notice, style: Style) {
+        let State { terminal, viewers, .. } = &mut *self.state.borrow_mut();
+        for viewer in viewers {
+            viewer.push_notice(notice, style);
+            viewer.flush(terminal, false);
+        }
     }
 
     /// Adds a client. Its connection's task must then call [`Live::serve`].
@@ -36,6 +51,7 @@ impl Live {
         if !self.has_ended() {
             self.point_agent_link(state);
             self.fit(state);
+            self.shared.tell(Event::ClientLeft(self.id));
         }
     }
 
@@ -79,6 +95,7 @@ impl Live {
         else {
             return;
         };
+        viewer.has_focus = terminal::focus_change(bytes).unwrap_or(viewer.has_focus || typed);
         // A click on a drawing that shows other rows would land on something else.
         let is_misplaced = viewer.is_shifted() && terminal::is_mouse(bytes);
         if typed {

@@ -25,6 +25,8 @@ pub struct Input {
     /// Replies go in order, so one that waits for colours holds up those behind it.
     replies: Vec<Reply>,
     probing_until: Option<Instant>,
+    /// When a person, or a script of theirs, last typed.
+    pub typed_at: Option<Instant>,
     /// The client that last typed Ctrl-Z, and when.
     pub suspend_key: Option<(Weak<Wire>, Instant)>,
 }

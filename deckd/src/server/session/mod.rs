@@ -5,9 +5,11 @@
 
 mod clients;
 mod input;
+mod lookout;
 mod pty;
 mod pump;
 mod suspend;
+mod talk;
 mod viewer;
 
 use std::cell::RefCell;
@@ -19,11 +21,13 @@ use terminal::{Size, Terminal};
 use tokio::sync::{Notify, watch};
 
 use self::input::Input;
+use self::lookout::Lookout;
 pub use self::pty::Pty;
 use self::pump::Timing;
+pub use self::talk::Obstacle;
 use self::viewer::Viewer;
+use super::Shared;
 use super::history::Journal;
-use super::{Shared, agent_link};
 
 pub struct Live {
     shared: Rc<Shared>,
@@ -44,6 +48,7 @@ struct State {
     viewers: Vec<Viewer>,
     input: Input,
     timing: Timing,
+    lookout: Lookout,
 }
 
 impl Live {
@@ -62,6 +67,7 @@ impl Live {
             viewers: Vec::new(),
             input: Input::default(),
             timing: Timing::default(),
+            lookout: Lookout::default(),
         };
         let live = Rc::new(Live {
             shared,
@@ -73,12 +79,23 @@ impl Live {
             wake: Notify::new(),
             progress: watch::Sender::new(None),
         });
+        live.report_status(&mut live.state.borrow_mut().terminal);
+        live.look_out();
         tokio::task::spawn_local(live.clone().pump());
         live
     }
 
     pub fn size(&self) -> Size {
         self.state.borrow().terminal.size()
+    }
+
+    /// Whether the program has written nothing yet.
+    pub fn is_silent(&self) -> bool {
+        !self.state.borrow().timing.has_seen_output
+    }
+
+    pub fn typed_at(&self) -> Option<jiff::Timestamp> {
+        jiff::Timestamp::now().checked_sub(self.state.borrow().input.typed_at?.elapsed()).ok()
     }
 
     pub fn screen_text(&self) -> String {
@@ -103,16 +120,15 @@ impl Live {
     }
 
     /// Takes the last output, closes the journal and tells the clients.
-    pub fn end(self: &Rc<Self>, exit_code: Option<i32>) {
+    pub fn end(self: &Rc<Self>, exit_code: Option<i32>, farewell: impl Fn() -> Response) {
         self.drain();
         self.sync_history();
         let State { terminal, journal, viewers, .. } = &mut *self.state.borrow_mut();
         journal.close(&self.shared);
         for viewer in viewers {
-            viewer.say_last(Response::Ended { exit_code });
+            viewer.say_last(farewell());
             viewer.flush(terminal, true);
         }
-        let _ = std::fs::remove_file(agent_link::path(&self.shared.paths, self.id));
         self.progress.send_replace(Some(exit_code));
         self.wake.notify_one();
     }

@@ -19,6 +19,8 @@ const FLOOD_WRITE: usize = 64 * 1024;
 const READS_A_TURN: usize = 3;
 /// Cropped clients are repainted at most this often.
 const FRAME: Duration = Duration::from_millis(16);
+/// Claude Code's screen is read when it pauses, and at least this often.
+const LOOK: Duration = Duration::from_millis(250);
 /// How long a program is left at a false size, so that it notices and repaints.
 const NUDGE: Duration = Duration::from_millis(100);
 /// A program that has exited cannot have left more than this many reads; its children might.
@@ -26,12 +28,14 @@ const MAX_LAST_READS: usize = 512;
 
 #[derive(Default)]
 pub struct Timing {
+    pub has_seen_output: bool,
     /// When the current flood window ends, and the bytes seen in it.
     window: Option<(Instant, usize)>,
     flush_at: Option<Instant>,
     repaint_at: Option<Instant>,
     settle_at: Option<Instant>,
     unnudge_at: Option<Instant>,
+    look_at: Option<Instant>,
 }
 
 impl Timing {
@@ -96,7 +100,7 @@ impl Live {
             return Err(Errno::IO);
         }
         let state = &mut *self.state.borrow_mut();
-        let State { terminal, journal, viewers, input, timing } = state;
+        let State { terminal, journal, viewers, input, timing, .. } = state;
         let output = &mut *self.shared.output.borrow_mut();
         output.shown.clear();
         let len = {
@@ -123,7 +127,11 @@ impl Live {
                 viewer.flush(terminal, false);
             }
         }
-        timing.settle_at = Some(now + QUIET);
+        (timing.settle_at, timing.has_seen_output) = (Some(now + QUIET), true);
+        if self.kind == fleet::Kind::Claude {
+            timing.look_at.get_or_insert(now + LOOK);
+            self.report_status(terminal);
+        }
         journal.grew(&self.shared, terminal, len);
         if !output.replies.is_empty() {
             input.add_replies(output.replies.drain(..));
@@ -137,17 +145,24 @@ impl Live {
 
     fn next_deadline(&self) -> Option<Instant> {
         let State { timing, input, .. } = &*self.state.borrow();
-        [timing.flush_at, timing.repaint_at, timing.settle_at, timing.unnudge_at, input.deadline()]
-            .into_iter()
-            .flatten()
-            .min()
+        [
+            timing.flush_at,
+            timing.repaint_at,
+            timing.settle_at,
+            timing.unnudge_at,
+            timing.look_at,
+            input.deadline(),
+        ]
+        .into_iter()
+        .flatten()
+        .min()
     }
 
     fn tick(self: &Rc<Self>) {
         let now = Instant::now();
         let is_due = |deadline: &mut Option<Instant>| deadline.take_if(|deadline| *deadline <= now).is_some();
         let mut state = self.state.borrow_mut();
-        let State { terminal, journal, viewers, input, timing } = &mut *state;
+        let State { terminal, journal, viewers, input, timing, .. } = &mut *state;
         self.send_replies(input);
         let repaint = is_due(&mut timing.repaint_at);
         if is_due(&mut timing.flush_at) || repaint {
@@ -156,16 +171,23 @@ impl Live {
         if is_due(&mut timing.unnudge_at) {
             self.pty.resize(terminal.size());
         }
-        if is_due(&mut timing.settle_at) {
+        let is_quiet = is_due(&mut timing.settle_at);
+        let should_look = timing.look_at.take_if(|at| is_quiet || *at <= now).is_some();
+        if is_quiet {
             terminal.settle();
             journal.settle(&self.shared, terminal);
             viewers.iter_mut().for_each(super::Viewer::release_buffers);
-            let screen_was_lost = terminal.take_lost_screen();
-            drop(state);
+        }
+        let screen_was_lost = terminal.take_lost_screen();
+        drop(state);
+        if should_look {
+            self.look_out();
+        }
+        if is_quiet {
             self.notice_suspension();
-            if screen_was_lost {
-                self.ask_for_repaint();
-            }
+        }
+        if screen_was_lost {
+            self.ask_for_repaint();
         }
     }
 }

@@ -19,6 +19,7 @@ const WINDOW: Duration = Duration::from_secs(3);
 
 impl Live {
     pub(super) fn before_typing(&self, input: &mut Input, bytes: &[u8], typist: Weak<Wire>) {
+        input.typed_at = Some(Instant::now());
         if input.suspend_key.take_if(|(_, at)| at.elapsed() > WINDOW).is_some() {
             self.continue_if_suspended();
         }

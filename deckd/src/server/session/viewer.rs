@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use fleet::notices::{Notice, Style};
 use fleet::sizing::Seat;
 use protocol::{Attach, OsText, Response, frame};
 use terminal::{Crop, Drawing, Terminal};
@@ -25,6 +26,9 @@ enum View {
 pub struct Viewer {
     pub seat: Seat,
     pub ssh_agent: Option<OsText>,
+    notify: Style,
+    /// Until the terminal reports otherwise.
+    pub has_focus: bool,
     wire: Rc<Wire>,
     /// Tells the connection's task that it has to wait for room, or that this is over.
     pub wake: Rc<Notify>,
@@ -50,6 +54,8 @@ impl Viewer {
         Viewer {
             seat: attach.seat,
             ssh_agent: attach.ssh_agent,
+            notify: attach.notify,
+            has_focus: true,
             wire,
             wake: Rc::default(),
             view: if from_start { View::Direct } else { View::Stale },
@@ -96,6 +102,13 @@ impl Viewer {
             return self.redraw();
         }
         self.backlog.extend_from_slice(output);
+    }
+
+    pub fn push_notice(&mut self, notice: &Notice, style: Style) {
+        if self.backlog.len() < MAX_BACKLOG {
+            self.backlog
+                .extend(notice.sequence(if style == Style::Auto { self.notify } else { style }).bytes());
+        }
     }
 
     /// Call when its size or the session's has changed.

@@ -12,19 +12,21 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 use tokio::task::{spawn_blocking, spawn_local};
 
-use super::core::{Core, Event};
-use super::keeper_link::KeeperLink;
-use super::wire::{Wire, watch};
-use super::{connection, tree};
+use super::{Core, Event};
 use crate::link::{Held, Message};
 use crate::log::log;
 use crate::os::Process;
 use crate::role::Role;
+use crate::server::keeper_link::KeeperLink;
+use crate::server::wire::{Wire, watch};
+use crate::server::{connection, hooking, tree};
 
 const RETRY: Duration = Duration::from_millis(200);
 
 pub enum Phase {
     Serving,
+    /// For a moment: nothing is typed or started.
+    Recovering,
     /// The keeper is becoming the new program. Once it has, this server leaves, and
     /// the keeper starts a new one.
     Restarting(Rc<Wire>),
@@ -39,36 +41,45 @@ pub enum Phase {
 }
 
 impl Core {
-    pub fn control(&mut self, control: Control, wire: Rc<Wire>) {
+    pub(super) fn control(&mut self, control: Control, wire: Rc<Wire>) {
         match control {
             _ if !matches!(self.phase, Phase::Serving) => {
                 refuse(wire, "deckd is already stopping or restarting".into())
             }
             Control::Restart { program } => {
                 log!("restarting");
+                if !program.as_path().ends_with("deckd") && program.as_path().exists() {
+                    let _ = hooking::point_fm_link(&self.shared.paths, program.as_path());
+                }
                 self.keeper.send(Message::Upgrade { program }, Vec::new());
                 self.phase = Phase::Restarting(wire);
             }
-            Control::Stop { only_if_empty: true } if self.live_records().next().is_some() => {
+            Control::Stop { only_if_empty: true } if self.has_processes() => {
                 refuse(wire, "sessions are running, so deckd runs on; `fm daemon stop` ends them".into());
             }
             Control::Stop { .. } => {
                 log!("stopping");
                 self.phase = Phase::Stopping { wire, trees_ended: false };
-                let (sessions, events): (Vec<_>, _) =
-                    (self.running.iter().map(|(id, it)| (*id, it.live.pid)).collect(), self.events.clone());
+                let (sessions, events): (Vec<_>, _) = (
+                    self.running.iter().map(|(id, it)| (*id, it.live.pid)).collect(),
+                    self.shared.events.clone(),
+                );
                 spawn_blocking(move || {
                     let all_gone = tree::end(&sessions);
                     let _ = events.send(Event::TreesEnded);
                     // Do not wait for ever on a process that cannot be killed.
                     std::thread::sleep(if all_gone { Duration::from_secs(2) } else { RETRY });
-                    sessions.iter().for_each(|(id, _)| drop(events.send(Event::OrphanEnded(*id))));
+                    sessions.iter().for_each(|&(id, pid)| drop(events.send(Event::OrphanEnded(id, pid))));
                 });
             }
         }
     }
 
-    pub fn trees_ended(&mut self) {
+    fn has_processes(&self) -> bool {
+        !self.running.is_empty() || !self.starting.is_empty()
+    }
+
+    pub(super) fn trees_ended(&mut self) {
         if let Phase::Stopping { trees_ended, .. } = &mut self.phase {
             *trees_ended = true;
         }
@@ -77,9 +88,9 @@ impl Core {
         self.finish_stop_if_ready();
     }
 
-    pub fn finish_stop_if_ready(&mut self) {
+    pub(super) fn finish_stop_if_ready(&mut self) {
         if let Phase::Stopping { wire, trees_ended: true } = &self.phase
-            && self.live_records().next().is_none()
+            && !self.has_processes()
         {
             // From here on a new command starts a new deckd, which waits for the lock.
             let _ = std::fs::remove_file(self.shared.paths.socket());
@@ -88,23 +99,25 @@ impl Core {
         }
     }
 
-    pub fn keeper_is_upgraded(&mut self) {
+    pub(super) fn keeper_is_upgraded(&mut self) {
         if let Phase::Restarting(wire) = &self.phase {
             self.leave(wire.clone());
         }
     }
 
-    pub fn give_up_restart(&mut self, why: String) {
+    pub(super) fn give_up_restart(&mut self, why: String) {
         if let Phase::Restarting(wire) = &self.phase {
             refuse(wire.clone(), format!("deckd could not restart, and runs on as it was: {why}"));
             self.phase = Phase::Serving;
+            self.queues.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.refresh_later(id));
         }
     }
 
     /// Saves, answers and ends this process.
     fn leave(&mut self, wire: Rc<Wire>) {
         self.phase = Phase::Leaving;
-        let (shared, events, is_empty) = (self.shared.clone(), self.events.clone(), self.running.is_empty());
+        let (shared, events, is_empty) =
+            (self.shared.clone(), self.shared.events.clone(), self.running.is_empty());
         spawn_local(async move {
             // Clients of sessions that have ended are about to have their last lines.
             for _ in (0..100).take_while(|_| is_empty && Rc::strong_count(&shared.connections) > 1) {
@@ -116,7 +129,7 @@ impl Core {
         });
     }
 
-    pub fn replace_keeper(&mut self) {
+    pub(super) fn replace_keeper(&mut self) {
         match &self.phase {
             Phase::Quitting(wire) => return self.leave(wire.clone()),
             // Leaving now would close the last copy of every PTY.
@@ -138,11 +151,12 @@ impl Core {
             std::thread::sleep(RETRY / 10);
         }
         let started = Role::Keeper.spawn_linked(&self.shared.paths);
-        match started.and_then(|(child, link)| KeeperLink::new(link, Some(child), self.events.clone())) {
+        match started.and_then(|(child, link)| KeeperLink::new(link, Some(child), self.shared.events.clone()))
+        {
             Ok(keeper) => self.keeper = keeper,
             Err(error) => {
                 log!("cannot start a keeper: {error}");
-                let events = self.events.clone();
+                let events = self.shared.events.clone();
                 spawn_local(async move {
                     tokio::time::sleep(RETRY).await;
                     events.send(Event::KeeperLost)
@@ -152,7 +166,7 @@ impl Core {
     }
 
     /// Without its socket deckd would hold sessions that nobody could reach.
-    pub fn listen_again(&mut self) {
+    pub(super) fn listen_again(&mut self) {
         let paths = &self.shared.paths;
         if !matches!(self.phase, Phase::Serving) || paths.socket().exists() || !paths.lock().exists() {
             return;
@@ -166,11 +180,11 @@ impl Core {
     }
 
     /// Gives a new keeper all that the last one held.
-    pub fn hand_over(&mut self, keeper: u32) {
+    pub(super) fn hand_over(&mut self, keeper: u32) {
         self.shared.keeper_pid.set(keeper);
         self.keeper.send(Message::Commons, self.commons.fds().map(Arc::clone).into());
         for (&id, it) in &self.running {
-            let record = serde_json::to_string(&it.record).unwrap_or_default();
+            let record = serde_json::to_string(&self.present.get(&id)).unwrap_or_default();
             let held = Held { id, pid: it.live.pid, parent: it.parent, record, exit_code: None };
             self.keeper.send(Message::Held(held), vec![it.live.pty.share()]);
         }
@@ -178,10 +192,10 @@ impl Core {
     }
 
     /// No keeper can collect this session's exit status, so watch for its end from here.
-    pub fn watch_orphan(&self, id: SessionId, pid: u32) {
+    pub(super) fn watch_orphan(&self, id: SessionId, pid: u32) {
         let open =
             move || -> io::Result<AsyncFd<OwnedFd>> { watch(Process::open(pid)?.0, Interest::READABLE) };
-        let (mut process, events) = (open(), self.events.clone());
+        let (mut process, events) = (open(), self.shared.events.clone());
         spawn_local(async move {
             while process.as_ref().is_err_and(|error| error.raw_os_error() != Some(libc::ESRCH)) {
                 tokio::time::sleep(RETRY).await;
@@ -190,7 +204,7 @@ impl Core {
             if let Ok(process) = process {
                 drop(process.readable().await);
             }
-            events.send(Event::OrphanEnded(id))
+            events.send(Event::OrphanEnded(id, pid))
         });
     }
 }

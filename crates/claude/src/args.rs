@@ -1,0 +1,212 @@
+//! Claude Code's command line: what it asks for, and the command line that resumes it.
+
+use std::ffi::{OsStr, OsString};
+
+/// Options with which Claude Code does its job and exits, or shows the session somewhere else.
+const ONE_SHOT_OPTIONS: &[&str] = &["--print", "--version", "--help", "--bg", "--background", "--desktop"];
+const ONE_SHOT_LETTERS: [char; 4] = ['p', 'v', 'V', 'h'];
+/// Options that choose or make a conversation or its folder, and so must not be given again.
+#[rustfmt::skip]
+const FIRST_TIME_ONLY: &[&str] = &[
+    "-c", "--continue", "-r", "--resume", "--session-id", "--fork-session", "--from-pr", "--teleport", "-w",
+    "--worktree", "--tmux", "--file",
+];
+
+#[rustfmt::skip]
+const SUBCOMMANDS: &[&str] = &[
+    "accept-program", "agents", "attach", "auth", "auto-mode", "config", "doctor", "gateway", "import", "install",
+    "kill", "logs", "mcp", "plugin", "plugins", "purge", "respawn", "rm", "setup-token", "stop", "ultrareview",
+    "update", "upgrade",
+];
+
+/// Options that take the next word whatever it looks like.
+#[rustfmt::skip]
+const WITH_VALUE: &[&str] = &[
+    "--agent", "--agents", "--append-system-prompt", "--append-system-prompt-file", "--autocompact", "--debug-file",
+    "--effort", "--environment", "--fallback-model", "--input-format", "--json-schema", "--max-budget-usd",
+    "--max-turns", "--model", "-n", "--name", "--output-format", "--permission-mode", "--permission-prompts",
+    "--plugin-dir", "--plugin-url", "--remote-control-session-name-prefix", "--session-id", "--setting-sources",
+    "--settings", "--system-prompt", "--system-prompt-file", "--system-prompt-snapshot",
+];
+/// Options that take the next word unless it is an option.
+#[rustfmt::skip]
+const WITH_OPTIONAL_VALUE: &[&str] = &[
+    "--cloud", "-d", "--debug", "--from-pr", "--prompt-suggestions", "-r", "--resume", "--remote-control",
+    "--teleport", "-w", "--worktree",
+];
+/// Options that take every word up to the next option.
+#[rustfmt::skip]
+const WITH_VALUES: &[&str] = &[
+    "--add-dir", "--allowedTools", "--allowed-tools", "--betas", "--disallowedTools", "--disallowed-tools", "--file",
+    "--mcp-config", "--tools",
+];
+
+/// Options that take no value.
+#[rustfmt::skip]
+const SWITCHES: &[&str] = &[
+    "--allow-dangerously-skip-permissions", "--ax-screen-reader", "--bare", "--brief", "--chrome",
+    "--dangerously-skip-permissions", "--disable-slash-commands", "--exclude-dynamic-system-prompt-sections", "--ide",
+    "--no-chrome", "--restricted", "--safe-mode", "--strict-mcp-config", "--verbose",
+];
+
+/// An option with its values, or a word on its own.
+struct Part<'a> {
+    /// The option, less any `=value`. Empty for a word on its own.
+    option: String,
+    words: &'a [OsString],
+    is_after_dashes: bool,
+}
+
+impl Part<'_> {
+    fn value(&self) -> Option<String> {
+        let joined = self.words[0].to_string_lossy().split_once('=').map(|(_, value)| value.to_owned());
+        joined.or(self.words.get(1).map(|value| value.to_string_lossy().into_owned()))
+    }
+}
+
+fn parts(mut args: &[OsString]) -> Vec<Part<'_>> {
+    let is_option = |word: &OsStr| word.as_encoded_bytes().starts_with(b"-");
+    let mut parts = Vec::new();
+    while let [first, rest @ ..] = args {
+        let text = first.to_string_lossy();
+        let values = rest.iter().take_while(|word| !is_option(word)).count();
+        let len = match &*text {
+            "--" => rest.len(),
+            option if WITH_VALUE.contains(&option) => rest.len().min(1),
+            option if WITH_OPTIONAL_VALUE.contains(&option) => values.min(1),
+            option if WITH_VALUES.contains(&option) => values,
+            _ => 0,
+        };
+        let words;
+        (words, args) = args.split_at(1 + len);
+        let option = text
+            .split('=')
+            .next()
+            .filter(|_| is_option(first) && text != "--")
+            .unwrap_or_default()
+            .to_owned();
+        parts.push(Part { option, words, is_after_dashes: text == "--" });
+    }
+    parts
+}
+
+/// Whether these arguments open a conversation in the terminal.
+pub fn is_interactive(args: &[OsString]) -> bool {
+    let parts = parts(args);
+    // Short options can be joined, as in `-cp`; only `-c` takes no value and may come first.
+    let is_one_shot = |option: &str| {
+        ONE_SHOT_OPTIONS.contains(&option)
+            || option.get(1..).is_some_and(|it| it.trim_start_matches('c').starts_with(ONE_SHOT_LETTERS))
+    };
+    let first_word =
+        parts.iter().find(|part| part.option.is_empty()).map(|part| part.words[0].to_string_lossy());
+    !parts.iter().any(|part| is_one_shot(&part.option))
+        && !first_word.is_some_and(|word| SUBCOMMANDS.contains(&&*word))
+}
+
+/// The value that the last use of an option gives it, or an empty one.
+pub fn value(args: &[OsString], names: &[&str]) -> Option<String> {
+    parts(args)
+        .iter()
+        .rfind(|part| names.contains(&&*part.option))
+        .map(|part| part.value().unwrap_or_default())
+}
+
+pub fn without(args: &[OsString], option: &str) -> Vec<OsString> {
+    parts(args)
+        .iter()
+        .filter(|part| part.option != option)
+        .flat_map(|part| part.words.iter().cloned())
+        .collect()
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Resumes {
+    /// The newest conversation in the folder.
+    Latest,
+    Conversation(String),
+}
+
+/// Which conversation these arguments go on with, as against a copy of one.
+pub fn resumes(args: &[OsString]) -> Option<Resumes> {
+    let latest = value(args, &["-c", "--continue"]).map(|_| Resumes::Latest);
+    value(args, &["-r", "--resume"])
+        .map(Resumes::Conversation)
+        .or(latest)
+        .filter(|_| value(args, &["--fork-session"]).is_none())
+}
+
+/// The same flags, going on with `conversation` or starting afresh, and with no first prompt.
+pub fn for_resume(args: &[OsString], conversation: Option<&str>) -> Vec<OsString> {
+    let (mut kept, mut follows_unknown) = (Vec::new(), false);
+    for Part { option, words, is_after_dashes } in parts(args) {
+        // After an option that this version of fm does not know, a word may be its value.
+        let is_prompt = option.is_empty() && (is_after_dashes || !follows_unknown);
+        let is_known = [FIRST_TIME_ONLY, SWITCHES, WITH_VALUE, WITH_OPTIONAL_VALUE, WITH_VALUES]
+            .iter()
+            .any(|known| known.contains(&&*option));
+        follows_unknown = !option.is_empty() && !is_known && words[0] == *option;
+        if !is_prompt && !FIRST_TIME_ONLY.contains(&&*option) {
+            kept.extend_from_slice(words);
+        }
+    }
+    kept.extend(conversation.into_iter().flat_map(|id| ["--resume".into(), id.into()]));
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn split(line: &str) -> Vec<OsString> {
+        line.split_whitespace().map(Into::into).collect()
+    }
+
+    #[test]
+    fn conversations_are_told_from_one_shot_commands() {
+        for line in [
+            "",
+            "-c",
+            "fix mcp",
+            "--resume doctor",
+            "--name update",
+            "--system-prompt -p",
+            "-- -p",
+            "-- mcp",
+            "--add-dir a mcp",
+        ] {
+            assert!(is_interactive(&split(line)), "{line}");
+        }
+        for line in [
+            "-p hi",
+            "hi --print",
+            "-cp",
+            "--version",
+            "mcp list",
+            "--model opus doctor",
+            "--resume -p",
+            "--bg go",
+        ] {
+            assert!(!is_interactive(&split(line)), "{line}");
+        }
+    }
+
+    #[test]
+    fn resuming_keeps_the_flags_and_drops_what_was_for_the_first_time() {
+        for (first, again) in [
+            ("--model opus fix --verbose", "--model opus --verbose"),
+            ("--verbose fix", "--verbose"),
+            ("-c -w topic --session-id=1 --add-dir a b -- fix it", "--add-dir a b"),
+            ("--resume old --fork-session --brand-new value", "--brand-new value"),
+        ] {
+            assert_eq!(for_resume(&split(first), Some("X")), split(&format!("{again} --resume X")));
+            assert_eq!(for_resume(&split(first), None), split(again));
+        }
+    }
+
+    #[test]
+    fn a_fork_resumes_nothing() {
+        let found = ["--resume=a", "-c", "-r a --fork-session", "-- -c"].map(|line| resumes(&split(line)));
+        assert_eq!(found, [Some(Resumes::Conversation("a".into())), Some(Resumes::Latest), None, None]);
+    }
+}

@@ -1,0 +1,276 @@
+//! Starting a session's process.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use claude::args::Resumes;
+use fleet::message::{self, Form};
+use fleet::text::printable;
+use fleet::{Kind, Recipe, Session, SessionId, State, names};
+use jiff::Timestamp;
+use protocol::{HOOKED_VARIABLE, Launch, OsText, Response, SESSION_VARIABLE, Start};
+use terminal::Terminal;
+
+use super::control::Phase;
+use super::requests::Step;
+use super::waiters::Until;
+use super::{Core, Running};
+use crate::link::Message;
+use crate::log::log;
+use crate::server::history::{Job, Journal, Source};
+use crate::server::session::{Live, Pty};
+use crate::server::wire::Wire;
+use crate::server::{agent_link, hooking};
+
+/// Half of the PTYs that Linux allows a machine by default.
+const MAX_SESSIONS: usize = 2000;
+
+/// What is ready for a process that the keeper has been asked to start.
+pub struct Starting {
+    pty: Pty,
+    journal: Journal,
+    terminal: Terminal,
+}
+
+impl Core {
+    pub(super) fn start(&mut self, start: Start, wire: &Rc<Wire>) -> anyhow::Result<Step> {
+        let task = start.task.as_deref().map(message::clean).transpose()?;
+        self.note_ssh_agent(start.launch.variable("SSH_AUTH_SOCK"));
+        if let Some(fm) = start.fm.as_ref().filter(|_| start.kind == Kind::Claude) {
+            let _ = hooking::point_fm_link(&self.shared.paths, fm.as_path());
+            self.reload_settings();
+        }
+        let earlier = self.present.values().chain(self.ended.values()).take_while(|_| start.again);
+        let earlier =
+            earlier.filter(|record| record.started_at == start.asked_at).map(|record| record.id).next();
+        if let Some(id) = earlier.or_else(|| self.holder_of_conversation(&start)) {
+            if let Some(task) = task.filter(|_| earlier.is_none()) {
+                self.send(id, &task, false, start.asked_at)?;
+            }
+            return match start.attach {
+                Some(attach) => self.attach(id, attach, wire),
+                None if earlier.is_some() => Ok(Response::Started(id).into()),
+                None => self.resume(id).map(|()| Step::Wait(id, Until::Started(None))),
+            };
+        }
+
+        let record = self.new_record(&start)?;
+        let (id, mut recipe) = (
+            record.id,
+            Recipe { launch: start.launch, command_words: start.command_words, size: start.size },
+        );
+        self.present.insert(
+            id,
+            Session { recipe: (record.kind == Kind::Claude).then(|| Arc::new(recipe.clone())), ..record },
+        );
+        if let Some(task) = &task {
+            let has_dashes = recipe.launch.args.iter().skip(recipe.command_words).any(|word| **word == *"--");
+            recipe.launch.args.extend(
+                (!has_dashes).then(|| "--".into()).into_iter().chain([claude::typing::prompt(
+                    task,
+                    Form::Task,
+                )
+                .into()]),
+            );
+        }
+        self.spawn(id, recipe).inspect_err(|_| drop(self.present.remove(&id)))?;
+        task.into_iter().for_each(|task| self.add_task(id, task));
+        Ok(Step::Wait(id, Until::Started(start.attach)))
+    }
+
+    /// The managed session that has the conversation which `start` would resume.
+    fn holder_of_conversation(&self, start: &Start) -> Option<SessionId> {
+        let args: Vec<OsString> =
+            start.launch.args.iter().skip(start.command_words).map(|word| word.to_os_string()).collect();
+        let resumes = claude::args::resumes(&args).filter(|_| start.kind == Kind::Claude)?;
+        let holds = |record: &&Session| match (
+            &resumes,
+            record.agent.as_ref().and_then(|agent| agent.conversation()),
+        ) {
+            (Resumes::Conversation(wanted), Some(own)) => own.id == *wanted,
+            // It has been asked to resume that one, and has not got as far as saying so.
+            (Resumes::Conversation(wanted), None) => record
+                .recipe
+                .iter()
+                .flat_map(|it| &it.launch.args)
+                .any(|word| !wanted.is_empty() && **word == **wanted),
+            (Resumes::Latest, own) => own.is_some_and(|own| {
+                *start.launch.cwd == *record.cwd && is_newest_in_folder(own.transcript.as_ref())
+            }),
+        };
+        self.present.values().filter(|record| record.kind == Kind::Claude).find(holds).map(|record| record.id)
+    }
+
+    fn new_record(&self, start: &Start) -> anyhow::Result<Session> {
+        let Launch { program, args, cwd, .. } = &start.launch;
+        let subject = if start.kind == Kind::Claude { cwd } else { program };
+        let mut record = self.blank_record(start.kind, start.repo.clone(), subject.as_path(), start.asked_at);
+        if let Some(name) = &start.name {
+            names::check_name(name, self.present.values())?;
+            record.name = name.clone();
+        }
+        let command = Session::describe_command(args.iter().map(|arg| arg.to_string_lossy()));
+        Ok(Session {
+            cwd: cwd.to_string_lossy().into_owned(),
+            command,
+            worktree: start.worktree.clone(),
+            ..record
+        })
+    }
+
+    /// A record with a free id, named after `subject`'s last part or, for Claude Code, the repository.
+    pub(super) fn blank_record(
+        &self,
+        kind: Kind,
+        repo: Option<String>,
+        subject: &Path,
+        at: Timestamp,
+    ) -> Session {
+        let last_part = subject.file_name().unwrap_or_default().to_string_lossy();
+        let subject = repo.as_deref().filter(|_| kind != Kind::Program).unwrap_or(&last_part);
+        let name = names::default_name(subject, self.present.values().chain(self.ended.values()));
+        let mut id = SessionId(fastrand::u32(..));
+        while self.record(id).is_some() {
+            id.0 = id.0.wrapping_add(1);
+        }
+        Session { repo, ..Session::new(id, name, kind, at) }
+    }
+
+    /// Asks the keeper to start a process for a session that is present.
+    pub(super) fn spawn(
+        &mut self,
+        id: SessionId,
+        Recipe { mut launch, command_words, size }: Recipe,
+    ) -> anyhow::Result<()> {
+        ensure!(matches!(self.phase, Phase::Serving), "deckd is stopping or restarting; try again");
+        ensure!(
+            self.running.len() + self.starting.len() < MAX_SESSIONS,
+            "deckd is at its limit of {MAX_SESSIONS} sessions; end or park some"
+        );
+        let pty = Pty::open(size)
+            .context("cannot open a PTY; end some sessions, or raise the limit on open files")?;
+        self.set_environment(id, &mut launch);
+        let record = self.present.get(&id).context("the session has ended")?;
+        if record.kind == Kind::Claude
+            && let Err(error) = hooking::add(&self.shared.paths, id, &mut launch, command_words)
+        {
+            log!("session {id} starts without hooks: {error}");
+        }
+        let state = if record.kind == Kind::Claude { State::Starting } else { State::Running };
+        let next = Session { run: record.run + 1, state, ..record.clone() };
+        self.keeper
+            .send(Message::Spawn { id, record: serde_json::to_string(&next)?, launch }, vec![pty.share()]);
+
+        let mut terminal = Terminal::new(size);
+        terminal.statuses.is_declined = !self.settings.program_status;
+        let last_block = (record.run > 0)
+            .then(|| Source::new(&self.shared, id).range(0))
+            .flatten()
+            .map(|(_, last)| (last, ""));
+        let journal = Journal::create(&self.shared, &next, &mut terminal, last_block);
+        self.starting.insert(id, Starting { pty, journal, terminal });
+        Ok(())
+    }
+
+    pub(super) fn note_ssh_agent(&mut self, agent: Option<&OsText>) {
+        self.ssh_agent =
+            agent.and_then(|agent| agent.as_path().canonicalize().ok()).or(self.ssh_agent.take());
+    }
+
+    /// The caller's environment, but for what has to hold from one terminal to the next.
+    fn set_environment(&self, id: SessionId, launch: &mut Launch) {
+        // Programs pick features by the terminal's name, and the next terminal to attach may be another.
+        let mut ours: Vec<(&str, OsText)> = vec![
+            (SESSION_VARIABLE, id.to_string().into()),
+            ("TERM_PROGRAM", "fm".into()),
+            ("TERM_PROGRAM_VERSION", protocol::handshake::VERSION.into()),
+        ];
+        if launch.variable("TERM").is_none_or(|term| term.is_empty() || **term == *"dumb") {
+            ours.push(("TERM", "xterm-256color".into()));
+        }
+        // The agent that a resumed session first had may have gone with its login.
+        let latest = self
+            .ssh_agent
+            .as_deref()
+            .filter(|_| self.record(id).is_some_and(|record| record.run > 0 || record.ended_at.is_some()));
+        let link = agent_link::path(&self.shared.paths, id);
+        if latest
+            .into_iter()
+            .chain(launch.variable("SSH_AUTH_SOCK").map(OsText::as_path))
+            .any(|agent| agent_link::point(&link, agent).is_ok())
+        {
+            ours.push(("SSH_AUTH_SOCK", link.into()));
+        }
+        let is_ours =
+            |name: &OsText| **name == *HOOKED_VARIABLE || ours.iter().any(|(set, _)| **name == **set);
+        launch.env.retain(|(name, value)| !claude::is_session_variable(name, value) && !is_ours(name));
+        launch.env.extend(ours.into_iter().map(|(name, value)| (name.into(), value)));
+    }
+
+    /// Takes the keeper's word on a process that it was asked to start.
+    pub(super) fn spawned(&mut self, id: SessionId, outcome: Result<u32, String>) {
+        let Some((Starting { pty, mut journal, terminal }, record)) =
+            self.starting.remove(&id).zip(self.present.get_mut(&id))
+        else {
+            return;
+        };
+        match outcome {
+            Ok(pid) => {
+                (record.pid, record.run, record.exit_code, record.ended_at) =
+                    (Some(pid), record.run + 1, None, None);
+                let live = Live::new(self.shared.clone(), record, pty, journal, terminal);
+                self.running.insert(id, Running { live, parent: self.shared.keeper_pid.get() });
+                self.settle_waiters(id);
+                // The keeper and the journal have the record already, so nothing waits for this commit.
+                self.announce_state(id);
+                self.survey(id);
+                log!("session {id} started as process {pid}");
+            }
+            Err(why) => {
+                journal.close(&self.shared);
+                let why = format!(
+                    "cannot start {} in {}: {why}",
+                    printable(&record.command),
+                    printable(&record.cwd)
+                );
+                self.not_started(id, &why);
+            }
+        }
+    }
+
+    /// A new session is forgotten, and one that was being resumed is as it was.
+    pub(super) fn not_started(&mut self, id: SessionId, why: &str) {
+        self.refuse_waiters(id, why, |until| matches!(until, Until::Started(_) | Until::Replaced(_)));
+        self.fail_messages(id, why);
+        self.remove_launch_files(id);
+        match self.present.get(&id) {
+            Some(Session { ended_at: Some(_), exit_code, .. }) => self.end(id, *exit_code),
+            Some(Session { run: 0, started_at, .. }) => {
+                self.shared.archive.send(Job::Remove(id, *started_at));
+                self.present.remove(&id);
+                self.drop_messages(|message| message.session == id);
+            }
+            _ => self.set_state(id, State::Parked),
+        }
+        self.settle_waiters(id);
+        self.finish_stop_if_ready();
+    }
+
+    pub(super) fn remove_launch_files(&self, id: SessionId) {
+        let _ = std::fs::remove_file(agent_link::path(&self.shared.paths, id));
+        hooking::remove(&self.shared.paths, id);
+    }
+}
+
+/// Whether `claude --continue` would pick this transcript.
+fn is_newest_in_folder(transcript: &Path) -> bool {
+    let all = transcript.parent().and_then(|dir| dir.read_dir().ok()).into_iter().flatten().flatten();
+    let transcripts =
+        all.filter(|entry| entry.path().extension().is_some_and(|extension| extension == "jsonl"));
+    transcripts
+        .max_by_key(|entry| entry.metadata().and_then(|file| file.modified()).ok())
+        .is_some_and(|newest| newest.path() == transcript)
+}

@@ -1,0 +1,367 @@
+//! Delivering messages. One is committed as being typed before its first byte is, and counts as delivered
+//! only on Claude Code's own receipt, so none arrives twice and none is lost without a word.
+
+use anyhow::{Context, ensure};
+use claude::typing;
+use fleet::activity::Phase;
+use fleet::event::{self, Source};
+use fleet::message::{self, Delivery, Form, MAX_WAITING, Message, MessageId};
+use fleet::text::shorten;
+use fleet::{Session, SessionId, State};
+use jiff::{SignedDuration, Timestamp};
+use protocol::Response;
+
+use super::requests::Step;
+use super::{Answer, Core, Event};
+use crate::server::history::Job;
+use crate::server::session::Obstacle;
+
+/// How long after a prompt was submitted its receipt may take. The person's own hooks can be slow.
+const RECEIPT_PATIENCE: SignedDuration = SignedDuration::from_secs(20);
+/// What is kept of a message that has arrived. The transcript has the rest.
+const KEPT_CHARS: usize = 300;
+const DRAFT: &str = "there is a draft in its input box";
+
+pub enum Progress {
+    /// The store has it as being typed, or could not take that.
+    Committed(Result<(), String>),
+    Submitted(Result<(), &'static str>),
+}
+
+impl Core {
+    pub(super) fn send(
+        &mut self,
+        session: SessionId,
+        text: &str,
+        is_command: bool,
+        sent_at: Timestamp,
+    ) -> anyhow::Result<Step> {
+        let text = message::clean(text)?;
+        let repeated = self
+            .messages
+            .values()
+            .rev()
+            .take(MAX_WAITING)
+            .find(|it| it.sent_at == sent_at && it.session == session)
+            .map(|it| it.id);
+        let id = match repeated {
+            Some(id) => id,
+            None => {
+                self.check_can_take(session)?;
+                let form = if is_command { Form::Command } else { Form::Text };
+                self.add_message(Message {
+                    id: MessageId(0),
+                    session,
+                    text,
+                    form,
+                    delivery: Delivery::Waiting,
+                    why: None,
+                    sent_at,
+                    typed_at: None,
+                })
+            }
+        };
+        self.refresh(session);
+        self.stored(id)
+    }
+
+    pub(super) fn add_task(&mut self, session: SessionId, text: String) {
+        let (now, form) = (Timestamp::now(), Form::Task);
+        let started_at = self.record(session).map_or(now, |record| record.started_at);
+        self.add_message(Message {
+            id: MessageId(0),
+            session,
+            text,
+            form,
+            delivery: Delivery::Typing,
+            why: None,
+            sent_at: now,
+            typed_at: Some(started_at),
+        });
+    }
+
+    pub(super) fn resend(&mut self, id: MessageId) -> anyhow::Result<Step> {
+        let Message { session, delivery, .. } = *self.message(id)?;
+        ensure!(
+            matches!(delivery, Delivery::Failed | Delivery::Cancelled),
+            "{id} is {}, so it is not sent again",
+            delivery.word()
+        );
+        self.check_can_take(session)?;
+        self.messages
+            .entry(id)
+            .and_modify(|it| it.form = if it.form == Form::Task { Form::Text } else { it.form });
+        self.set_delivery(id, Delivery::Waiting, None);
+        self.refresh(session);
+        self.stored(id)
+    }
+
+    pub(super) fn cancel(&mut self, id: MessageId) -> anyhow::Result<Step> {
+        let Message { session, delivery, .. } = *self.message(id)?;
+        ensure!(
+            !matches!(delivery, Delivery::Typing | Delivery::Delivered),
+            "{id} is {}, so it is too late to cancel it",
+            delivery.word()
+        );
+        self.set_delivery(id, Delivery::Cancelled, self.message(id)?.why.clone());
+        self.refresh(session);
+        self.stored(id)
+    }
+
+    pub(super) fn message(&self, id: MessageId) -> anyhow::Result<&Message> {
+        self.messages
+            .get(&id)
+            .with_context(|| format!("there is no message {id}; `fm messages --all` lists them"))
+    }
+
+    pub(super) fn list_messages(&self, session: Option<SessionId>, all: bool) -> Response {
+        let is_wanted = |it: &&Message| {
+            session.is_none_or(|id| id == it.session)
+                && (all || it.delivery.is_open() || it.delivery == Delivery::Failed)
+        };
+        Response::Messages(self.messages.values().filter(is_wanted).cloned().collect())
+    }
+
+    fn stored(&self, id: MessageId) -> anyhow::Result<Step> {
+        Ok(Step::Now(Answer::Commit(Response::Messages(vec![self.message(id)?.clone()]))))
+    }
+
+    fn check_can_take(&self, id: SessionId) -> anyhow::Result<()> {
+        let name = self.record(id).map_or("that session", |record| &record.name);
+        ensure!(
+            self.present.contains_key(&id),
+            "{name} has ended; `fm resume {id}` brings its conversation back"
+        );
+        ensure!(
+            self.queues.get(&id).map_or(0, Vec::len) < MAX_WAITING,
+            "{name} has {MAX_WAITING} messages waiting; see `fm messages {id}`"
+        );
+        Ok(())
+    }
+
+    fn add_message(&mut self, message: Message) -> MessageId {
+        let (id, delivery) =
+            (MessageId(self.messages.keys().next_back().map_or(1, |last| last.0 + 1)), message.delivery);
+        self.messages.insert(id, Message { id, ..message });
+        self.set_delivery(id, delivery, None);
+        id
+    }
+
+    fn set_delivery(&mut self, id: MessageId, delivery: Delivery, why: Option<String>) {
+        let Some(message) = self.messages.get_mut(&id) else { return };
+        (message.delivery, message.why) = (delivery, why);
+        match delivery {
+            Delivery::Waiting => message.typed_at = None,
+            Delivery::Typing => message.typed_at = message.typed_at.or(Some(Timestamp::now())),
+            Delivery::Delivered => message.text = shorten(&message.text, KEPT_CHARS),
+            Delivery::Failed | Delivery::Cancelled => {}
+        }
+        let message = message.clone();
+        let queue = self.queues.entry(message.session).or_default();
+        if !delivery.is_open() {
+            queue.retain(|&other| other != id);
+        } else if !queue.contains(&id) {
+            queue.push(id);
+        }
+        self.queues.retain(|_, queue| !queue.is_empty());
+        self.receipts_due.remove(&id);
+        let detail = format!("{id} {}", message.why.clone().unwrap_or_else(|| shorten(&message.text, 80)));
+        self.emit(event::Event {
+            at: Timestamp::now(),
+            session: message.session,
+            kind: Source::Message,
+            name: delivery.word().into(),
+            detail,
+        });
+        self.shared.archive.send(Job::Message(id, Some(message)));
+    }
+
+    fn next_message(&self, session: SessionId) -> Option<&Message> {
+        self.messages.get(self.queues.get(&session)?.first()?)
+    }
+
+    pub(super) fn awaits_task(&self, session: SessionId) -> bool {
+        self.next_message(session).is_some_and(|message| message.form == Form::Task)
+    }
+
+    pub(super) fn is_held_by_draft(&self, session: SessionId) -> bool {
+        self.next_message(session).is_some_and(|message| message.why.as_deref() == Some(DRAFT))
+    }
+
+    /// Takes the session's next message a step further if it can. Returns when to try again unprompted.
+    pub(super) fn deliver(
+        &mut self,
+        session: SessionId,
+        phase: Option<Phase>,
+        now: Timestamp,
+    ) -> Option<Timestamp> {
+        let Message { id, delivery, form, .. } =
+            *self.next_message(session).filter(|_| matches!(self.phase, super::Phase::Serving))?;
+        if delivery == Delivery::Typing {
+            let witnesses = &self.present.get(&session)?.agent.as_ref()?.witnesses;
+            // A task waits for as long as a start-up dialog does.
+            let task_due = witnesses
+                .alive_at
+                .filter(|_| form == Form::Task && phase == Some(Phase::Idle))
+                .map(|at| at + RECEIPT_PATIENCE);
+            let due = self.receipts_due.get(&id).copied().or(task_due);
+            if form == Form::Task && phase == Some(Phase::Running) && witnesses.turn.is_none() {
+                self.set_delivery(id, Delivery::Delivered, None);
+            } else if due? <= now {
+                self.set_delivery(id, Delivery::Failed, Some("Claude Code has not confirmed it".into()));
+            } else {
+                return due;
+            }
+            return Some(now);
+        }
+        if self.present.get(&session)?.state == State::Parked
+            && let Err(why) = self.resume(session)
+        {
+            self.fail_messages(session, &format!("{why:#}"));
+            return None;
+        }
+        if let Some((why, retry)) = self.obstacle(session) {
+            self.messages.entry(id).and_modify(|message| message.why = Some(why.to_owned()));
+            return retry;
+        }
+        self.set_delivery(id, Delivery::Typing, None);
+        let committed = self.shared.archive.confirm(true);
+        self.later(async move { Event::Message(id, Progress::Committed(committed.await)) });
+        None
+    }
+
+    /// What keeps a message from being typed, and when that will pass if time alone is the cure.
+    fn obstacle(&self, id: SessionId) -> Option<(&'static str, Option<Timestamp>)> {
+        let (record, dialog) = (self.present.get(&id)?, Some(("a dialog is open", None)));
+        let Some(live) = self.live(id).filter(|_| record.ending.is_none() && record.state != State::Starting)
+        else {
+            return Some(("it is starting", None));
+        };
+        let witnesses = &record.agent.as_ref()?.witnesses;
+        // Hooks run before a dialog shows. Once the person has said yes, no hook tells so until the tool ends.
+        let expects_dialog = witnesses.open_ask().is_some() && !record.state.is_at_rest();
+        // Claude Code shows its box a moment before it has loaded the conversation.
+        let loading_until = witnesses
+            .screen
+            .as_ref()
+            .filter(|_| witnesses.turn.is_none())
+            .map(|screen| screen.at + SignedDuration::from_secs(3));
+        match live.obstacle() {
+            _ if record.state.has_dialog() || expects_dialog => dialog,
+            Some(Obstacle::Dialog) => dialog,
+            Some(Obstacle::Draft) => Some((DRAFT, None)),
+            Some(Obstacle::NoBox) => Some(("its input box is not showing", None)),
+            Some(Obstacle::Typing(left)) => {
+                Some(("someone is typing in it", Timestamp::now().checked_add(left).ok()))
+            }
+            None => loading_until
+                .filter(|&until| Timestamp::now() < until)
+                .map(|until| ("it is starting", Some(until))),
+        }
+    }
+
+    pub(super) fn message_progress(&mut self, id: MessageId, progress: Progress) {
+        // A hook that announces a dialog, or the receipt, may be waiting there.
+        self.read_spool();
+        let Some(Message { session, text, form, .. }) =
+            self.messages.get(&id).filter(|it| it.delivery == Delivery::Typing).cloned()
+        else {
+            return;
+        };
+        let has_hooks = self
+            .record(session)
+            .and_then(|record| record.agent.as_ref())
+            .is_some_and(|agent| agent.witnesses.turn.is_some());
+        match progress {
+            Progress::Committed(Err(why)) => {
+                self.set_delivery(id, Delivery::Failed, Some(format!("it was not typed, as {why}")))
+            }
+            Progress::Committed(Ok(())) => {
+                match self.live(session).filter(|_| self.obstacle(session).is_none()) {
+                    Some(live) => {
+                        let submitted = live.type_prompt(typing::prompt(&text, form));
+                        self.later(async move { Event::Message(id, Progress::Submitted(submitted.await)) });
+                    }
+                    None => self.set_delivery(id, Delivery::Waiting, None),
+                }
+            }
+            Progress::Submitted(Err(why)) => self.set_delivery(id, Delivery::Failed, Some(why.into())),
+            // No receipt comes for a command, or with hooks turned off. That the box took it has to do.
+            Progress::Submitted(Ok(()))
+                if !has_hooks || form == Form::Command && text.trim_start().starts_with(['/', '!']) =>
+            {
+                self.set_delivery(id, Delivery::Delivered, None);
+            }
+            Progress::Submitted(Ok(())) => {
+                self.receipts_due.insert(id, Timestamp::now() + RECEIPT_PATIENCE);
+            }
+        }
+        self.refresh(session);
+    }
+
+    pub(super) fn take_receipt(&mut self, session: SessionId, prompt: u64, at: Timestamp) {
+        let is_confirmed = |it: &&Message| it.session == session && it.is_confirmed_by(prompt, at);
+        let recent = self.messages.values().rev().take(MAX_WAITING);
+        if let Some(id) =
+            self.next_message(session).into_iter().chain(recent).find(is_confirmed).map(|message| message.id)
+        {
+            self.set_delivery(id, Delivery::Delivered, None);
+        }
+    }
+
+    pub(super) fn fail_messages(&mut self, session: SessionId, why: &str) {
+        for id in self.queues.get(&session).cloned().unwrap_or_default() {
+            self.set_delivery(id, Delivery::Failed, Some(why.to_owned()));
+        }
+    }
+
+    /// The process has gone, and with it whatever was being typed.
+    pub(super) fn fail_typed_messages(&mut self, session: SessionId) {
+        if let Some(id) =
+            self.next_message(session).filter(|it| it.delivery == Delivery::Typing).map(|it| it.id)
+        {
+            self.set_delivery(id, Delivery::Failed, Some("its process ended before confirming it".into()));
+        }
+    }
+
+    pub(super) fn drop_messages(&mut self, unwanted: impl Fn(&Message) -> bool) {
+        for (id, _) in
+            self.messages.extract_if(.., |_, message| !message.delivery.is_open() && unwanted(message))
+        {
+            self.shared.archive.send(Job::Message(id, None));
+        }
+    }
+
+    pub(super) fn take_up_messages(&mut self, stored: Vec<Message>) {
+        self.messages
+            .values()
+            .for_each(|message| self.shared.archive.send(Job::Message(message.id, Some(message.clone()))));
+        for message in stored {
+            let Message { id, session, delivery, form, .. } = message;
+            let prompt = typing::prompt(&message.text, form);
+            if self.messages.contains_key(&id) {
+                continue;
+            }
+            self.messages.insert(id, message);
+            if delivery.is_open() {
+                self.queues.entry(session).or_default().push(id);
+            }
+            if let Some(live) =
+                self.live(session).filter(|_| delivery == Delivery::Typing && form != Form::Task).cloned()
+            {
+                self.later(async move {
+                    Event::Message(id, Progress::Submitted(live.finish_prompt(prompt).await))
+                });
+            }
+        }
+        for session in self.queues.keys().copied().collect::<Vec<_>>() {
+            match self.present.get(&session) {
+                None => self.fail_messages(session, "the session ended first"),
+                Some(Session { state: State::Parked, .. }) => self.fail_typed_messages(session),
+                Some(_) => {}
+            }
+        }
+        let oldest = self.settings.oldest_kept(Timestamp::now());
+        self.drop_messages(|message| message.sent_at < oldest);
+    }
+}

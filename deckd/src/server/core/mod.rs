@@ -1,0 +1,299 @@
+//! The one loop that owns the records. Everything that can change one arrives here as an [`Event`] or a
+//! [`Call`], and nothing here waits. Output and keystrokes never pass through it.
+
+mod control;
+mod launch;
+mod messages;
+mod notify;
+mod observed;
+mod parking;
+mod recovery;
+mod reports;
+mod requests;
+mod states;
+mod survey;
+mod waiters;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use fleet::activity::Sign;
+use fleet::message::{Message, MessageId};
+use fleet::notices::Notices;
+use fleet::{Ending, Session, SessionId, Settings};
+use jiff::Timestamp;
+use protocol::handshake::Control;
+use protocol::{Request, Response, settings_file};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::AbortHandle;
+
+use self::control::Phase;
+use self::launch::Starting;
+use self::messages::Progress;
+use self::survey::{Findings, Surveys};
+use self::waiters::Waiter;
+use super::history::{Job, Stored};
+use super::keeper_link::KeeperLink;
+use super::login_shell::Environment;
+use super::session::Live;
+use super::wire::Wire;
+use super::{Shared, folders};
+use crate::link::{self, Commons};
+
+pub enum Event {
+    Keeper(link::Message),
+    KeeperLost,
+    /// A process that no keeper is the parent of has ended.
+    OrphanEnded(SessionId, u32),
+    /// The end of a session's process has been committed.
+    EndSaved(SessionId, u32),
+    /// The store opened late, or is a new one.
+    StoreOpened(Stored),
+    SocketRemoved,
+    SettingsChanged,
+    /// Hooks have left events.
+    Spooled,
+    /// A plain `claude` has written its status.
+    StatusFiles,
+    /// From a session's status reports or screen, with the words of a dialog or an error.
+    Sign {
+        id: SessionId,
+        pid: u32,
+        at: Timestamp,
+        sign: Sign,
+        words: Option<String>,
+    },
+    ClientLeft(SessionId),
+    SurveyDue(SessionId),
+    Surveyed(SessionId, Box<Findings>),
+    Message(MessageId, Progress),
+    /// Whether a session that is to be parked has left processes of its own running.
+    StraysChecked {
+        id: SessionId,
+        ending: Ending,
+        has_strays: bool,
+        is_automatic: bool,
+    },
+    /// For resuming a session that has no environment of its own.
+    LoginEnvironment(SessionId, Environment),
+    /// Stopping has ended what processes it could.
+    TreesEnded,
+    /// All is saved and the client has its answer.
+    Finished,
+}
+
+pub type Events = mpsc::UnboundedSender<Event>;
+
+pub enum Call {
+    Request(Request, Rc<Wire>, oneshot::Sender<Answer>),
+    Control(Control, Rc<Wire>),
+}
+
+pub enum Answer {
+    Reply(Response),
+    /// Reply so once the store has the change.
+    Commit(Response),
+    /// The caller has been added to this session's clients.
+    Attached(Rc<Live>),
+    /// The session that the request is about, for the connection to work on.
+    Found(Box<Session>, Option<Rc<Live>>),
+    /// The events of this session, or of all.
+    Events(Option<SessionId>),
+}
+
+impl<E: std::fmt::Display> From<E> for Answer {
+    fn from(why: E) -> Answer {
+        Answer::Reply(Response::Refused(format!("{why:#}")))
+    }
+}
+
+struct Running {
+    live: Rc<Live>,
+    /// The keeper that started it.
+    parent: u32,
+}
+
+pub struct Core {
+    shared: Rc<Shared>,
+    commons: Commons,
+    keeper: KeeperLink,
+    phase: Phase,
+    settings: Settings,
+    /// The sessions that have not ended: running, parked or observed.
+    present: BTreeMap<SessionId, Session>,
+    ended: BTreeMap<SessionId, Session>,
+    /// Those of `present` that have a PTY.
+    starting: HashMap<SessionId, Starting>,
+    running: HashMap<SessionId, Running>,
+    /// When each session is to be looked at again if nothing happens to it.
+    deadlines: HashMap<SessionId, Timestamp>,
+    waiters: Vec<Waiter>,
+    messages: BTreeMap<MessageId, Message>,
+    /// The open messages of each session, in order.
+    queues: HashMap<SessionId, Vec<MessageId>>,
+    /// When each submitted message's receipt is given up on.
+    receipts_due: HashMap<MessageId, Timestamp>,
+    /// Automatic parking leaves a session alone until it has been idle since this, too.
+    in_use_at: HashMap<SessionId, Timestamp>,
+    notices: Notices,
+    surveys: Surveys,
+    /// The files in the spool that have been taken, and wait for their commit.
+    taken: HashSet<OsString>,
+    status_folders: HashMap<PathBuf, AbortHandle>,
+    /// The last ssh agent that a caller had.
+    ssh_agent: Option<PathBuf>,
+}
+
+impl Core {
+    pub fn new(shared: Rc<Shared>, commons: Commons, keeper: KeeperLink) -> Core {
+        let (present, ended, starting, running, deadlines, waiters) = Default::default();
+        let (messages, queues, receipts_due, in_use_at, notices, surveys, taken, status_folders) =
+            Default::default();
+        let settings = settings_file::load(&shared.paths).0;
+        Core {
+            shared,
+            commons,
+            keeper,
+            phase: Phase::Serving,
+            settings,
+            present,
+            ended,
+            starting,
+            running,
+            deadlines,
+            waiters,
+            messages,
+            queues,
+            receipts_due,
+            in_use_at,
+            notices,
+            surveys,
+            taken,
+            status_folders,
+            ssh_agent: None,
+        }
+    }
+
+    pub async fn run(
+        &mut self,
+        mut events: mpsc::UnboundedReceiver<Event>,
+        mut calls: mpsc::UnboundedReceiver<Call>,
+    ) {
+        let paths = &self.shared.paths;
+        self.watch_folder(&paths.state, folders::Change::Removed, || Event::SocketRemoved);
+        self.watch_folder(&paths.spool(), folders::Change::Written, || Event::Spooled);
+        self.watch_folder(&paths.settings.with_file_name(""), folders::Change::Written, || {
+            Event::SettingsChanged
+        });
+        self.keeper.send(link::Message::Serving, Vec::new());
+        loop {
+            let deadline = self.deadlines.values().copied().chain(self.notices.next_due()).min();
+            let pause = deadline
+                .map(|deadline| deadline.duration_since(Timestamp::now()).try_into().unwrap_or_default());
+            tokio::select! {
+                biased;
+                Some(event) = events.recv() => match event {
+                    Event::Finished if matches!(self.phase, Phase::Leaving) => return,
+                    event => self.handle(event),
+                },
+                Some(call) = calls.recv() => match call {
+                    Call::Request(request, wire, answer) => self.take_request(request, wire, answer),
+                    Call::Control(control, wire) => self.control(control, wire),
+                },
+                () = async { tokio::time::sleep(pause.unwrap_or_default()).await }, if pause.is_some() => self.meet_deadlines(),
+            }
+        }
+    }
+
+    fn handle(&mut self, event: Event) {
+        match event {
+            Event::Keeper(link::Message::Spawned { id, pid }) => self.spawned(id, Ok(pid)),
+            Event::Keeper(link::Message::NotSpawned { id, why }) => self.spawned(id, Err(why)),
+            Event::Keeper(link::Message::Exited { id, code }) => self.process_ended(id, Some(code)),
+            Event::Keeper(link::Message::Empty { keeper }) => self.hand_over(keeper),
+            Event::Keeper(link::Message::Upgraded) => self.keeper_is_upgraded(),
+            Event::Keeper(link::Message::NotUpgraded { why }) => self.give_up_restart(why),
+            Event::KeeperLost => self.replace_keeper(),
+            Event::OrphanEnded(id, pid) if self.has_process(id, pid) => self.process_ended(id, None),
+            Event::EndSaved(id, pid) => self.keeper.send(link::Message::Forget { id, pid }, Vec::new()),
+            Event::StoreOpened(stored) => self.reconcile(stored),
+            Event::SocketRemoved => self.listen_again(),
+            Event::SettingsChanged => self.reload_settings(),
+            Event::Spooled => self.read_spool(),
+            Event::StatusFiles => self.read_status_files(),
+            Event::Sign { id, pid, at, sign, words } if self.has_process(id, pid) => {
+                self.take_sign(id, at, sign, words)
+            }
+            Event::ClientLeft(id) => self.note_use(id),
+            Event::SurveyDue(id) => self.survey_due(id),
+            Event::Surveyed(id, findings) => self.surveyed(id, *findings),
+            Event::Message(id, progress) => self.message_progress(id, progress),
+            Event::StraysChecked { id, ending, has_strays, is_automatic } => {
+                self.strays_checked(id, ending, has_strays, is_automatic)
+            }
+            Event::LoginEnvironment(id, environment) => self.resume_with(id, environment),
+            Event::TreesEnded => self.trees_ended(),
+            Event::Keeper(_) | Event::OrphanEnded(..) | Event::Sign { .. } | Event::Finished => {}
+        }
+    }
+
+    fn meet_deadlines(&mut self) {
+        let now = Timestamp::now();
+        let due: Vec<SessionId> = self.deadlines.extract_if(|_, at| *at <= now).map(|(id, _)| id).collect();
+        due.into_iter().for_each(|id| self.refresh(id));
+        self.send_due_notices(now);
+    }
+
+    fn reload_settings(&mut self) {
+        let settings = settings_file::load(&self.shared.paths).0;
+        if std::mem::replace(&mut self.settings, settings) != self.settings {
+            self.present.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.refresh(id));
+        }
+    }
+
+    fn watch_folder(
+        &self,
+        dir: &std::path::Path,
+        change: folders::Change,
+        event: fn() -> Event,
+    ) -> AbortHandle {
+        let (shared, _) = (self.shared.clone(), std::fs::create_dir_all(dir));
+        folders::watch(dir, change, move || shared.tell(event()))
+    }
+
+    /// Does work that waits, and takes its outcome as an event.
+    fn later(&self, work: impl Future<Output = Event> + 'static) {
+        let shared = self.shared.clone();
+        tokio::task::spawn_local(async move { shared.tell(work.await) });
+    }
+
+    /// Does work that blocks, and takes its outcome as an event.
+    fn elsewhere(&self, work: impl FnOnce() -> Event + Send + 'static) {
+        let events = self.shared.events.clone();
+        tokio::task::spawn_blocking(move || drop(events.send(work())));
+    }
+
+    fn record(&self, id: SessionId) -> Option<&Session> {
+        self.present.get(&id).or_else(|| self.ended.get(&id))
+    }
+
+    fn record_mut(&mut self, id: SessionId) -> Option<&mut Session> {
+        self.present.get_mut(&id).or_else(|| self.ended.get_mut(&id))
+    }
+
+    fn live(&self, id: SessionId) -> Option<&Rc<Live>> {
+        self.running.get(&id).map(|it| &it.live)
+    }
+
+    fn has_process(&self, id: SessionId, pid: u32) -> bool {
+        self.present.get(&id).is_some_and(|record| record.pid == Some(pid))
+    }
+
+    fn save(&self, id: SessionId) {
+        self.record(id)
+            .into_iter()
+            .for_each(|record| self.shared.archive.send(Job::Save(record.clone().into())));
+    }
+}

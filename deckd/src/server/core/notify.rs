@@ -1,0 +1,79 @@
+//! Telling the person: on the desktop, in attached terminals, and through a command of their own.
+
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{fs, io};
+
+use fleet::Session;
+use fleet::notices::Notice;
+use jiff::Timestamp;
+use tokio::task::spawn_blocking;
+
+use super::Core;
+use crate::log::log;
+use crate::server::login_shell;
+
+const COMMAND_PATIENCE: Duration = Duration::from_secs(30);
+
+impl Core {
+    /// Kept in a file, so that it outlasts the server.
+    pub(super) fn set_quiet(&self, until: Option<Timestamp>) -> io::Result<()> {
+        fs::write(self.shared.paths.state.join("quiet"), until.unwrap_or_default().to_string())
+    }
+
+    fn is_quiet(&self, now: Timestamp) -> bool {
+        let until =
+            fs::read_to_string(self.shared.paths.state.join("quiet")).ok().and_then(|text| text.parse().ok());
+        until > Some(now)
+    }
+
+    pub(super) fn send_due_notices(&mut self, now: Timestamp) {
+        let (present, remind) = (&self.present, self.settings.notify_remind);
+        let remind_at = |id| {
+            present.get(&id).filter(|it| it.state.has_dialog() && !remind.is_zero()).map(|_| now + remind)
+        };
+        let due = self.notices.take_due(now, remind_at);
+        let unseen = due.into_iter().filter(|&id| !self.live(id).is_some_and(|live| live.is_in_view()));
+        let sessions: Vec<&Session> = unseen.filter_map(|id| self.present.get(&id)).collect();
+        let Some(&&Session { id, state, .. }) = sessions.first().filter(|_| !self.is_quiet(now)) else {
+            return;
+        };
+
+        let notice = Notice::about(&sessions);
+        self.running.values().for_each(|it| it.live.notify(&notice, self.settings.notify_terminal));
+        if self.settings.notify_popup {
+            let notice = notice.clone();
+            spawn_blocking(move || popup(&notice));
+        }
+        if !self.settings.notify_command.trim().is_empty() {
+            let mut command = Command::new("/bin/sh");
+            command.args(["-c", &self.settings.notify_command]).stdout(Stdio::null());
+            let about = [
+                ("FM_TITLE", notice.title),
+                ("FM_BODY", notice.body),
+                ("FM_SESSION_ID", id.to_string()),
+                ("FM_STATE", state.word().into()),
+            ];
+            spawn_blocking(move || {
+                let environment = login_shell::environment();
+                let command = command
+                    .env_clear()
+                    .envs(environment)
+                    .envs(about)
+                    .current_dir(std::env::home_dir().unwrap_or("/".into()));
+                match login_shell::run_for(command, COMMAND_PATIENCE) {
+                    Ok(status) if status.success() => {}
+                    Ok(status) => log!("notify.command ended with {status}"),
+                    Err(error) => log!("cannot run notify.command: {error}"),
+                }
+            });
+        }
+    }
+}
+
+/// Fails where there is no desktop, which is usual over ssh and not worth a word.
+fn popup(Notice { title, body }: &Notice) {
+    // Notification servers read the body as markup.
+    let body = body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let _ = notify_rust::Notification::new().appname("fm").summary(title).body(&body).show();
+}

@@ -1,0 +1,98 @@
+//! Taking in what hooks, status reports and screens say.
+
+use std::collections::HashSet;
+
+use claude::hooks::{Hook, STATUS_LINE};
+use fleet::activity::{Screen, Seen, Sign, Status};
+use fleet::event::{Event, Source};
+use fleet::{Kind, SessionId};
+use jiff::Timestamp;
+use protocol::spool::{self, Envelope};
+
+use super::Core;
+use crate::server::history::Job;
+
+impl Core {
+    pub(super) fn read_spool(&mut self) {
+        let names = spool::names(&self.shared.paths);
+        let taken = std::mem::replace(&mut self.taken, names.iter().cloned().collect());
+        let mut touched = HashSet::new();
+        for name in names.into_iter().filter(|name| !taken.contains(name)) {
+            let path = self.shared.paths.spool().join(&name);
+            match std::fs::read(&path) {
+                Ok(json) => touched
+                    .extend(serde_json::from_slice(&json).ok().and_then(|envelope| self.take_hook(envelope))),
+                // Out of descriptors, perhaps. It is read with the next one.
+                Err(_) => {
+                    self.taken.remove(&name);
+                    continue;
+                }
+            }
+            self.shared.archive.send(Job::Discard(path));
+        }
+        touched.into_iter().for_each(|id| self.refresh(id));
+    }
+
+    /// Returns the session that it was about.
+    fn take_hook(&mut self, Envelope { at, session, pid, hook }: Envelope<Hook>) -> Option<SessionId> {
+        let id = session.or_else(|| self.observed_for(pid?, at, &hook))?;
+        let (record, report) = (self.record_mut(id)?, hook.report(pid));
+        let has_process = record.pid.is_some();
+        let agent = record.agent.as_mut()?;
+        let is_first = agent.conversations.is_empty();
+        let is_own = agent.take(at, protocol::local(at).date(), &report);
+        if !has_process {
+            agent.forget_process();
+        }
+        if !is_own {
+            return None;
+        }
+        // With its own `--worktree`, Claude Code starts in another folder, and has to be resumed there.
+        let identity = protocol::paths::identity;
+        if is_first
+            && record.kind == Kind::Claude
+            && report.opening.is_some()
+            && identity(&hook.cwd).is_some_and(|it| Some(it) != identity(&record.cwd))
+        {
+            record.cwd = hook.cwd.clone();
+            record
+                .recipe
+                .iter_mut()
+                .for_each(|recipe| std::sync::Arc::make_mut(recipe).launch.cwd = hook.cwd.clone().into());
+            (agent.baseline, agent.checkout) = (None, None);
+            self.survey(id);
+        }
+        if hook.event != STATUS_LINE {
+            self.emit(Event {
+                at,
+                session: id,
+                kind: Source::Hook,
+                name: hook.event.clone(),
+                detail: hook.summary(),
+            });
+        }
+        report.prompt.into_iter().for_each(|prompt| self.take_receipt(id, prompt, at));
+        self.survey_now_and_then(id);
+        self.save(id);
+        Some(id)
+    }
+
+    pub(super) fn take_sign(&mut self, id: SessionId, at: Timestamp, sign: Sign, words: Option<String>) {
+        // Claude Code runs a hook before it shows what the hook is about, so its words are there to be had.
+        if !matches!(sign, Sign::Screen(Screen::Working | Screen::Other)) {
+            self.read_spool();
+        }
+        let Some(agent) = self.present.get_mut(&id).and_then(|record| record.agent.as_mut()) else { return };
+        let has_own_words = agent.witnesses.open_ask().is_some()
+            || agent.witnesses.status.as_ref().is_some_and(|it| matches!(it.what, Status::Blocked(_)));
+        let words = match &sign {
+            Sign::Screen(Screen::Dialog(_)) if !has_own_words => Some("a dialog is open".to_owned()),
+            _ => words,
+        };
+        if let Some(words) = words {
+            Seen::offer(&mut agent.doing, at, words);
+        }
+        agent.witnesses.hear(at, sign);
+        self.refresh(id);
+    }
+}

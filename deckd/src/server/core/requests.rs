@@ -1,0 +1,215 @@
+//! What each request does.
+
+use std::rc::Rc;
+
+use anyhow::{bail, ensure};
+use fleet::names::{self, NameError};
+use fleet::{Ending, Kind, Session, SessionId, State};
+use protocol::{Attach, Listed, Request, Response};
+use tokio::sync::oneshot;
+
+use super::control::Phase;
+use super::waiters::{Until, Waiter};
+use super::{Answer, Core};
+use crate::server::history::Job;
+use crate::server::wire::Wire;
+
+pub enum Step {
+    Now(Answer),
+    Wait(SessionId, Until),
+}
+
+impl From<Response> for Step {
+    fn from(response: Response) -> Step {
+        Step::Now(Answer::Reply(response))
+    }
+}
+
+impl Core {
+    pub(super) fn take_request(&mut self, request: Request, wire: Rc<Wire>, answer: oneshot::Sender<Answer>) {
+        // Nobody would take a client off the session again.
+        if answer.is_closed() {
+            return;
+        }
+        let starts = matches!(request, Request::Start(_) | Request::Resume { .. } | Request::Park { .. });
+        if starts && matches!(self.phase, Phase::Restarting(_) | Phase::Quitting(_) | Phase::Leaving) {
+            // Hang up in a moment, and the client asks whichever deckd there is by then.
+            return drop(tokio::task::spawn_local(async move {
+                tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+                drop(answer);
+            }));
+        }
+        match self.step(request, &wire).unwrap_or_else(|why| Step::Now(why.into())) {
+            Step::Now(now) => drop(answer.send(now)),
+            Step::Wait(id, until) => {
+                self.waiters.push(Waiter { id, until, wire, answer });
+                self.settle_waiters(id);
+            }
+        }
+    }
+
+    fn step(&mut self, request: Request, wire: &Rc<Wire>) -> anyhow::Result<Step> {
+        Ok(match request {
+            Request::Status => {
+                let clients = self.running.values().map(|it| it.live.clients()).sum();
+                Response::Status { sessions: self.running.len(), clients }.into()
+            }
+            Request::List { all } => {
+                let records = self.present.values().chain(self.ended.values().take_while(|_| all));
+                let mut rows: Vec<Listed> = records
+                    .filter(|it| it.run > 0 || it.kind == Kind::Observed)
+                    .map(|it| self.listed(it))
+                    .collect();
+                rows.sort_by_key(|row| row.session.started_at);
+                Response::Sessions(rows).into()
+            }
+            Request::Describe { session } => {
+                Response::Sessions(vec![self.listed(self.find(&session)?)]).into()
+            }
+            Request::Start(start) => self.start(*start, wire)?,
+            Request::Attach { session, attach } => self.attach(self.find(&session)?.id, attach, wire)?,
+            Request::Rename { session, name } => self.rename(self.find(&session)?.id, name)?,
+            Request::Remove { session } => self.remove(&session)?,
+            Request::Kill { session } => self.kill(self.find(&session)?.id),
+            Request::Screen { session } | Request::Logs { session, .. } => {
+                self.found(self.find_managed(&session)?.id)
+            }
+            Request::Keys { session, .. } => self.found(self.find_managed(&session)?.id),
+            Request::Stop { session } => self.found(self.find_claude(&session)?.id),
+            Request::Wait { session, states } => Step::Wait(self.find(&session)?.id, Until::State(states)),
+            Request::Send { session, text, is_command, sent_at } => {
+                self.send(self.find_claude(&session)?.id, &text, is_command, sent_at)?
+            }
+            Request::Messages { session, all } => {
+                self.list_messages(self.find_optional(session)?, all).into()
+            }
+            Request::AwaitMessage(id) => Step::Wait(self.message(id)?.session, Until::Closed(id)),
+            Request::Resend(id) => self.resend(id)?,
+            Request::Cancel(id) => self.cancel(id)?,
+            Request::Park { session, force, relaunch } => self.park(
+                self.find_claude(&session)?.id,
+                if relaunch { Ending::Relaunch } else { Ending::Park },
+                force,
+            )?,
+            Request::Resume { session, ssh_agent } => {
+                let id = self.find(&session)?.id;
+                self.note_ssh_agent(ssh_agent.as_ref());
+                self.resume(id)?;
+                Step::Wait(id, Until::Started(None))
+            }
+            Request::Review { session } => self.review(self.find(&session)?.id)?,
+            Request::Events { session, .. } => Step::Now(Answer::Events(self.find_optional(session)?)),
+            Request::Quiet { until } => self.set_quiet(until).map(|()| Response::Done)?.into(),
+        })
+    }
+
+    fn find(&self, wanted: &str) -> Result<&Session, NameError> {
+        names::resolve(wanted, self.present.values(), self.ended.values())
+    }
+
+    fn find_optional(&self, wanted: Option<String>) -> Result<Option<SessionId>, NameError> {
+        wanted.map(|wanted| self.find(&wanted).map(|record| record.id)).transpose()
+    }
+
+    fn find_managed(&self, wanted: &str) -> anyhow::Result<&Session> {
+        self.find(wanted).map_err(Into::into).and_then(managed)
+    }
+
+    fn find_claude(&self, wanted: &str) -> anyhow::Result<&Session> {
+        let record = self.find_managed(wanted)?;
+        ensure!(
+            record.kind == Kind::Claude,
+            "{} is not Claude Code; `fm keys` types into any program, and `fm kill` ends it",
+            record.name
+        );
+        Ok(record)
+    }
+
+    fn found(&self, id: SessionId) -> Step {
+        let found =
+            self.record(id).map(|record| Answer::Found(record.public().into(), self.live(id).cloned()));
+        Step::Now(found.unwrap_or_else(|| NameError::Unknown(id.to_string()).into()))
+    }
+
+    pub(super) fn listed(&self, record: &Session) -> Listed {
+        let live = self.live(record.id);
+        Listed {
+            session: record.public(),
+            clients: live.map_or(0, |live| live.clients()),
+            size: live.map(|live| live.size()),
+        }
+    }
+
+    pub(super) fn attach(&mut self, id: SessionId, attach: Attach, wire: &Rc<Wire>) -> anyhow::Result<Step> {
+        ensure!(attach.inside != Some(id), "this terminal is inside that session, so it cannot show it");
+        self.note_ssh_agent(attach.ssh_agent.as_ref());
+        let Some(Session { name, state, ending, .. }) = self.present.get(&id).map(managed).transpose()?
+        else {
+            return Ok(self.found(id));
+        };
+        Ok(match self.live(id) {
+            Some(live) if ending.is_none() || attach.again => {
+                live.attach(wire.clone(), attach, name.clone(), false);
+                Step::Now(Answer::Attached(live.clone()))
+            }
+            None if *state == State::Parked && attach.again => Response::Parked.into(),
+            None if *state == State::Parked && attach.seat.read_only => {
+                bail!("{name} is parked; `fm resume {id}` brings it back")
+            }
+            _ => {
+                self.fit_recipe(id, attach.seat.size);
+                self.resume(id)?;
+                Step::Wait(id, Until::Started(Some(attach)))
+            }
+        })
+    }
+
+    fn rename(&mut self, id: SessionId, name: String) -> Result<Step, NameError> {
+        names::check_name(&name, self.present.values().filter(|other| other.id != id))?;
+        if let Some(record) = self.record_mut(id) {
+            record.name = name;
+        }
+        self.save(id);
+        Ok(Step::Now(Answer::Commit(Response::Done)))
+    }
+
+    fn kill(&mut self, id: SessionId) -> Step {
+        match self.present.get_mut(&id) {
+            Some(record) if record.state == State::Parked => {
+                self.end(id, None);
+                Step::Now(Answer::Commit(Response::Done))
+            }
+            Some(Session { kind: Kind::Observed, pid: Some(pid), .. }) => {
+                crate::os::signal(*pid, rustix::process::Signal::TERM);
+                Step::Wait(id, Until::Ended)
+            }
+            Some(_) if self.starting.contains_key(&id) => Step::Now("it is just starting; try again".into()),
+            record => {
+                record.into_iter().for_each(|record| record.ending = None);
+                self.found(id)
+            }
+        }
+    }
+
+    fn remove(&mut self, wanted: &str) -> anyhow::Result<Step> {
+        let Session { id, name, state, started_at, .. } =
+            names::resolve(wanted, self.ended.values(), self.present.values())?;
+        let how = if *state == State::Parked { "parked" } else { "still running" };
+        ensure!(*state == State::Exited, "{name} is {how}; end it first with `fm kill {id}`");
+        self.shared.archive.send(Job::Remove(*id, *started_at));
+        let (id, baseline) = (*id, self.shared.paths.baseline(*id));
+        self.ended.remove(&id);
+        self.drop_messages(|message| message.session == id);
+        tokio::task::spawn_blocking(|| std::fs::remove_dir_all(baseline));
+        Ok(Step::Now(Answer::Commit(Response::Done)))
+    }
+}
+
+fn managed(record: &Session) -> anyhow::Result<&Session> {
+    let Session { id, name, kind, .. } = record;
+    ensure!(
+        *kind != Kind::Observed,
+        "{name} is a plain `claude`, which fm only watches; `fm adopt {id}` takes it over"
+    );
+    Ok(record)
+}

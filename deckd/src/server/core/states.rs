@@ -1,0 +1,145 @@
+//! Keeping each session's state true, and acting on its changes.
+
+use fleet::activity::{Phase, Turn};
+use fleet::event::{self, Source};
+use fleet::{Ending, Kind, SessionId, State};
+use jiff::Timestamp;
+use protocol::Response;
+
+use super::{Core, Event, Running};
+use crate::log::log;
+use crate::server::history::Job;
+
+impl Core {
+    /// Decides the session's state anew, and does whatever has become possible or due.
+    pub(super) fn refresh(&mut self, id: SessionId) {
+        let now = Timestamp::now();
+        let agent = self
+            .present
+            .get(&id)
+            .filter(|record| record.pid.is_some() && record.ending.is_none())
+            .and_then(|record| record.agent.as_ref());
+        let verdict = agent
+            .map(|agent| (agent.witnesses.decide(now), agent))
+            .map(|(verdict, agent)| (verdict, agent.state(verdict.phase), agent.needs_survey()));
+        if let Some((verdict, state, needs_survey)) = verdict {
+            if needs_survey && verdict.phase == Phase::Idle {
+                self.survey(id);
+            }
+            // Claude Code shows its input box for a moment before it takes up its first prompt.
+            let state = if state.is_at_rest() && self.awaits_task(id) { State::Starting } else { state };
+            self.set_state(id, state);
+        }
+        let phase = verdict.map(|(verdict, ..)| verdict.phase);
+        let deadlines = [
+            verdict.and_then(|(verdict, ..)| verdict.until),
+            self.deliver(id, phase, now),
+            self.park_if_due(id, now),
+        ];
+        match deadlines.into_iter().flatten().min() {
+            Some(deadline) => self.deadlines.insert(id, deadline),
+            None => self.deadlines.remove(&id),
+        };
+        self.settle_waiters(id);
+    }
+
+    /// After the events that are waiting.
+    pub(super) fn refresh_later(&mut self, id: SessionId) {
+        self.deadlines.insert(id, Timestamp::now());
+    }
+
+    pub(super) fn set_state(&mut self, id: SessionId, state: State) {
+        let Some(record) = self.record_mut(id).filter(|record| record.state != state) else { return };
+        let (before, now) = (std::mem::replace(&mut record.state, state), Timestamp::now());
+        record.state_since = now;
+        let finished = record
+            .agent
+            .as_ref()
+            .and_then(|agent| agent.witnesses.turn.as_ref())
+            .is_some_and(|turn| turn.what == Turn::Over);
+        self.notices.changed(id, (before, state), finished, now + self.settings.notify_grace);
+        self.announce_state(id);
+        if state.is_at_rest() && !before.is_at_rest() {
+            self.survey(id);
+        }
+    }
+
+    pub(super) fn announce_state(&self, id: SessionId) {
+        let Some(record) = self.record(id) else { return };
+        let status = record.exit_code.filter(|_| record.has_ended()).map(|code| format!("status {code}"));
+        let detail = status.or(record.doing().map(String::from)).unwrap_or_default();
+        self.emit(event::Event {
+            at: Timestamp::now(),
+            session: id,
+            kind: Source::State,
+            name: record.state.word().into(),
+            detail,
+        });
+        self.save(id);
+    }
+
+    pub(super) fn emit(&self, event: event::Event) {
+        let _ = self.shared.feed.send(event.clone());
+        self.shared.archive.send(Job::Event(event));
+    }
+
+    pub(super) fn process_ended(&mut self, id: SessionId, exit_code: Option<i32>) {
+        // What its last hooks said.
+        self.read_spool();
+        let is_wanted = self.is_wanted(id);
+        let Some(record) = self.present.get_mut(&id).filter(|record| record.pid.is_some()) else { return };
+        let ending = record.ending.map(|ending| if is_wanted { Ending::Relaunch } else { ending });
+        if let Some(Running { live, .. }) = self.running.remove(&id) {
+            live.end(exit_code, || match ending {
+                Some(Ending::Park) => Response::Parked,
+                Some(Ending::Relaunch) => Response::Relaunching,
+                None => Response::Ended { exit_code },
+            });
+            log!("session {id}'s process ended with status {exit_code:?}");
+            record.history_gap = live.sync_history().1;
+            self.fit_recipe(id, live.size());
+            // Until then the keeper remembers the status, for the next server if this one dies.
+            let (shared, pid) = (self.shared.clone(), live.pid);
+            self.later(async move {
+                while shared.archive.confirm(false).await.is_err() {}
+                Event::EndSaved(id, pid)
+            });
+        }
+        match ending {
+            None => self.end(id, exit_code),
+            Some(ending) => {
+                self.set_parked(id);
+                if ending == Ending::Relaunch
+                    && let Err(why) = self.resume(id)
+                {
+                    self.not_started(id, &format!("{why:#}"));
+                }
+                self.refresh(id);
+            }
+        }
+        self.finish_stop_if_ready();
+    }
+
+    pub(super) fn set_parked(&mut self, id: SessionId) {
+        self.present.get_mut(&id).into_iter().for_each(fleet::Session::lose_process);
+        self.remove_launch_files(id);
+        self.fail_typed_messages(id);
+        self.set_state(id, State::Parked);
+    }
+
+    pub(super) fn end(&mut self, id: SessionId, exit_code: Option<i32>) {
+        let Some(mut record) = self.present.remove(&id) else { return };
+        let kind = record.kind;
+        record.end(exit_code, Timestamp::now());
+        self.ended.insert(id, record);
+        self.remove_launch_files(id);
+        self.fail_messages(id, "the session ended first");
+        self.set_state(id, State::Exited);
+        self.in_use_at.remove(&id);
+        self.survey(id);
+        if kind == Kind::Observed {
+            self.watch_status_folders();
+        }
+        self.refresh(id);
+    }
+}

@@ -1,0 +1,82 @@
+//! Gives a Claude session fm's hooks and status line, through a settings file of its own.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use claude::launch::{merge, parse_settings, settings_files, status_line};
+use fleet::SessionId;
+use protocol::{HOOKED_VARIABLE, Launch, OsText, Paths};
+use serde_json::{Value, json};
+
+/// Hooks run `fm` through this link, so that they go on working when it is updated or moved.
+fn fm_link(paths: &Paths) -> PathBuf {
+    paths.state.join("bin/fm")
+}
+
+pub fn point_fm_link(paths: &Paths, fm: &Path) -> io::Result<()> {
+    let (link, new) = (fm_link(paths), paths.state.join("bin/new"));
+    if fs::read_link(&link).is_ok_and(|old| old == fm) {
+        return Ok(());
+    }
+    fs::create_dir_all(paths.state.join("bin"))?;
+    let _ = fs::remove_file(&new);
+    std::os::unix::fs::symlink(fm, &new)?;
+    fs::rename(new, link)
+}
+
+/// The settings that Claude Code is given, and a copy of the person's own.
+fn files(paths: &Paths, id: SessionId) -> [PathBuf; 2] {
+    ["json", "own.json"].map(|ending| paths.state.join(format!("launch/{id}.{ending}")))
+}
+
+pub fn remove(paths: &Paths, id: SessionId) {
+    files(paths, id).iter().for_each(|file| drop(fs::remove_file(file)));
+}
+
+/// On an error `launch` is as it was, and Claude Code is left to say what is wrong with its settings.
+pub fn add(paths: &Paths, id: SessionId, launch: &mut Launch, command_words: usize) -> io::Result<()> {
+    let words: Vec<OsString> = launch.args.iter().map(|word| word.to_os_string()).collect();
+    let (command, args) = words.split_at(command_words.min(words.len()));
+    let cwd = launch.cwd.as_path();
+    let read = |path: &PathBuf| parse_settings(&fs::read(path).ok().filter(|_| path.is_file())?);
+    let (theirs, their_dir) = match claude::args::value(&words, &["--settings"]) {
+        None => (Some(json!({})), None),
+        Some(json) if json.trim_start().starts_with('{') => (parse_settings(json.as_bytes()), None),
+        Some(file) => {
+            (read(&cwd.join(&file)), cwd.join(file).parent().and_then(|dir| dir.canonicalize().ok()))
+        }
+    };
+    let theirs: Value = theirs.ok_or(io::Error::other("its --settings cannot be read"))?;
+
+    let [merged_file, own_file] = files(paths, id);
+    let home = launch.variable("HOME").map(|home| home.as_path().join(".claude"));
+    let config_dir =
+        launch.variable("CLAUDE_CONFIG_DIR").map(|dir| cwd.join(dir.as_path())).or(home).unwrap_or_default();
+    let line_files = [vec![own_file.clone()], settings_files(&words, cwd, &config_dir)].concat();
+    fs::create_dir_all(paths.state.join("launch"))?;
+    fs::write(own_file, json!({"statusLine": theirs["statusLine"]}).to_string())?;
+
+    let quoted = |path: &PathBuf| shell_words::quote(&path.to_string_lossy()).into_owned();
+    let run =
+        |what| format!("{} {what} --state {} --session {id}", quoted(&fm_link(paths)), quoted(&paths.state));
+    let line = line_files.iter().fold(run("statusline"), |line, file| format!("{line} {}", quoted(file)));
+    let their_line = status_line(line_files.iter().filter_map(read));
+    // Silent even if that fm is gone.
+    let merged = merge(
+        theirs,
+        their_dir.as_deref(),
+        their_line,
+        &format!("{} 2>/dev/null || true", run("hook")),
+        &line,
+    );
+    fs::write(&merged_file, merged.to_string())?;
+
+    // After the person's options, so that a wrapper script finds its arguments where they were.
+    let args = claude::args::without(args, "--settings");
+    let (options, prompt) = args.split_at(args.iter().position(|word| word == "--").unwrap_or(args.len()));
+    let words = [command, options, &["--settings".into(), merged_file.into()], prompt].concat();
+    launch.args = words.into_iter().map(OsText::from).collect();
+    launch.env.push((HOOKED_VARIABLE.into(), "1".into()));
+    Ok(())
+}

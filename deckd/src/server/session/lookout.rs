@@ -1,0 +1,71 @@
+//! Tells the core what Claude Code's status reports and screen say.
+
+use std::time::Duration;
+
+use claude::screen::Sight;
+use fleet::Kind;
+use fleet::activity::Sign;
+use jiff::Timestamp;
+use terminal::Terminal;
+use tokio::time::Instant;
+
+use super::{Live, State};
+use crate::server::core::Event;
+
+/// A screen of which only the text has changed is reported at most this often, as a sign of life.
+const PACE: Duration = Duration::from_millis(500);
+
+#[derive(Default)]
+pub struct Lookout {
+    reported: Option<(Sight, Instant)>,
+}
+
+impl Live {
+    /// The screen as it is now, with all output that is waiting taken in.
+    pub fn sight(self: &std::rc::Rc<Self>) -> Sight {
+        self.drain();
+        self.wake.notify_one();
+        claude::screen::read(&self.state.borrow_mut().terminal.view())
+    }
+
+    /// Whether its status reports name a subagent or a shell.
+    pub fn reports_background_work(&self) -> bool {
+        self.state.borrow().terminal.statuses.reports().count() > 1
+    }
+
+    pub(super) fn report_status(&self, terminal: &mut Terminal) {
+        if terminal.statuses.take_change()
+            && let Some((status, words)) = claude::status::from_reports(terminal.statuses.reports())
+        {
+            self.shared.tell(Event::Sign {
+                id: self.id,
+                pid: self.pid,
+                at: Timestamp::now(),
+                sign: Sign::Status(status),
+                words,
+            });
+        }
+    }
+
+    pub(super) fn look_out(&self) {
+        if self.kind != Kind::Claude {
+            return;
+        }
+        let State { terminal, lookout, .. } = &mut *self.state.borrow_mut();
+        let sight = claude::screen::read(&terminal.view());
+        let essence = |sight: &Sight| (sight.screen, sight.draft.as_ref().map(String::is_empty));
+        let is_news = |(old, at): &(Sight, Instant)| {
+            essence(old) != essence(&sight) || old.gist != sight.gist && at.elapsed() >= PACE
+        };
+        if lookout.reported.as_ref().is_none_or(is_news) {
+            self.shared.tell(Event::Sign {
+                id: self.id,
+                pid: self.pid,
+                at: Timestamp::now(),
+                sign: Sign::Screen(sight.screen),
+                words: None,
+            });
+            lookout.reported = Some((sight, Instant::now()));
+        }
+    }
+}

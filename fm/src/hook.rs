@@ -1,0 +1,69 @@
+//! `fm hook` and `fm statusline`, which Claude Code runs. They print nothing of their own, always exit 0
+//! and never wait for deckd. They skip the command-line parser too, as they run for every tool call.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::process::{Command, Stdio};
+
+use claude::hooks::Hook;
+use claude::launch::{parse_settings, status_line};
+use jiff::Timestamp;
+use protocol::spool::{self, Envelope};
+use protocol::{HOOKED_VARIABLE, Paths};
+
+/// Above any real payload, which can hold a whole file.
+const MAX_PAYLOAD: u64 = 256 << 20;
+
+#[derive(Default)]
+struct Options<'a> {
+    state: Option<&'a OsString>,
+    session: Option<fleet::SessionId>,
+    /// The settings files that may hold the person's status line.
+    files: &'a [OsString],
+}
+
+fn parse(mut args: &[OsString]) -> Options<'_> {
+    let mut options = Options::default();
+    loop {
+        match args {
+            [name, value, ..] if name == "--state" => options.state = Some(value),
+            [name, value, ..] if name == "--session" => {
+                options.session = value.to_str().and_then(|id| id.parse().ok())
+            }
+            files => return Options { files, ..options },
+        }
+        args = &args[2..];
+    }
+}
+
+/// For a status line, goes on to run the person's own.
+pub fn run(args: &[OsString]) {
+    let (at, options, mut payload) = (Timestamp::now(), parse(args), Vec::new());
+    // Whatever goes wrong, it is not for Claude Code to hear of.
+    std::panic::set_hook(Box::new(|_| std::process::exit(0)));
+    let _ = io::stdin().take(MAX_PAYLOAD).read_to_end(&mut payload);
+    let _ = report(at, &options, &payload);
+    let _ = run_own_status_line(options.files, &payload);
+}
+
+fn report(at: Timestamp, options: &Options, payload: &[u8]) -> Option<()> {
+    let is_headless =
+        || std::env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry_point| claude::is_headless(&entry_point));
+    if options.session.is_none() && (std::env::var_os(HOOKED_VARIABLE).is_some() || is_headless()) {
+        return None;
+    }
+    let paths = options.state.map_or_else(Paths::from_env, |state| {
+        Ok(Paths { state: state.into(), settings: Default::default() })
+    });
+    let pid = std::env::var("CLAUDE_PID").ok().and_then(|pid| pid.parse().ok());
+    let pid = pid.or_else(|| options.session.is_none().then(deckd::parent_beyond_shell)?);
+    spool::put(&paths.ok()?, &Envelope { at, session: options.session, pid, hook: Hook::trim(payload)? }).ok()
+}
+
+fn run_own_status_line(files: &[OsString], payload: &[u8]) -> Option<()> {
+    let line = status_line(files.iter().filter_map(|file| parse_settings(&std::fs::read(file).ok()?)))?;
+    let mut own =
+        Command::new("/bin/sh").args(["-c", line["command"].as_str()?]).stdin(Stdio::piped()).spawn().ok()?;
+    let _ = own.stdin.take()?.write_all(payload);
+    own.wait().ok().map(drop)
+}
