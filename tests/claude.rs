@@ -102,10 +102,12 @@ fn screen_after(world: &World, args: &[&str]) -> String {
 fn every_argument_is_claudes() {
     let world = world_with_script();
     let text = screen_after(&world, &["--name", "two words", "--json", "--", "", "-x"]);
-    let screen = text;
-    assert_contains(&screen, "managed <--name> <two words> <--json> <--settings> <");
-    assert_contains(&screen, "<--> <> <-x>");
-    assert_contains(&screen_after(&world, &["--", "a prompt"]), "managed <--> <a prompt>");
+    // fm's own go after the person's options.
+    let own =
+        |text: &str| text[text.find(" <--settings>").unwrap()..text.find(".json>").unwrap() + 6].to_owned();
+    assert_contains(&text.replace(&own(&text), ""), "managed <--name> <two words> <--json> <--> <> <-x>");
+    let text = screen_after(&world, &["--", "a prompt"]);
+    assert_contains(&text.replace(&own(&text), ""), "managed <--> <a prompt>");
 }
 
 #[test]

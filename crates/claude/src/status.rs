@@ -16,6 +16,9 @@ pub fn from_reports<'a>(reports: impl IntoIterator<Item = &'a str>) -> Option<(S
             |name: &str| report.split(':').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
         let message = field("msg").and_then(|text| base64::prelude::BASE64_STANDARD.decode(text).ok());
         let message = message.map(|bytes| fleet::text::shorten(&String::from_utf8_lossy(&bytes), 300));
+        // The same words then do for the dialog and for the work that follows it.
+        let message =
+            message.map(|text| text.trim_start_matches("approve ").trim_start_matches("answer: ").to_owned());
         let words = message.as_deref().unwrap_or_default();
         let status = match field("state")? {
             "blocked" if field("kind") == Some("question") => {

@@ -156,6 +156,15 @@ impl Witnesses {
         (!self.closed.iter().any(closes) && !turn_ended && !moved_on).then_some(*need)
     }
 
+    /// Whether this sign is from a witness that last told of a dialog, and now tells of none.
+    pub fn is_end_of_dialog(&self, sign: &Sign) -> bool {
+        match (sign, what(&self.status), what(&self.screen)) {
+            (Sign::Status(new), Some(Status::Blocked(_)), _) => !matches!(new, Status::Blocked(_)),
+            (Sign::Screen(Screen::Prompt | Screen::Working), None, Some(Screen::Dialog(_))) => true,
+            _ => false,
+        }
+    }
+
     pub fn decide(&self, now: Timestamp) -> Verdict {
         let verdict = self.weigh(now);
         match self.alive_at.map(|at| at + NO_ACTIVITY).filter(|_| verdict.phase == Phase::Running) {

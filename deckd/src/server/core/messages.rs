@@ -238,7 +238,7 @@ impl Core {
             return Some(("it is starting", None));
         };
         let witnesses = &record.agent.as_ref()?.witnesses;
-        // Hooks run before a dialog shows. Once the person has said yes, no hook tells so until the tool ends.
+        // Hooks run before a dialog shows.
         let expects_dialog = witnesses.open_ask().is_some() && !record.state.is_at_rest();
         // Claude Code shows its box a moment before it has loaded the conversation.
         let loading_until = witnesses

@@ -92,6 +92,10 @@ impl Core {
         if let Some(words) = words {
             Seen::offer(&mut agent.doing, at, words);
         }
+        // No hook says that a dialog was answered until its tool has ended.
+        if agent.witnesses.is_end_of_dialog(&sign) {
+            agent.witnesses.hear(at, Sign::Closed(None));
+        }
         agent.witnesses.hear(at, sign);
         self.refresh(id);
     }

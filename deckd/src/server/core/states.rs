@@ -1,6 +1,6 @@
 //! Keeping each session's state true, and acting on its changes.
 
-use fleet::activity::{Phase, Turn};
+use fleet::activity::{Phase, Seen, Turn};
 use fleet::event::{self, Source};
 use fleet::{Ending, Kind, SessionId, State};
 use jiff::Timestamp;
@@ -52,11 +52,14 @@ impl Core {
         let Some(record) = self.record_mut(id).filter(|record| record.state != state) else { return };
         let (before, now) = (std::mem::replace(&mut record.state, state), Timestamp::now());
         record.state_since = now;
-        let finished = record
-            .agent
-            .as_ref()
-            .and_then(|agent| agent.witnesses.turn.as_ref())
-            .is_some_and(|turn| turn.what == Turn::Over);
+        let turn =
+            record.agent.as_ref().and_then(|agent| agent.witnesses.turn.as_ref()).map(|turn| turn.what);
+        let was_interrupted =
+            turn == Some(Turn::Working) && matches!(state, State::Idle | State::Done) && !before.is_at_rest();
+        if let Some(agent) = record.agent.as_mut().filter(|_| was_interrupted) {
+            Seen::offer(&mut agent.doing, now, "interrupted".to_owned());
+        }
+        let finished = turn == Some(Turn::Over);
         self.notices.changed(id, (before, state), finished, now + self.settings.notify_grace);
         self.announce_state(id);
         if state.is_at_rest() && !before.is_at_rest() {
