@@ -16,6 +16,9 @@ _fm() {
             ",$1")
                 cmd="fm"
                 ;;
+            fm,adopt)
+                cmd="fm__subcmd__adopt"
+                ;;
             fm,attach)
                 cmd="fm__subcmd__attach"
                 ;;
@@ -79,6 +82,9 @@ _fm() {
             fm,screen)
                 cmd="fm__subcmd__screen"
                 ;;
+            fm,search)
+                cmd="fm__subcmd__search"
+                ;;
             fm,send)
                 cmd="fm__subcmd__send"
                 ;;
@@ -87,6 +93,9 @@ _fm() {
                 ;;
             fm,stop)
                 cmd="fm__subcmd__stop"
+                ;;
+            fm,transcript)
+                cmd="fm__subcmd__transcript"
                 ;;
             fm,wait)
                 cmd="fm__subcmd__wait"
@@ -132,6 +141,9 @@ _fm() {
                 ;;
             fm__subcmd__daemon__subcmd__help,stop)
                 cmd="fm__subcmd__daemon__subcmd__help__subcmd__stop"
+                ;;
+            fm__subcmd__help,adopt)
+                cmd="fm__subcmd__help__subcmd__adopt"
                 ;;
             fm__subcmd__help,attach)
                 cmd="fm__subcmd__help__subcmd__attach"
@@ -196,6 +208,9 @@ _fm() {
             fm__subcmd__help,screen)
                 cmd="fm__subcmd__help__subcmd__screen"
                 ;;
+            fm__subcmd__help,search)
+                cmd="fm__subcmd__help__subcmd__search"
+                ;;
             fm__subcmd__help,send)
                 cmd="fm__subcmd__help__subcmd__send"
                 ;;
@@ -204,6 +219,9 @@ _fm() {
                 ;;
             fm__subcmd__help,stop)
                 cmd="fm__subcmd__help__subcmd__stop"
+                ;;
+            fm__subcmd__help,transcript)
+                cmd="fm__subcmd__help__subcmd__transcript"
                 ;;
             fm__subcmd__help,wait)
                 cmd="fm__subcmd__help__subcmd__wait"
@@ -230,8 +248,22 @@ _fm() {
 
     case "${cmd}" in
         fm)
-            opts="-h -V --help --version claude run attach ls screen logs keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config help"
+            opts="-h -V --help --version claude run attach ls screen logs transcript search adopt keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__adopt)
+            opts="-d -y -l -a -h --detach --yes --list --json --all --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -550,8 +582,22 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help)
-            opts="claude run attach ls screen logs keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config help"
+            opts="claude run attach ls screen logs transcript search adopt keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__adopt)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -927,6 +973,20 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__help__subcmd__search)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help__subcmd__send)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -956,6 +1016,20 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help__subcmd__stop)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__transcript)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1185,6 +1259,28 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__search)
+            opts="-e -n -h --regex --limit --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --limit)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__send)
             opts="-h --command --no-wait --timeout --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -1219,6 +1315,20 @@ _fm() {
             ;;
         fm__subcmd__stop)
             opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__transcript)
+            opts="-a -h --all --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -1,5 +1,6 @@
 //! End-to-end tests: the built `fm`, used as a person or a script would, each test in a world of its own.
 
+mod adopt;
 mod attach;
 mod claude;
 mod clients;
@@ -9,6 +10,7 @@ mod environment;
 mod fidelity;
 mod history;
 mod leaving;
+mod looking_back;
 mod pass_through;
 mod queries;
 mod resources;

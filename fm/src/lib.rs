@@ -3,6 +3,7 @@
 
 mod attach;
 mod cli;
+mod conversations;
 mod daemon;
 mod failure;
 mod hook;

@@ -1,6 +1,7 @@
 //! Columns of text, for listings.
 
 use std::io::{self, IsTerminal};
+use std::path::Path;
 
 use fleet::text::printable;
 use jiff::Timestamp;
@@ -27,6 +28,14 @@ pub fn age(since: Timestamp, now: Timestamp) -> String {
         seconds @ ..3600 => format!("{}m", seconds / 60),
         seconds @ ..172_800 => format!("{}h", seconds / 3600),
         seconds => format!("{}d", seconds / 86_400),
+    }
+}
+
+/// A folder's path, with `~` for the home folder.
+pub fn folder(path: &str, home: Option<&Path>) -> String {
+    match home.and_then(|home| Path::new(path).strip_prefix(home).ok()) {
+        Some(inside) => format!("~/{}", inside.display()).trim_end_matches('/').to_owned(),
+        None => path.to_owned(),
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod args;
 pub mod hooks;
 pub mod launch;
+pub mod presence;
 pub mod screen;
 pub mod status;
 pub mod transcript;

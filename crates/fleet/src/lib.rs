@@ -8,6 +8,7 @@ pub mod message;
 pub mod names;
 pub mod notices;
 mod os_text;
+pub mod search;
 pub mod session;
 pub mod settings;
 pub mod sizing;

@@ -3,6 +3,7 @@
 use fleet::event::Event;
 use fleet::message::{Message, MessageId};
 use fleet::notices::Style;
+use fleet::search::{LineHit, Query};
 use fleet::sizing::Seat;
 use fleet::{Kind, Session, SessionId, State, Worktree};
 use jiff::Timestamp;
@@ -37,6 +38,12 @@ pub enum Request {
         session: String,
         follow: bool,
         after: Option<Position>,
+    },
+    /// The last `limit` lines of its history that match. Answered with [`Response::Hits`].
+    Search {
+        session: String,
+        query: Query,
+        limit: usize,
     },
     Keys {
         session: String,
@@ -182,6 +189,11 @@ pub enum Response {
         id: SessionId,
         text: String,
         position: Position,
+    },
+    Hits {
+        hits: Vec<LineHit>,
+        /// Earlier ones were left out.
+        more: bool,
     },
     Notice(String),
     /// The program suspended itself on this client's Ctrl-Z. Attaching again continues it.

@@ -126,6 +126,9 @@ impl Connection {
             (Request::Logs { follow, after, .. }, live) => {
                 self.logs(Reader::new(source, follow, after), follow, record, live).await?
             }
+            (Request::Search { query, limit, .. }, live) => {
+                super::history::search(source, live.map(|live| live.sync_history().0), query, limit).await?
+            }
             (Request::Screen { .. }, Some(live)) => Response::Text(live.screen_text()),
             (Request::Screen { .. }, None) => {
                 match spawn_blocking(move || Some(source.last_screen()?.screen_text())).await? {

@@ -1,5 +1,6 @@
 //! The command line. Help, man page, completions and the reference are all generated from here.
 
+mod adopt;
 mod attach;
 mod claude;
 mod config;
@@ -20,9 +21,11 @@ mod resume;
 mod rm;
 mod run;
 mod screen;
+mod search;
 mod send;
 mod status;
 mod stop;
+mod transcript;
 mod wait;
 
 use std::ffi::OsString;
@@ -56,6 +59,9 @@ enum Command {
     Ls(ls::Args),
     Screen(screen::Args),
     Logs(logs::Args),
+    Transcript(transcript::Args),
+    Search(search::Args),
+    Adopt(adopt::Args),
     Keys(keys::Args),
     Send(send::Args),
     Messages(messages::Args),
@@ -109,6 +115,9 @@ fn run(command: Command) -> Outcome {
         Command::Ls(args) => ls::run(daemon, args),
         Command::Screen(args) => screen::run(daemon, args),
         Command::Logs(args) => logs::run(daemon, args),
+        Command::Transcript(args) => transcript::run(daemon, args),
+        Command::Search(args) => search::run(daemon, args),
+        Command::Adopt(args) => adopt::run(daemon, args),
         Command::Keys(args) => keys::run(daemon, args),
         Command::Send(args) => send::run(daemon, args),
         Command::Messages(args) => messages::run(daemon, args),

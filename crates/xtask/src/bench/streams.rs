@@ -12,7 +12,7 @@ use super::{COLS, ROWS};
 const SEED: u64 = 0x666d;
 
 #[rustfmt::skip]
-const WORDS: &[&str] = &[
+pub const WORDS: &[&str] = &[
     "request", "cache", "worker", "shard", "retry", "commit", "index", "queue", "lease", "batch", "token",
     "socket", "flush", "snapshot", "upstream", "timeout", "handler", "schema", "replica", "cursor", "open",
     "closed", "accepted", "compiling", "resolved", "skipped", "for", "in", "to", "of", "after", "with", "a",

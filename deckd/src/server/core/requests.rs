@@ -71,7 +71,7 @@ impl Core {
             Request::Rename { session, name } => self.rename(self.find(&session)?.id, name)?,
             Request::Remove { session } => self.remove(&session)?,
             Request::Kill { session } => self.kill(self.find(&session)?.id),
-            Request::Screen { session } | Request::Logs { session, .. } => {
+            Request::Screen { session } | Request::Logs { session, .. } | Request::Search { session, .. } => {
                 self.found(self.find_managed(&session)?.id)
             }
             Request::Keys { session, .. } => self.found(self.find_managed(&session)?.id),

@@ -8,10 +8,12 @@ mod archive;
 mod block;
 mod journal;
 mod reader;
+mod search;
 mod stage;
 
 pub use archive::{Archive, Job, Stored};
 pub use block::{BlockId, blocks_in_journal};
 pub use journal::Journal;
 pub use reader::{NOT_KEPT, Reader, Source};
+pub use search::search;
 pub use stage::{STAGE_BYTES, Stage};

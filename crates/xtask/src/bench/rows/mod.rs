@@ -6,6 +6,7 @@ mod echo;
 mod history;
 mod idle;
 mod memory;
+mod search;
 mod stall;
 mod throughput;
 
@@ -34,6 +35,8 @@ pub enum Group {
     Crash,
     /// Time to print a session's history and screen
     History,
+    /// Time to search transcripts, beside ripgrep
+    Search,
 }
 
 impl Group {
@@ -48,6 +51,7 @@ impl Group {
             Self::Stall => stall::measure(bench),
             Self::Crash => crash::measure(bench),
             Self::History => history::measure(bench),
+            Self::Search => search::measure(bench),
         }
     }
 }
