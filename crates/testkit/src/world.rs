@@ -86,6 +86,8 @@ impl World {
             ("GIT_CONFIG_NOSYSTEM", "1"),
             ("ANTHROPIC_API_KEY", claude_code::API_KEY),
             ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+            // Or it clones its plugins from GitHub all the same.
+            ("CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL", "1"),
         ] {
             world.set_env(name, value);
         }
