@@ -76,6 +76,14 @@ pub fn is_idle(screen: &Screen) -> bool {
     screen.contains("❯\u{a0}") && !screen.contains("esc to interrupt") && screen.modes().bracketed_paste
 }
 
+/// The digit that picks the option with exactly this label, if `screen` shows a dialog that has one.
+pub fn option_key(screen: &str, label: &str) -> Option<String> {
+    screen.lines().rev().find_map(|row| {
+        let (digit, rest) = row.trim_start_matches([' ', '❯']).split_once(". ")?;
+        (digit.parse::<u8>().is_ok() && rest.trim_end() == label).then(|| digit.to_owned())
+    })
+}
+
 #[track_caller]
 pub fn wait_until_idle(terminal: &Terminal) {
     terminal.wait_until("Claude Code's input box", is_idle);

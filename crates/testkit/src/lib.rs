@@ -7,6 +7,7 @@
 //! than return errors: the message is the test's failure. Processes are read from `/proc`, so Linux only.
 
 pub mod claude_code;
+mod desktop;
 pub mod model;
 mod modes;
 mod output;
@@ -15,10 +16,12 @@ pub mod pty;
 mod require;
 mod screen;
 mod search_path;
+mod seat;
 mod terminal;
 mod wait;
 mod world;
 
+pub use desktop::{Desktop, Popup};
 pub use model::{Model, scripted};
 pub use modes::Modes;
 pub use output::Output;

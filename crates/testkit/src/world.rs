@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
 use crate::process::{self, Mark};
+use crate::seat::Seat;
 use crate::{Model, Output, Signal, Size, Terminal, claude_code, search_path, wait_for, wait_until};
 
 /// Commands of a world see none of the machine's settings, credentials or environment. Dropping it kills
@@ -20,7 +21,7 @@ pub struct World {
     root: PathBuf,
     env: BTreeMap<String, OsString>,
     mark: Mark,
-    model: Option<Model>,
+    model: Option<(Model, Seat)>,
     _folder: TempDir,
 }
 
@@ -99,18 +100,18 @@ impl World {
         world
     }
 
-    /// Puts the pinned Claude Code on PATH, talking to a [`Model`].
+    /// Puts the pinned Claude Code on PATH, talking to a [`Model`]. Waits while each core has such a world.
     pub fn with_claude(mut self) -> World {
         let model = Model::start();
         self.set_env("ANTHROPIC_BASE_URL", model.url());
-        self.model = Some(model);
+        self.model = Some((model, Seat::take()));
         symlink(claude_code::program(), self.path("bin/claude")).expect("link Claude Code");
         self
     }
 
     #[track_caller]
     pub fn model(&self) -> &Model {
-        self.model.as_ref().expect("a world made with_claude")
+        &self.model.as_ref().expect("a world made with_claude").0
     }
 
     /// Sets a variable for all later commands.

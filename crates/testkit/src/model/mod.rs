@@ -9,6 +9,7 @@
 //! The newest script in a conversation gives one step for each reply after it. Past its end, or without one,
 //! the reply is "ok". Requests that Claude Code makes on its own account get a fixed reply and use no step.
 
+mod holds;
 mod reply;
 mod script;
 
@@ -24,6 +25,8 @@ use axum::http::{HeaderMap, Method, Uri};
 use axum::response::Response;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
+
+use self::holds::Holds;
 
 pub use script::{Call, Kind, Step, scripted};
 
@@ -50,6 +53,7 @@ struct Memory {
     /// How often each step with an `error` has been asked for, by conversation and place.
     attempts: HashMap<String, u32>,
     suggestion: String,
+    holds: Holds,
 }
 
 impl Model {
@@ -84,6 +88,30 @@ impl Model {
     /// Sets the next prompt that Claude Code is told to suggest. By default there is none.
     pub fn suggest(&self, text: &str) {
         self.memory.lock().unwrap().suggestion = text.to_owned();
+    }
+
+    /// Waits until a reply is being held under this name.
+    #[track_caller]
+    pub fn wait_for_hold(&self, name: &str) {
+        let holds = self.memory.lock().unwrap().holds.clone();
+        crate::wait_until(&format!("the model to hold {name:?}"), || holds.is_reached(name));
+    }
+
+    /// Lets replies that are held under this name go on, now and later.
+    pub fn release(&self, name: &str) {
+        self.memory.lock().unwrap().holds.release(name);
+    }
+
+    /// How often the model has been told `word`, which must need no escape in JSON. History that comes
+    /// with a later request does not count, and neither does a retry.
+    pub fn times_told(&self, word: &str) -> usize {
+        let mut places = HashMap::new();
+        for request in self.memory.lock().unwrap().requests.iter().filter(|it| it.kind == Kind::Turn) {
+            let (place, count) = script::news(&request.body, word);
+            let most = places.entry(place).or_default();
+            *most = count.max(*most);
+        }
+        places.values().sum()
     }
 
     /// Every request so far, oldest first.
@@ -125,5 +153,6 @@ async fn answer(
             Kind::Turn => script::next_step(&body, &mut memory.attempts),
         }
     };
-    reply::play(&step, &body).await
+    let holds = memory.lock().unwrap().holds.clone();
+    reply::play(&step, &body, holds).await
 }

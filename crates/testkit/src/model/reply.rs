@@ -11,13 +11,14 @@ use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
-use super::Step;
+use super::{Holds, Step};
 
-pub(super) async fn play(step: &Step, request: &Value) -> Response {
+pub(super) async fn play(step: &Step, request: &Value, holds: Holds) -> Response {
+    holds.pass(step.hold.as_deref()).await;
     sleep(Duration::from_secs_f64(step.delay)).await;
     let mut response = match step.error {
         Some(status) => error(status, step.message.as_deref().unwrap_or("a scripted error")),
-        None if request["stream"] == true => event_stream(message(step, request), step),
+        None if request["stream"] == true => event_stream(message(step, request), step, holds),
         None => json(message(step, request)),
     };
     for (name, value) in iter::once((&"request-id".to_owned(), &id("req"))).chain(&step.headers) {
@@ -72,14 +73,19 @@ fn message(step: &Step, request: &Value) -> Value {
     })
 }
 
-fn event_stream(message: Value, step: &Step) -> Response {
+fn event_stream(message: Value, step: &Step, holds: Holds) -> Response {
+    let hold = step.hold_end.clone();
     let pause = Duration::from_secs_f64(step.chunk_delay);
-    let body = stream::iter(events(message, step.chunk.unwrap_or(40))).then(move |event| async move {
-        let name = event["type"].as_str().unwrap_or_default();
-        if name == "content_block_delta" && !pause.is_zero() {
-            sleep(pause).await;
+    let body = stream::iter(events(message, step.chunk.unwrap_or(40))).then(move |event| {
+        let (holds, hold) = (holds.clone(), hold.clone().filter(|_| event["type"] == "message_delta"));
+        async move {
+            holds.pass(hold.as_deref()).await;
+            let name = event["type"].as_str().unwrap_or_default();
+            if name == "content_block_delta" && !pause.is_zero() {
+                sleep(pause).await;
+            }
+            Ok::<_, Infallible>(format!("event: {name}\ndata: {event}\n\n"))
         }
-        Ok::<_, Infallible>(format!("event: {name}\ndata: {event}\n\n"))
     });
     ([("content-type", "text/event-stream")], Body::from_stream(body)).into_response()
 }

@@ -27,6 +27,10 @@ pub struct Step {
     pub tools: Vec<Call>,
     /// Seconds before the reply starts.
     pub delay: f64,
+    /// The reply does not start until [`Model::release`](super::Model::release) is called with this name.
+    pub hold: Option<String>,
+    /// Like `hold`, but the content is streamed first and only the end is kept back.
+    pub hold_end: Option<String>,
     /// Characters in each streamed piece; 40 by default.
     pub chunk: Option<usize>,
     /// Seconds before each streamed piece.
@@ -129,6 +133,14 @@ pub(super) fn last_user_text(body: &Value) -> String {
     list(&body["messages"]).iter().rfind(|message| message["role"] == "user").map(text).unwrap_or_default()
 }
 
+/// How often `word` is in what the model has not yet replied to, and which place in which conversation that is.
+pub(super) fn news(body: &Value, word: &str) -> (String, usize) {
+    let parts: Vec<_> = list(&body["messages"]).split(|message| message["role"] == "assistant").collect();
+    let unanswered = parts.last().into_iter().copied().flatten();
+    let count = unanswered.map(|message| message.to_string().matches(word).count()).sum();
+    (format!("{} {}", body["metadata"], parts.len()), count)
+}
+
 fn text(message: &Value) -> String {
     match &message["content"] {
         Value::String(text) => text.clone(),
@@ -184,6 +196,12 @@ mod tests {
     fn a_misspelt_step_is_an_error() {
         let step = next_step(&conversation(&[r#"@@[{"txet":"a"}]"#]), &mut HashMap::new());
         assert!(step.message.unwrap().contains("txet"));
+    }
+
+    #[test]
+    fn only_what_follows_the_last_reply_is_news() {
+        assert_eq!(news(&conversation(&["one one"]), "one").1, 2);
+        assert_eq!(news(&conversation(&["one", "one", "two"]), "one").1, 0);
     }
 
     #[test]
