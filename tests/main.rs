@@ -1,6 +1,7 @@
 //! End-to-end tests: the built `fm`, used as a person or a script would, each test in a world of its own.
 
 mod adopt;
+mod agents;
 mod attach;
 mod claude;
 mod clients;
