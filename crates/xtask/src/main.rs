@@ -3,6 +3,7 @@
 mod bench;
 mod demo;
 mod generate;
+mod messages;
 mod record;
 mod tour;
 mod wait;
@@ -22,6 +23,8 @@ enum Task {
     Demo,
     /// Write the man pages, completions and reference pages
     Generate(generate::Args),
+    /// Send messages to real Claude sessions while deckd crashes, and check that each arrives once
+    Messages(messages::Args),
     /// Record the pinned Claude Code into fixtures/claude
     Record,
 }
@@ -31,6 +34,7 @@ fn main() -> ExitCode {
         Task::Bench(args) => bench::run(args),
         Task::Demo => demo::run(),
         Task::Generate(args) => generate::run(args),
+        Task::Messages(args) => messages::run(args),
         Task::Record => record::run(),
     };
     // After a signal, that is the cause of whatever else went wrong.

@@ -1,5 +1,6 @@
 //! The rows of the table, in the groups that `--only` names.
 
+mod agents;
 mod commands;
 mod crash;
 mod echo;
@@ -37,6 +38,8 @@ pub enum Group {
     History,
     /// Time to search transcripts, beside ripgrep
     Search,
+    /// Hooks, state changes, messages and parking
+    Agents,
 }
 
 impl Group {
@@ -52,6 +55,7 @@ impl Group {
             Self::Crash => crash::measure(bench),
             Self::History => history::measure(bench),
             Self::Search => search::measure(bench),
+            Self::Agents => agents::measure(bench),
         }
     }
 }
