@@ -250,6 +250,24 @@ fn one_that_cannot_be_delivered_is_kept_listed_resent_or_cancelled() {
 }
 
 #[test]
+fn a_server_that_has_only_just_started_knows_every_message() {
+    let world = claude_world();
+    let agent = Agent::start(&world, &[]);
+    agent.ask_permission("a");
+    let mut first = send_held_back(&agent, "word-0", "dialog");
+    for number in 1..=10 {
+        let server = world.wait_for_status("deckd", |_| true).server_pid;
+        world.signal(server, Signal::KILL);
+        let id = agent.fm("send", &["--no-wait", &format!("word-{number}")]);
+        assert_eq!(id, format!("M{}", number + 1));
+        assert!(first.is_running(), "{}", first.stderr());
+    }
+    let waiting: Vec<Value> = world.json(&["messages", "--json"]);
+    let texts: Vec<_> = waiting.iter().map(|message| text(&message["text"])).collect();
+    assert_eq!(texts, (0..=10).map(|number| format!("word-{number}")).collect::<Vec<_>>());
+}
+
+#[test]
 fn a_program_that_is_not_claude_takes_no_messages() {
     let world = world();
     let stub = Stub::detached(&world, "s");
