@@ -61,17 +61,15 @@ fn input_box(rows: &[String]) -> Option<(usize, usize)> {
 }
 
 fn draft(view: &View, rows: std::ops::Range<usize>) -> String {
-    let text = view.rows[rows.clone()].join("\n");
-    let text = text.strip_prefix(PROMPT).unwrap_or(&text);
+    let text = |all: &[String]| all[rows.clone()].join("\n").trim_start_matches('❯').trim().to_owned();
+    let (shown, typed) = (text(&view.rows), text(&view.undimmed));
     let is_at_start = (usize::from(view.cursor.0), view.cursor.1) == (rows.start, 2)
         && view.rows[rows.start].starts_with(PROMPT);
-    // A placeholder is dim, but for the first letter, which is under the cursor.
-    let is_placeholder = text.trim().chars().count() > 1
-        && rows.clone().all(|row| view.undimmed_end[row] <= if row == rows.start { 3 } else { 0 });
-    match text.trim() {
-        _ if is_at_start && is_placeholder => String::new(),
-        "" if !is_at_start => " ".to_owned(),
-        text => text.to_owned(),
+    match typed.chars().count() {
+        // A placeholder is dim, but for its first letter, which is under the cursor.
+        0 | 1 if is_at_start && shown != typed => String::new(),
+        0 if !is_at_start => " ".to_owned(),
+        _ => typed,
     }
 }
 
@@ -130,6 +128,7 @@ mod tests {
             ("> |\x1b[7mT\x1b[27;2mry this\x1b[m", ""),
             ("> merge only if|", "merge only if"),
             ("> |x", "x"),
+            ("> /clear | \x1b[2m[name]\x1b[m", "/clear"),
             ("> |ab", "ab"),
             (">   |", " "),
         ] {

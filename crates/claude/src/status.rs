@@ -1,9 +1,7 @@
-//! What Claude Code says of itself: in OSC 7501 reports, and in a file for each process.
+//! What Claude Code says of itself in OSC 7501 reports.
 
 use base64::Engine;
-use fleet::activity::{Need, Status};
-use jiff::Timestamp;
-use serde::Deserialize;
+use fleet::activity::{Failure, Need, Status};
 
 use crate::hooks::failure;
 
@@ -21,6 +19,8 @@ pub fn from_reports<'a>(reports: impl IntoIterator<Item = &'a str>) -> Option<(S
             message.map(|text| text.trim_start_matches("approve ").trim_start_matches("answer: ").to_owned());
         let words = message.as_deref().unwrap_or_default();
         let status = match field("state")? {
+            // A lost login. The input box is there, and no dialog.
+            "blocked" if field("kind") == Some("auth") => (Status::Failed(Failure::Other), message),
             "blocked" if field("kind") == Some("question") => {
                 return Some((Status::Blocked(Need::Answer), message));
             }
@@ -42,32 +42,6 @@ pub fn from_reports<'a>(reports: impl IntoIterator<Item = &'a str>) -> Option<(S
     own
 }
 
-/// The status in `sessions/<pid>.json`, and since when.
-pub fn from_file(json: &[u8]) -> Option<(Timestamp, Status)> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct File {
-        status: String,
-        status_updated_at: i64,
-        waiting_for: Option<String>,
-    }
-    let file: File = serde_json::from_slice(json).ok()?;
-    let status = match (&*file.status, file.waiting_for.as_deref()) {
-        ("busy", _) => Status::Working,
-        ("shell", _) => Status::Background,
-        ("idle", _) => Status::Idle,
-        ("waiting", Some("input needed")) => Status::Blocked(Need::Answer),
-        ("waiting", _) => Status::Blocked(Need::Approval),
-        _ => return None,
-    };
-    Some((Timestamp::from_millisecond(file.status_updated_at).ok()?, status))
-}
-
-/// The folder of those files, from the path of a transcript.
-pub fn folder(transcript: &str) -> Option<std::path::PathBuf> {
-    Some(std::path::Path::new(transcript).ancestors().nth(3)?.join("sessions"))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -79,10 +53,7 @@ mod tests {
             (vec!["state=done:app=claude-code", shell], Status::Idle),
             (vec!["state=working:msg=MSBzaGVsbCBzdGlsbCBydW5uaW5n", shell], Status::Background),
             (vec![working, "state=blocked:id=a1:kind=question"], Status::Blocked(Need::Answer)),
-            (
-                vec!["state=error:msg=Q3JlZGl0IGJhbGFuY2UgaXMgdG9vIGxvdw=="],
-                Status::Failed(fleet::activity::Failure::Limit),
-            ),
+            (vec!["state=error:msg=Q3JlZGl0IGJhbGFuY2UgaXMgdG9vIGxvdw=="], Status::Failed(Failure::Limit)),
         ] {
             assert_eq!(from_reports(reports).map(|(status, _)| status), Some(status));
         }

@@ -4,13 +4,20 @@ use fleet::message::Form;
 
 /// A paste of more than 800 characters, or of several lines, would be folded into an attachment.
 const PASTE_CHARS: usize = 350;
+/// Each of these, alone, ends Claude Code.
+const EXIT_WORDS: &[&str] = &["exit", "quit", ":q", ":q!", ":wq", ":wq!", ":x"];
 
 /// The prompt that says `text`. Claude Code takes a leading `/` for a command and a leading `!` for the
 /// shell, unless a backslash comes first.
 pub fn prompt(text: &str, form: Form) -> String {
     match text.trim_start() {
         command if form == Form::Command => command.to_owned(),
-        plain if plain.starts_with(['/', '!']) => format!("\\{plain}"),
+        plain
+            if plain.starts_with(['/', '!'])
+                || EXIT_WORDS.iter().any(|word| word.eq_ignore_ascii_case(plain)) =>
+        {
+            format!("\\{plain}")
+        }
         _ => text.to_owned(),
     }
 }

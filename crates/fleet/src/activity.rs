@@ -66,6 +66,8 @@ pub enum Turn {
     /// The main agent has stopped, and goes on when its subagents have.
     Delegated,
     Over,
+    /// The other witnesses say that it has ended, and no hook did.
+    Interrupted,
     Failed(Failure),
 }
 
@@ -165,6 +167,20 @@ impl Witnesses {
         }
     }
 
+    /// Call when the verdict is idle. A turn that ended with no hook then stays ended, whatever is painted next.
+    pub fn close_turn(&mut self) {
+        self.turn
+            .iter_mut()
+            .filter(|turn| turn.what == Turn::Working)
+            .for_each(|turn| turn.what = Turn::Interrupted);
+    }
+
+    /// Until when a session that has just started is waited for to show its input box.
+    pub fn box_awaited_until(&self, now: Timestamp) -> Option<Timestamp> {
+        let until = self.alive_at.filter(|_| what(&self.screen) == Some(Screen::Other))? + 2 * HOOK_LEAD;
+        (now < until).then_some(until)
+    }
+
     pub fn decide(&self, now: Timestamp) -> Verdict {
         let verdict = self.weigh(now);
         match self.alive_at.map(|at| at + NO_ACTIVITY).filter(|_| verdict.phase == Phase::Running) {
@@ -227,7 +243,7 @@ impl Witnesses {
                     .unwrap_or(settled(Phase::Idle, "its screen shows the input box, at rest"))
             }
             (None, _, Some(Turn::Working)) => settled(Phase::Running, "a hook says that a turn is running"),
-            (None, _, Some(Turn::Ready | Turn::Over)) => {
+            (None, _, Some(Turn::Ready | Turn::Over | Turn::Interrupted)) => {
                 settled(Phase::Idle, "a hook says that no turn is running")
             }
             (None, _, None) => settled(Phase::Starting, "it has shown nothing yet"),

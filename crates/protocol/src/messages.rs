@@ -85,8 +85,11 @@ pub enum Request {
         session: Option<String>,
         all: bool,
     },
-    /// Answered once the message is delivered, has failed or is cancelled.
-    AwaitMessage(MessageId),
+    /// Answered once the message is delivered, has failed or is cancelled, or waits for another reason than `why`.
+    AwaitMessage {
+        id: MessageId,
+        why: Option<String>,
+    },
     Resend(MessageId),
     Cancel(MessageId),
     /// End the process and keep the conversation; with `relaunch`, start it again at once.

@@ -9,8 +9,8 @@ use crate::{Checkpoint, Size, Terminal, marks};
 /// The screen, for a program to read.
 pub struct View {
     pub rows: Vec<String>,
-    /// For each row, the column after its last character that is neither blank nor dim.
-    pub undimmed_end: Vec<u16>,
+    /// Each row less the dim text at its end, which is how a program shows a hint.
+    pub undimmed: Vec<String>,
     pub cursor: (u16, u16),
 }
 
@@ -25,7 +25,8 @@ impl Terminal {
         };
         let end = |row| (0..size.cols()).rfind(|&col| stands_out(row, col)).map_or(0, |col| col + 1);
         let rows = screen.rows(0, size.cols()).map(|row| marks::strip(&row).into_owned()).collect();
-        View { rows, undimmed_end: (0..size.rows()).map(end).collect(), cursor }
+        let undimmed = |row| marks::strip(&screen.contents_between(row, 0, row, end(row))).into_owned();
+        View { rows, undimmed: (0..size.rows()).map(undimmed).collect(), cursor }
     }
 
     /// The visible rows as plain text, less the blank ones at the bottom.

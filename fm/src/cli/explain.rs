@@ -48,6 +48,12 @@ pub fn run(daemon: &Daemon, Args { json, session }: Args) -> Outcome {
         ]);
         let tokens = agent.tokens();
         let facts = [
+            (
+                "request",
+                witnesses
+                    .open_ask()
+                    .map(|_| "a hook announced a dialog, and nothing has closed it".to_owned()),
+            ),
             ("doing", session.doing().map(fleet::text::one_line)),
             ("branch", agent.checkout.as_ref().and_then(|it| it.branch.clone())),
             (

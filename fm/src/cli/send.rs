@@ -1,9 +1,9 @@
 use std::io::Read;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
-use fleet::message::{Delivery, MAX_BYTES, Message, MessageId};
+use fleet::message::{Delivery, MAX_BYTES, Message};
 use protocol::{Request, Response};
 
 use super::seconds;
@@ -61,36 +61,34 @@ pub fn text_or_stdin(text: String) -> anyhow::Result<String> {
 
 /// Makes a request that puts a message in its queue, and waits for what becomes of it.
 pub fn see_through(daemon: &Daemon, request: Request, Waiting { no_wait, timeout }: Waiting) -> Outcome {
-    let Message { id, why, .. } = only(daemon.ask(request)?)?;
+    let mut deadline = timeout.map(|timeout| Instant::now() + timeout);
+    let mut message = only(daemon.ask(request)?)?;
+    let (id, mut known) = (message.id, None);
     print(format!("{id}\n"))?;
-    if let Some(why) = why.filter(|why| why != "it is starting") {
-        say(format_args!("{id} waits, as {why}; `fm messages --cancel {id}` takes it back"));
+    while message.delivery.is_open() {
+        if let Some(why) =
+            message.why.as_ref().filter(|why| Some(*why) != known.as_ref() && *why != "it is starting")
+        {
+            say(format_args!("{id} waits, as {why}; `fm messages --cancel {id}` takes it back"));
+        }
+        if no_wait {
+            return Ok(ExitCode::SUCCESS);
+        }
+        known = message.why.clone().or(known);
+        let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        // One that is being typed is past cancelling, and is seen to its end.
+        let news = daemon.ask_within(Request::AwaitMessage { id, why: known.clone() }, left)?;
+        match news.or_else(|| daemon.ask(Request::Cancel(id)).ok()) {
+            Some(response) => message = only(response)?,
+            None => deadline = Some(Instant::now() + Duration::from_secs(1)),
+        }
     }
-    if no_wait {
-        return Ok(ExitCode::SUCCESS);
-    }
-    let message = match daemon.ask_within(Request::AwaitMessage(id), timeout)? {
-        Some(response) => only(response)?,
-        None => give_up(daemon, id)?,
-    };
     if message.delivery != Delivery::Delivered {
         let why = message.why.map(|why| format!(": {why}")).unwrap_or_default();
         let how = if message.delivery == Delivery::Cancelled { "was cancelled" } else { "failed" };
         bail!("{id} {how}{why}; its text is kept, and `fm messages --resend {id}` sends it again");
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// One that is being typed is past cancelling, and is seen to its end.
-fn give_up(daemon: &Daemon, id: MessageId) -> anyhow::Result<Message> {
-    loop {
-        if let Some(response) = daemon.ask(Request::Cancel(id)).ok().map_or_else(
-            || daemon.ask_within(Request::AwaitMessage(id), Some(Duration::from_secs(1))),
-            |it| Ok(Some(it)),
-        )? {
-            return only(response);
-        }
-    }
 }
 
 fn only(response: Response) -> anyhow::Result<Message> {

@@ -46,7 +46,7 @@ impl Core {
         let earlier = self.present.values().chain(self.ended.values()).take_while(|_| start.again);
         let earlier =
             earlier.filter(|record| record.started_at == start.asked_at).map(|record| record.id).next();
-        if let Some(id) = earlier.or_else(|| self.holder_of_conversation(&start)) {
+        if let Some(id) = earlier.map_or_else(|| self.holder_of_conversation(&start), |id| Ok(Some(id)))? {
             if let Some(task) = task.filter(|_| earlier.is_none()) {
                 self.send(id, &task, false, start.asked_at)?;
             }
@@ -82,10 +82,15 @@ impl Core {
     }
 
     /// The managed session that has the conversation which `start` would resume.
-    fn holder_of_conversation(&self, start: &Start) -> Option<SessionId> {
+    fn holder_of_conversation(&self, start: &Start) -> anyhow::Result<Option<SessionId>> {
         let args: Vec<OsString> =
             start.launch.args.iter().skip(start.command_words).map(|word| word.to_os_string()).collect();
-        let resumes = claude::args::resumes(&args).filter(|_| start.kind == Kind::Claude)?;
+        let Some(resumes) = claude::args::resumes(&args).filter(|_| start.kind == Kind::Claude) else {
+            return Ok(None);
+        };
+        if let Resumes::Conversation(conversation) = &resumes {
+            self.check_not_observed(conversation)?;
+        }
         let holds = |record: &&Session| match (
             &resumes,
             record.agent.as_ref().and_then(|agent| agent.conversation()),
@@ -101,7 +106,12 @@ impl Core {
                 *start.launch.cwd == *record.cwd && is_newest_in_folder(own.transcript.as_ref())
             }),
         };
-        self.present.values().filter(|record| record.kind == Kind::Claude).find(holds).map(|record| record.id)
+        Ok(self
+            .present
+            .values()
+            .filter(|record| record.kind == Kind::Claude)
+            .find(holds)
+            .map(|record| record.id))
     }
 
     fn new_record(&self, start: &Start) -> anyhow::Result<Session> {

@@ -103,7 +103,7 @@ impl Core {
             "{id} is {}, so it is too late to cancel it",
             delivery.word()
         );
-        self.set_delivery(id, Delivery::Cancelled, self.message(id)?.why.clone());
+        self.set_delivery(id, Delivery::Cancelled, self.explained(self.message(id)?).why);
         self.refresh(session);
         self.stored(id)
     }
@@ -119,11 +119,17 @@ impl Core {
             session.is_none_or(|id| id == it.session)
                 && (all || it.delivery.is_open() || it.delivery == Delivery::Failed)
         };
-        Response::Messages(self.messages.values().filter(is_wanted).cloned().collect())
+        Response::Messages(self.messages.values().filter(is_wanted).map(|it| self.explained(it)).collect())
+    }
+
+    /// A waiting message waits for whatever the first in its queue does.
+    pub(super) fn explained(&self, message: &Message) -> Message {
+        let first = self.next_message(message.session).filter(|_| message.delivery == Delivery::Waiting);
+        Message { why: first.unwrap_or(message).why.clone(), ..message.clone() }
     }
 
     fn stored(&self, id: MessageId) -> anyhow::Result<Step> {
-        Ok(Step::Now(Answer::Commit(Response::Messages(vec![self.message(id)?.clone()]))))
+        Ok(Step::Now(Answer::Commit(Response::Messages(vec![self.explained(self.message(id)?)]))))
     }
 
     fn check_can_take(&self, id: SessionId) -> anyhow::Result<()> {

@@ -39,6 +39,21 @@ impl Core {
         Some(id)
     }
 
+    /// Two processes must never share a conversation.
+    pub(super) fn check_not_observed(&self, conversation: &str) -> anyhow::Result<()> {
+        let is_alive = |pid| !os::wait_for_exit(pid, std::time::Instant::now());
+        let holds = |it: &&Session| {
+            it.kind == Kind::Observed
+                && it.conversation() == Some(conversation)
+                && it.pid.is_some_and(is_alive)
+        };
+        self.present.values().find(holds).map_or(Ok(()), |Session { id, name, .. }| {
+            anyhow::bail!(
+                "that conversation is open in {name}, a plain `claude`; `fm adopt {id}` takes it over"
+            )
+        })
+    }
+
     /// Watches for the process's end and its status, from the next event on.
     pub(super) fn observe(&mut self, id: SessionId) {
         match self.present.get(&id).and_then(|record| Some((record.pid?, record.started_at))) {
@@ -50,7 +65,7 @@ impl Core {
     }
 
     fn status_folder(record: &Session) -> Option<std::path::PathBuf> {
-        claude::status::folder(
+        claude::presence::folder(
             &record.agent.as_ref().filter(|_| record.kind == Kind::Observed)?.conversation()?.transcript,
         )
     }
@@ -72,7 +87,7 @@ impl Core {
         let read = |record: &Session| {
             let json =
                 std::fs::read(Core::status_folder(record)?.join(format!("{}.json", record.pid?))).ok()?;
-            let (at, status) = claude::status::from_file(&json)?;
+            let (at, status) = claude::presence::Presence::parse(&json)?.status()?;
             let known = record.agent.as_ref()?.witnesses.status.as_ref();
             known.is_none_or(|known| known.at < at).then_some((record.id, at, status))
         };

@@ -145,6 +145,7 @@ impl Core {
         let record = self.record(id).context("that session has been removed")?;
         let Session { name, state, kind, .. } = record;
         ensure!(*kind != Kind::Program, "{name} is not Claude Code, so it has no conversation to resume");
+        record.conversation().map(|conversation| self.check_not_observed(conversation)).transpose()?;
         match state {
             State::Parked => {
                 let recipe = record.recipe.as_deref().context("how it was started is not known")?.clone();

@@ -83,7 +83,9 @@ impl Core {
             Request::Messages { session, all } => {
                 self.list_messages(self.find_optional(session)?, all).into()
             }
-            Request::AwaitMessage(id) => Step::Wait(self.message(id)?.session, Until::Closed(id)),
+            Request::AwaitMessage { id, why } => {
+                Step::Wait(self.message(id)?.session, Until::Message(id, why))
+            }
             Request::Resend(id) => self.resend(id)?,
             Request::Cancel(id) => self.cancel(id)?,
             Request::Park { session, force, relaunch } => self.park(

@@ -1,6 +1,6 @@
 //! Keeping each session's state true, and acting on its changes.
 
-use fleet::activity::{Phase, Seen, Turn};
+use fleet::activity::{Phase, Seen, Turn, Verdict};
 use fleet::event::{self, Source};
 use fleet::{Ending, Kind, SessionId, State};
 use jiff::Timestamp;
@@ -14,33 +14,32 @@ impl Core {
     /// Decides the session's state anew, and does whatever has become possible or due.
     pub(super) fn refresh(&mut self, id: SessionId) {
         let now = Timestamp::now();
-        let agent = self
-            .present
-            .get(&id)
-            .filter(|record| record.pid.is_some() && record.ending.is_none())
-            .and_then(|record| record.agent.as_ref());
-        let verdict = agent
-            .map(|agent| (agent.witnesses.decide(now), agent))
-            .map(|(verdict, agent)| (verdict, agent.state(verdict.phase), agent.needs_survey()));
-        if let Some((verdict, state, needs_survey)) = verdict {
-            if needs_survey && verdict.phase == Phase::Idle {
-                self.survey(id);
-            }
-            // Claude Code shows its input box for a moment before it takes up its first prompt.
-            let state = if state.is_at_rest() && self.awaits_task(id) { State::Starting } else { state };
-            self.set_state(id, state);
-        }
-        let phase = verdict.map(|(verdict, ..)| verdict.phase);
-        let deadlines = [
-            verdict.and_then(|(verdict, ..)| verdict.until),
-            self.deliver(id, phase, now),
-            self.park_if_due(id, now),
-        ];
+        let (phase, until) = self.decide_state(id, now).unzip();
+        let deadlines = [until.flatten(), self.deliver(id, phase, now), self.park_if_due(id, now)];
         match deadlines.into_iter().flatten().min() {
             Some(deadline) => self.deadlines.insert(id, deadline),
             None => self.deadlines.remove(&id),
         };
         self.settle_waiters(id);
+    }
+
+    /// For a session with a Claude Code that is not being ended. Returns its phase, and how long that holds.
+    fn decide_state(&mut self, id: SessionId, now: Timestamp) -> Option<(Phase, Option<Timestamp>)> {
+        let record =
+            self.present.get(&id).filter(|record| record.pid.is_some() && record.ending.is_none())?;
+        let agent = record.agent.as_ref()?;
+        let Verdict { phase, until, .. } = agent.witnesses.decide(now);
+        let (state, needs_survey) = (agent.state(phase), agent.needs_survey());
+        // Claude Code says that it is ready before it shows its box, and shows that before it takes its task.
+        let box_due = agent.witnesses.box_awaited_until(now).filter(|_| record.state == State::Starting);
+        let is_early = state.is_at_rest() && (box_due.is_some() || self.awaits_task(id));
+        self.set_state(id, if is_early { State::Starting } else { state });
+        if phase == Phase::Idle && needs_survey {
+            self.survey(id);
+        } else if phase == Phase::Idle {
+            self.present.get_mut(&id)?.agent.as_mut()?.witnesses.close_turn();
+        }
+        Some((phase, until.into_iter().chain(box_due).min()))
     }
 
     /// After the events that are waiting.

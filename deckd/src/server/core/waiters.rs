@@ -16,7 +16,8 @@ pub enum Until {
     Started(Option<Attach>),
     /// As [`protocol::Request::Wait`] has it.
     State(Vec<State>),
-    Closed(MessageId),
+    /// It is no longer open, or waits for another reason than this.
+    Message(MessageId, Option<String>),
     /// The process of this run is gone, and the next has started if one is to.
     Replaced(u32),
     Ended,
@@ -71,9 +72,11 @@ impl Core {
                 let is_met = if states.is_empty() { is_over } else { states.contains(&record.state) };
                 (is_met || record.has_ended()).then(|| Response::Sessions(vec![self.listed(record)]))?
             }
-            Until::Closed(message) => Response::Messages(vec![
-                self.messages.get(message).filter(|it| !it.delivery.is_open())?.clone(),
-            ]),
+            Until::Message(message, known) => {
+                let message = self.explained(self.messages.get(message)?);
+                (!message.delivery.is_open() || message.why.is_some() && message.why != *known)
+                    .then(|| Response::Messages(vec![message]))?
+            }
             Until::Replaced(run) => {
                 ((record.run != *run || record.pid.is_none()) && !is_starting).then_some(Response::Done)?
             }
