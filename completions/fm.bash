@@ -34,6 +34,9 @@ _fm() {
             fm,daemon)
                 cmd="fm__subcmd__daemon"
                 ;;
+            fm,doctor)
+                cmd="fm__subcmd__doctor"
+                ;;
             fm,events)
                 cmd="fm__subcmd__events"
                 ;;
@@ -42,6 +45,9 @@ _fm() {
                 ;;
             fm,help)
                 cmd="fm__subcmd__help"
+                ;;
+            fm,init)
+                cmd="fm__subcmd__init"
                 ;;
             fm,keys)
                 cmd="fm__subcmd__keys"
@@ -97,6 +103,9 @@ _fm() {
             fm,transcript)
                 cmd="fm__subcmd__transcript"
                 ;;
+            fm,uninstall)
+                cmd="fm__subcmd__uninstall"
+                ;;
             fm,wait)
                 cmd="fm__subcmd__wait"
                 ;;
@@ -124,6 +133,9 @@ _fm() {
             fm__subcmd__daemon,restart)
                 cmd="fm__subcmd__daemon__subcmd__restart"
                 ;;
+            fm__subcmd__daemon,run)
+                cmd="fm__subcmd__daemon__subcmd__run"
+                ;;
             fm__subcmd__daemon,start)
                 cmd="fm__subcmd__daemon__subcmd__start"
                 ;;
@@ -135,6 +147,9 @@ _fm() {
                 ;;
             fm__subcmd__daemon__subcmd__help,restart)
                 cmd="fm__subcmd__daemon__subcmd__help__subcmd__restart"
+                ;;
+            fm__subcmd__daemon__subcmd__help,run)
+                cmd="fm__subcmd__daemon__subcmd__help__subcmd__run"
                 ;;
             fm__subcmd__daemon__subcmd__help,start)
                 cmd="fm__subcmd__daemon__subcmd__help__subcmd__start"
@@ -160,6 +175,9 @@ _fm() {
             fm__subcmd__help,daemon)
                 cmd="fm__subcmd__help__subcmd__daemon"
                 ;;
+            fm__subcmd__help,doctor)
+                cmd="fm__subcmd__help__subcmd__doctor"
+                ;;
             fm__subcmd__help,events)
                 cmd="fm__subcmd__help__subcmd__events"
                 ;;
@@ -168,6 +186,9 @@ _fm() {
                 ;;
             fm__subcmd__help,help)
                 cmd="fm__subcmd__help__subcmd__help"
+                ;;
+            fm__subcmd__help,init)
+                cmd="fm__subcmd__help__subcmd__init"
                 ;;
             fm__subcmd__help,keys)
                 cmd="fm__subcmd__help__subcmd__keys"
@@ -223,6 +244,9 @@ _fm() {
             fm__subcmd__help,transcript)
                 cmd="fm__subcmd__help__subcmd__transcript"
                 ;;
+            fm__subcmd__help,uninstall)
+                cmd="fm__subcmd__help__subcmd__uninstall"
+                ;;
             fm__subcmd__help,wait)
                 cmd="fm__subcmd__help__subcmd__wait"
                 ;;
@@ -234,6 +258,9 @@ _fm() {
                 ;;
             fm__subcmd__help__subcmd__daemon,restart)
                 cmd="fm__subcmd__help__subcmd__daemon__subcmd__restart"
+                ;;
+            fm__subcmd__help__subcmd__daemon,run)
+                cmd="fm__subcmd__help__subcmd__daemon__subcmd__run"
                 ;;
             fm__subcmd__help__subcmd__daemon,start)
                 cmd="fm__subcmd__help__subcmd__daemon__subcmd__start"
@@ -248,7 +275,7 @@ _fm() {
 
     case "${cmd}" in
         fm)
-            opts="-h -V --help --version claude run attach ls screen logs transcript search adopt keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config help"
+            opts="-h -V --help --version claude run attach ls screen logs transcript search adopt keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -420,7 +447,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__daemon)
-            opts="-h --help start restart stop help"
+            opts="-h --help start run restart stop help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -434,7 +461,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__daemon__subcmd__help)
-            opts="start restart stop help"
+            opts="start run restart stop help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -462,6 +489,20 @@ _fm() {
             return 0
             ;;
         fm__subcmd__daemon__subcmd__help__subcmd__restart)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__daemon__subcmd__help__subcmd__run)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -517,6 +558,20 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__daemon__subcmd__run)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__daemon__subcmd__start)
             opts="-h --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -534,6 +589,20 @@ _fm() {
         fm__subcmd__daemon__subcmd__stop)
             opts="-y -h --yes --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__doctor)
+            opts="-h --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -582,7 +651,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help)
-            opts="claude run attach ls screen logs transcript search adopt keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config help"
+            opts="claude run attach ls screen logs transcript search adopt keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -694,7 +763,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help__subcmd__daemon)
-            opts="start restart stop"
+            opts="start run restart stop"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -708,6 +777,20 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help__subcmd__daemon__subcmd__restart)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__daemon__subcmd__run)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -749,6 +832,20 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__help__subcmd__doctor)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help__subcmd__events)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -778,6 +875,20 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__init)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1043,9 +1154,37 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__help__subcmd__uninstall)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help__subcmd__wait)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__init)
+            opts="-h --dry-run --alias --service --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -1329,6 +1468,20 @@ _fm() {
             ;;
         fm__subcmd__transcript)
             opts="-a -h --all --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__uninstall)
+            opts="-h --dry-run --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

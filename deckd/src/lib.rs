@@ -11,7 +11,8 @@ mod server;
 pub mod service;
 mod start;
 
-pub use os::{parent_beyond_shell, resource_limits, wait_for_exit};
+pub use login::logout_warning;
+pub use os::{environment_of, parent_beyond_shell, resource_limits, wait_for_exit};
 pub use role::run_role_if_asked;
 pub use service::command;
 pub use start::start;

@@ -22,6 +22,11 @@ pub fn plan() -> Plan {
     decide(&os::control_group(), Path::new("/var/lib/systemd/linger").join(user).exists())
 }
 
+/// What to tell the person if logging out may end a deckd that was started from here.
+pub fn logout_warning() -> Option<&'static str> {
+    plan().warning
+}
+
 fn decide(control_group: &str, lingers: bool) -> Plan {
     if !control_group.starts_with("/user.slice/") {
         return Plan::default();

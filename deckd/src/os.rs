@@ -35,6 +35,13 @@ pub fn wait_for_exit(pid: u32, deadline: Instant) -> bool {
     }
 }
 
+/// The variables that a process started with.
+pub fn environment_of(
+    pid: u32,
+) -> anyhow::Result<impl Iterator<Item = (std::ffi::OsString, std::ffi::OsString)>> {
+    Ok(procfs::process::Process::new(pid as i32)?.environ()?.into_iter())
+}
+
 pub fn signal(pid: u32, signal: Signal) {
     if let Some(pid) = Pid::from_raw(pid as i32) {
         // It may have ended, or become another user's.

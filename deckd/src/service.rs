@@ -3,12 +3,15 @@
 
 use std::fs::File;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 use clap::{CommandFactory, Parser};
 use protocol::Paths;
 use protocol::client::Connection;
 use protocol::handshake::Control;
 use signal_hook::consts::{SIGINT, SIGTERM};
+
+const EXIT_PATIENCE: Duration = Duration::from_secs(10);
 
 /// The daemon that owns fm's sessions
 ///
@@ -36,7 +39,8 @@ pub fn main() -> ExitCode {
     )
 }
 
-fn serve() -> anyhow::Result<()> {
+/// Starts deckd unless it is running, and returns when it stops or this process is told to.
+pub fn serve() -> anyhow::Result<()> {
     let paths = Paths::from_env()?;
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
     crate::start::start_in(&paths, false)?;
@@ -48,9 +52,16 @@ fn serve() -> anyhow::Result<()> {
         waiting.close();
     });
     if signals.forever().next().is_some() {
-        let outcome: Result<(), String> =
-            Connection::control(&paths, Control::Stop { only_if_empty: true })?.receive()?;
-        outcome.unwrap_or_else(|why| eprintln!("deckd: {why}"));
+        let mut stop = Connection::control(&paths, Control::Stop { only_if_empty: true })?;
+        match stop.receive::<Result<(), String>>()? {
+            // The next start of the service must not find a deckd that is on its way out.
+            Ok(()) => {
+                for pid in [stop.welcome.keeper_pid, stop.welcome.server_pid] {
+                    crate::wait_for_exit(pid, Instant::now() + EXIT_PATIENCE);
+                }
+            }
+            Err(why) => eprintln!("deckd: {why}"),
+        }
     }
     Ok(())
 }

@@ -27,7 +27,7 @@ pub fn find_program(name: &OsStr) -> Option<PathBuf> {
 }
 
 /// The variable that tells a program started from here how deep it is.
-fn next_depth() -> anyhow::Result<(&'static str, String)> {
+pub fn next_depth() -> anyhow::Result<(&'static str, String)> {
     let depth: u32 = std::env::var(DEPTH_VARIABLE).ok().and_then(|depth| depth.parse().ok()).unwrap_or(0);
     ensure!(
         depth < MAX_DEPTH,

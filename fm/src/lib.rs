@@ -5,9 +5,11 @@ mod attach;
 mod cli;
 mod conversations;
 mod daemon;
+mod doctor;
 mod failure;
 mod hook;
 mod launch;
+mod setup;
 mod table;
 
 pub use cli::{command, main};

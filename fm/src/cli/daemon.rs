@@ -24,6 +24,10 @@ pub struct Args {
 enum Action {
     /// Start deckd, unless it is running
     Start,
+    /// Start deckd and stay in the foreground until it stops, for a service manager
+    ///
+    /// On SIGTERM or SIGINT this stops a deckd that has no sessions, and leaves one that has them running.
+    Run,
     /// Move deckd and attached clients onto this fm's version, keeping every session
     Restart,
     /// End every session, then deckd
@@ -37,6 +41,7 @@ enum Action {
 pub fn run(daemon: &Daemon, Args { action }: Args) -> Outcome {
     match action {
         Action::Start => {}
+        Action::Run => return deckd::service::serve().map(|()| ExitCode::SUCCESS),
         Action::Restart => {
             control(daemon, Control::Restart { program: std::env::current_exe()?.into() })?;
         }

@@ -6,8 +6,10 @@ mod claude;
 mod config;
 mod cost;
 mod daemon;
+mod doctor;
 mod events;
 mod explain;
+mod init;
 mod keys;
 mod kill;
 mod logs;
@@ -26,6 +28,7 @@ mod send;
 mod status;
 mod stop;
 mod transcript;
+mod uninstall;
 mod wait;
 
 use std::ffi::OsString;
@@ -80,6 +83,9 @@ enum Command {
     Status(status::Args),
     Daemon(daemon::Args),
     Config(config::Args),
+    Init(init::Args),
+    Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
 }
 
 pub fn command() -> clap::Command {
@@ -105,7 +111,7 @@ fn run(command: Command) -> Outcome {
     if let Some(outcome) = crate::attach::carry_on_if_upgraded(daemon) {
         return outcome;
     }
-    if !matches!(command, Command::Status(_) | Command::Config(_)) {
+    if !matches!(command, Command::Status(_) | Command::Config(_) | Command::Doctor(_)) {
         daemon.mistake.iter().for_each(say);
     }
     match command {
@@ -136,6 +142,9 @@ fn run(command: Command) -> Outcome {
         Command::Status(args) => status::run(daemon, args),
         Command::Daemon(args) => daemon::run(daemon, args),
         Command::Config(args) => config::run(daemon, args),
+        Command::Init(args) => init::run(daemon, args),
+        Command::Uninstall(args) => uninstall::run(daemon, args),
+        Command::Doctor(args) => doctor::run(daemon, args),
     }
 }
 

@@ -1,0 +1,47 @@
+//! The programs that fm runs.
+
+use std::process::Command;
+
+use anyhow::Context;
+use claude::TESTED_VERSION;
+use fleet::text::shorten;
+
+use super::{Report, Subject};
+use crate::launch;
+use crate::setup::tool;
+
+pub fn claude(subject: &Subject, report: &mut Report) -> anyhow::Result<()> {
+    let (name, args) = subject.settings.claude_command.split_first().context("claude.command is empty")?;
+    let Some(program) = launch::find_program(name.as_ref()) else {
+        report.problem(format!("cannot find Claude Code (\"{name}\")"), claude::INSTALL_HINT);
+        return Ok(());
+    };
+    let answer = tool::run(Command::new(&program).args(args).arg("--version").envs([launch::next_depth()?]));
+    let program = program.display();
+    match answer.as_deref().map(|answer| (version(answer), answer)) {
+        Ok((Some(TESTED_VERSION), _)) => report.ok(format!("{TESTED_VERSION} at {program}")),
+        Ok((Some(version), _)) => report.advice(
+            format!("{version} at {program} is untested; this fm was tested with {TESTED_VERSION}"),
+            format!("if a state or a message goes wrong, update fm or run `claude install {TESTED_VERSION}`"),
+        ),
+        Ok((None, answer)) => report.advice(
+            format!("{program} gave no version of Claude Code, but \"{}\"", shorten(answer, 80)),
+            "check that `fm config get claude.command` runs Claude Code and passes its arguments on",
+        ),
+        Err(error) => report.problem(format!("{error:#}"), claude::INSTALL_HINT),
+    }
+    Ok(())
+}
+
+/// A wrapper may print lines of its own.
+fn version(answer: &str) -> Option<&str> {
+    answer.lines().find_map(|line| line.trim().strip_suffix(" (Claude Code)"))
+}
+
+pub fn git(_: &Subject, report: &mut Report) -> anyhow::Result<()> {
+    match tool::run(Command::new("git").arg("--version")) {
+        Ok(version) => report.ok(shorten(version.trim_start_matches("git version "), 80)),
+        Err(error) => report.problem(format!("{error:#}"), "install git, which worktrees need"),
+    }
+    Ok(())
+}
