@@ -88,6 +88,8 @@ impl Checkout {
         options.include_untracked(true).recurse_untracked_dirs(true).ignore_submodules(true);
         // Or a nested repository with no files checked out would go unseen.
         options.enable_fast_untracked_dirs(true);
+        // By default libgit2 locks the index, to refresh the times in it.
+        options.update_index(false);
         let mut paths = BTreeSet::new();
         paths.extend(paths_of(&self.git.diff_index_to_workdir(Some(&self.index), Some(&mut options))?));
         for entry in self.index.iter() {

@@ -74,11 +74,12 @@ fn other_layouts_of_a_repository() {
 #[test]
 fn reading_runs_nothing_and_writes_nothing() {
     let yard = Yard::new(
-        "echo 1 | tee a >b; echo '* filter=x diff=x' >.gitattributes; commit; cp a copy; echo 2 >>a; touch b
+        "echo 1 | tee a >b; echo '* filter=x diff=x' >.gitattributes; commit; cp a copy; echo 2 >>a
          for key in filter.x.clean diff.x.textconv core.fsmonitor; do git config $key 'touch ../ran'; done
-         touch .git/index.lock",
+         touch -d '1 hour ago' b",
     );
-    let list = "ls -lAR --full-time .git";
+    // With a new time and the same content, `b` invites a refresh of the index.
+    let list = "ls -ilAR --full-time .git";
     let before = yard.sh(list);
     assert_eq!(changed_in(&yard, "shop", "echo 3 >>a"), ["a +1 -0"]);
     assert_eq!(yard.sh(list), before);
