@@ -34,6 +34,9 @@ _fm() {
             fm,daemon)
                 cmd="fm__subcmd__daemon"
                 ;;
+            fm,diff)
+                cmd="fm__subcmd__diff"
+                ;;
             fm,doctor)
                 cmd="fm__subcmd__doctor"
                 ;;
@@ -63,6 +66,9 @@ _fm() {
                 ;;
             fm,messages)
                 cmd="fm__subcmd__messages"
+                ;;
+            fm,new)
+                cmd="fm__subcmd__new"
                 ;;
             fm,park)
                 cmd="fm__subcmd__park"
@@ -175,6 +181,9 @@ _fm() {
             fm__subcmd__help,daemon)
                 cmd="fm__subcmd__help__subcmd__daemon"
                 ;;
+            fm__subcmd__help,diff)
+                cmd="fm__subcmd__help__subcmd__diff"
+                ;;
             fm__subcmd__help,doctor)
                 cmd="fm__subcmd__help__subcmd__doctor"
                 ;;
@@ -204,6 +213,9 @@ _fm() {
                 ;;
             fm__subcmd__help,messages)
                 cmd="fm__subcmd__help__subcmd__messages"
+                ;;
+            fm__subcmd__help,new)
+                cmd="fm__subcmd__help__subcmd__new"
                 ;;
             fm__subcmd__help,park)
                 cmd="fm__subcmd__help__subcmd__park"
@@ -275,7 +287,7 @@ _fm() {
 
     case "${cmd}" in
         fm)
-            opts="-h -V --help --version claude run attach ls screen logs transcript search adopt keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config init uninstall doctor help"
+            opts="-h -V --help --version claude new run attach ls screen logs transcript search adopt diff keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -600,6 +612,20 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__diff)
+            opts="-h --stat --mark-reviewed --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__doctor)
             opts="-h --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -651,7 +677,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help)
-            opts="claude run attach ls screen logs transcript search adopt keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config init uninstall doctor help"
+            opts="claude new run attach ls screen logs transcript search adopt diff keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -832,6 +858,20 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__help__subcmd__diff)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help__subcmd__doctor)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -959,6 +999,20 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help__subcmd__messages)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__new)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1278,6 +1332,42 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__new)
+            opts="-n -r -w -h --name --repo --worktree --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --repo)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                -r)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__park)
             opts="-h --force --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -1349,7 +1439,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__rm)
-            opts="-h --help"
+            opts="-f -h --force --keep-worktree --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -2,6 +2,7 @@
 //! the `protocol` crate, and links deckd's library just to start it.
 
 mod attach;
+mod busy;
 mod cli;
 mod conversations;
 mod daemon;
@@ -11,5 +12,6 @@ mod hook;
 mod launch;
 mod setup;
 mod table;
+mod worktree;
 
 pub use cli::{command, main};

@@ -1,5 +1,6 @@
 //! The record of a session.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -131,6 +132,17 @@ pub struct Worktree {
     /// The main checkout.
     pub repo: PathBuf,
     pub port: u16,
+}
+
+impl Worktree {
+    /// What the session and the project's commands find in their environment.
+    pub fn variables(&self) -> [(&'static str, OsString); 3] {
+        [
+            ("FM_PORT", self.port.to_string().into()),
+            ("FM_WORKTREE", self.path.clone().into()),
+            ("FM_REPO", self.repo.clone().into()),
+        ]
+    }
 }
 
 /// The summary that is kept of every session until the person removes it. It is stored as JSON, so a

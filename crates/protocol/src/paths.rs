@@ -54,7 +54,11 @@ impl Paths {
         self.state.join("spool")
     }
 
-    /// The git objects of a session's review baseline.
+    pub fn worktrees(&self) -> PathBuf {
+        self.state.join("worktrees")
+    }
+
+    /// The files of a session's review baseline.
     pub fn baseline(&self, id: fleet::SessionId) -> PathBuf {
         self.state.join("baselines").join(id.to_string())
     }

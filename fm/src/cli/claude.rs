@@ -6,7 +6,7 @@ use protocol::Request;
 
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, say};
-use crate::{attach, launch};
+use crate::{attach, busy, launch};
 
 /// Start Claude Code here, in a session that outlives this terminal
 ///
@@ -30,7 +30,10 @@ pub fn run(Args { args }: Args) -> Outcome {
         match daemon
             .and_then(|daemon| daemon.start().and_then(|()| daemon.ask(Request::Status)).map(|_| daemon))
         {
-            Ok(daemon) => return attach::new(&daemon, start),
+            Ok(daemon) => {
+                busy::warn(&daemon, &start);
+                return attach::new(&daemon, start);
+            }
             Err(error) => say(format_args!(
                 "{error:#}\nfm: running plain claude instead; it will end with this terminal"
             )),

@@ -6,6 +6,7 @@ mod claude;
 mod config;
 mod cost;
 mod daemon;
+mod diff;
 mod doctor;
 mod events;
 mod explain;
@@ -15,6 +16,7 @@ mod kill;
 mod logs;
 mod ls;
 mod messages;
+mod new;
 mod park;
 mod quiet;
 mod relaunch;
@@ -57,6 +59,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Claude(claude::Args),
+    New(new::Args),
     Run(run::Args),
     Attach(attach::Args),
     Ls(ls::Args),
@@ -65,6 +68,7 @@ enum Command {
     Transcript(transcript::Args),
     Search(search::Args),
     Adopt(adopt::Args),
+    Diff(diff::Args),
     Keys(keys::Args),
     Send(send::Args),
     Messages(messages::Args),
@@ -116,6 +120,7 @@ fn run(command: Command) -> Outcome {
     }
     match command {
         Command::Claude(args) => claude::run(args),
+        Command::New(args) => new::run(daemon, args),
         Command::Run(args) => run::run(daemon, args),
         Command::Attach(args) => attach::run(daemon, args),
         Command::Ls(args) => ls::run(daemon, args),
@@ -124,6 +129,7 @@ fn run(command: Command) -> Outcome {
         Command::Transcript(args) => transcript::run(daemon, args),
         Command::Search(args) => search::run(daemon, args),
         Command::Adopt(args) => adopt::run(daemon, args),
+        Command::Diff(args) => diff::run(daemon, args),
         Command::Keys(args) => keys::run(daemon, args),
         Command::Send(args) => send::run(daemon, args),
         Command::Messages(args) => messages::run(daemon, args),

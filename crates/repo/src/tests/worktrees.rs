@@ -1,8 +1,10 @@
 use std::sync::atomic::AtomicBool;
 
+use fleet::Worktree;
+
 use super::Yard;
 use crate::Error;
-use crate::worktree::{Workshop, Worktree};
+use crate::worktree::Workshop;
 
 fn with_workshop<T>(yard: &Yard, work: impl FnOnce(&Workshop) -> T) -> T {
     let env = vec![("PATH".into(), std::env::var_os("PATH").unwrap()), ("HOME".into(), yard.path("").into())];

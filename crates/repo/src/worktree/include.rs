@@ -42,8 +42,8 @@ pub fn patterns(top: &Path) -> Result<Option<String>, Error> {
         return Err(Error::Include("it must be a file of at most 1 MB"));
     }
     let bytes = fs::read(&path).map_err(at(&path))?;
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) if !text.contains('\0') => Ok(Some(text.replace('\r', "\n"))),
+    match fleet::text::decode(&bytes) {
+        Ok(text) if !text.contains('\0') => Ok(Some(text.replace('\r', "\n"))),
         _ => Err(Error::Include("it is not UTF-8; save it as UTF-8")),
     }
 }

@@ -9,34 +9,15 @@ mod programs;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use fleet::Worktree;
 use git2::{Repository, WorktreeLockStatus};
 pub use losses::Losses;
 
 use crate::checkout::Checkout;
 use crate::error::{Error, at};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Worktree {
-    pub path: PathBuf,
-    pub branch: String,
-    /// The main checkout.
-    pub repo: PathBuf,
-    pub port: u16,
-}
-
-impl Worktree {
-    /// What setup, teardown and the session find in their environment.
-    pub fn variables(&self) -> [(&'static str, OsString); 3] {
-        [
-            ("FM_PORT", self.port.to_string().into()),
-            ("FM_WORKTREE", self.path.clone().into()),
-            ("FM_REPO", self.repo.clone().into()),
-        ]
-    }
-}
 
 /// What there is to tell the person along the way.
 pub enum Progress<'a> {

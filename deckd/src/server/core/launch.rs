@@ -198,6 +198,10 @@ impl Core {
             ("TERM_PROGRAM", "fm".into()),
             ("TERM_PROGRAM_VERSION", protocol::handshake::VERSION.into()),
         ];
+        let worktree = self.record(id).and_then(|record| record.worktree.as_ref());
+        ours.extend(
+            worktree.into_iter().flat_map(|it| it.variables()).map(|(name, value)| (name, value.into())),
+        );
         if launch.variable("TERM").is_none_or(|term| term.is_empty() || **term == *"dumb") {
             ours.push(("TERM", "xterm-256color".into()));
         }
