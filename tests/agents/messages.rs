@@ -256,7 +256,8 @@ fn a_server_that_has_only_just_started_knows_every_message() {
     agent.ask_permission("a");
     let mut first = send_held_back(&agent, "word-0", "dialog");
     for number in 1..=10 {
-        let server = world.wait_for_status("deckd", |_| true).server_pid;
+        // A keeper that is not the server's parent learns of its end in another way.
+        let server = if number > 2 { world.kill_keeper() } else { world.status() }.server_pid;
         world.signal(server, Signal::KILL);
         let id = agent.fm("send", &["--no-wait", &format!("word-{number}")]);
         assert_eq!(id, format!("M{}", number + 1));

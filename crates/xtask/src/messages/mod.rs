@@ -71,6 +71,9 @@ pub fn run(Args { count, seed, fm }: Args) -> Result<()> {
     print!("{}", soak.tally);
     println!("seed {seed}, {:.0} s", start.elapsed().as_secs_f64());
     let faults = soak.tally.faults();
+    if !faults.is_empty() {
+        eprintln!("deckd.log:\n{}", soak.world.read(soak.world.fm_home().join("deckd.log")));
+    }
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
     Ok(())
 }
