@@ -1,6 +1,6 @@
 //! `fm new` and `fm diff`, with the real Claude Code.
 
-use testkit::{Color, World, json, scripted, wait_for, wait_until};
+use testkit::{Color, Size, World, claude_code, json, scripted, wait_for, wait_until};
 
 use crate::support::*;
 
@@ -47,9 +47,11 @@ fn a_second_session_in_a_checkout_is_offered_a_worktree() {
     world.ok(&["kill", "second"]);
     assert_eq!(warning(&["new", "--worktree", "--name", "apart"]), None);
 
-    let mut terminal = shell_in_terminal(&world, "fm claude 2>../tmp/said", LARGE);
-    wait_until("the warning", || world.read("tmp/said").contains("fm new --worktree"));
-    terminal.hang_up();
+    let mut terminal = world.terminal(&["claude"], Size { rows: 36, cols: 200 });
+    claude_code::wait_until_idle(&terminal);
+    terminal.write(DETACH);
+    assert_detached(&mut terminal);
+    terminal.screen(|screen| assert_contains(&screen.text(), "fm new --worktree"));
 }
 
 #[test]
