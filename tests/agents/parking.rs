@@ -112,6 +112,22 @@ fn one_started_with_continue_keeps_its_own_conversation() {
 }
 
 #[test]
+fn one_in_a_worktree_of_claudes_own_comes_back_there_and_makes_no_other() {
+    let world = claude_world();
+    let mut agent = Agent::start(&world, &["--worktree"]);
+    agent.turn("alpha");
+    agent.detach();
+    let place =
+        || (process::inspect(agent.pid()).cwd().unwrap(), shell(&world, "git worktree list").success());
+    let folder = place().0;
+    assert_ne!(folder, world.repo());
+    agent.fm("park", &[]);
+    assert_contains(&request_for(&agent, "after-parking"), "alphaalpha");
+    let (now, worktrees) = place();
+    assert_eq!((now, worktrees.lines().count()), (folder, 2));
+}
+
+#[test]
 fn what_is_at_work_is_not_parked() {
     let world = claude_world();
     let agent = Agent::start(&world, &[]);
