@@ -184,3 +184,13 @@ fn a_removed_socket_comes_back() {
     world.kill_server();
     assert_eq!(world.session("s").pid, session.pid);
 }
+
+#[test]
+fn a_server_started_by_a_new_keeper_gets_the_store() {
+    let world = world();
+    run_to_end(&world, "s", "echo kept");
+    for _ in 0..5 {
+        world.kill_keeper();
+        assert_eq!(world.kill_server().problems, [""; 0]);
+    }
+}

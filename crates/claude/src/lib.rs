@@ -11,6 +11,7 @@ pub mod typing;
 pub mod user_settings;
 
 use std::ffi::OsStr;
+use std::path::PathBuf;
 
 /// The version that the tests run against.
 pub const TESTED_VERSION: &str = "2.1.358";
@@ -40,6 +41,12 @@ const SESSION_VARIABLES: &[&str] = &[
 pub fn is_session_variable(name: &OsStr, value: &OsStr) -> bool {
     SESSION_VARIABLES.iter().any(|known| name == *known)
         || name == "AI_AGENT" && value.as_encoded_bytes().starts_with(b"claude-code")
+}
+
+/// Where Claude Code keeps its settings and transcripts, for a process with these variables.
+pub fn folder(variable: impl Fn(&str) -> Option<PathBuf>) -> Option<PathBuf> {
+    let set = |name| variable(name).filter(|value| !value.as_os_str().is_empty());
+    set("CLAUDE_CONFIG_DIR").or_else(|| Some(set("HOME")?.join(".claude")))
 }
 
 /// Whether a hook with this `CLAUDE_CODE_ENTRYPOINT` is from `claude -p` or an SDK, which nobody sits at.

@@ -24,6 +24,8 @@ pub enum Error {
     Damaged(String),
     #[error("a newer fm wrote it; update fm, then run `fm daemon restart`")]
     Newer,
+    #[error("another process has it open")]
+    Busy,
     /// A full disk, for one. The store has to be opened again.
     #[error("{0}")]
     Unavailable(String),
@@ -39,6 +41,7 @@ impl<E: Into<redb::Error>> From<E> for Error {
                 Error::Damaged(error.to_string())
             }
             redb::Error::Io(error) => Error::Unavailable(error.to_string()),
+            redb::Error::DatabaseAlreadyOpen => Error::Busy,
             redb::Error::Corrupted(why) => Error::Damaged(why),
             error @ (redb::Error::TableTypeMismatch(_) | redb::Error::TableDoesNotExist(_)) => {
                 Error::Damaged(error.to_string())

@@ -50,9 +50,8 @@ pub fn add(paths: &Paths, id: SessionId, launch: &mut Launch, command_words: usi
     let theirs: Value = theirs.ok_or(io::Error::other("its --settings cannot be read"))?;
 
     let [merged_file, own_file] = files(paths, id);
-    let home = launch.variable("HOME").map(|home| home.as_path().join(".claude"));
     let config_dir =
-        launch.variable("CLAUDE_CONFIG_DIR").map(|dir| cwd.join(dir.as_path())).or(home).unwrap_or_default();
+        claude::folder(|name| launch.variable(name).map(|dir| cwd.join(dir.as_path()))).unwrap_or_default();
     let line_files = [vec![own_file.clone()], settings_files(&words, cwd, &config_dir)].concat();
     fs::create_dir_all(paths.state.join("launch"))?;
     fs::write(own_file, json!({"statusLine": theirs["statusLine"]}).to_string())?;

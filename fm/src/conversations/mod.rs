@@ -42,8 +42,7 @@ pub struct Transcript {
 }
 
 pub fn claude_folder() -> anyhow::Result<PathBuf> {
-    let chosen = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    let folder = chosen.or_else(|| Some(std::env::home_dir()?.join(".claude")));
+    let folder = claude::folder(|name| std::env::var_os(name).map(PathBuf::from));
     Ok(std::path::absolute(
         folder.context("cannot find Claude Code's folder; set HOME or CLAUDE_CONFIG_DIR")?,
     )?)

@@ -77,7 +77,7 @@ impl Core {
             );
         }
         self.spawn(id, recipe).inspect_err(|_| drop(self.present.remove(&id)))?;
-        task.into_iter().for_each(|task| self.add_task(id, task));
+        task.filter(|_| self.knows_messages).into_iter().for_each(|task| self.add_task(id, task));
         Ok(Step::Wait(id, Until::Started(start.attach)))
     }
 

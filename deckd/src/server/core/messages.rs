@@ -37,6 +37,7 @@ impl Core {
         sent_at: Timestamp,
     ) -> anyhow::Result<Step> {
         let text = message::clean(text)?;
+        self.check_knows_messages()?;
         let repeated = self
             .messages
             .values()
@@ -109,6 +110,7 @@ impl Core {
     }
 
     pub(super) fn message(&self, id: MessageId) -> anyhow::Result<&Message> {
+        self.check_knows_messages()?;
         self.messages
             .get(&id)
             .with_context(|| format!("there is no message {id}; `fm messages --all` lists them"))
@@ -130,6 +132,14 @@ impl Core {
 
     fn stored(&self, id: MessageId) -> anyhow::Result<Step> {
         Ok(Step::Now(Answer::Commit(Response::Messages(vec![self.explained(self.message(id)?)]))))
+    }
+
+    fn check_knows_messages(&self) -> anyhow::Result<()> {
+        ensure!(
+            self.knows_messages,
+            "messages cannot be sent or looked up while the store cannot be opened; see `fm status`"
+        );
+        Ok(())
     }
 
     fn check_can_take(&self, id: SessionId) -> anyhow::Result<()> {

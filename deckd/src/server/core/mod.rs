@@ -131,6 +131,8 @@ pub struct Core {
     deadlines: HashMap<SessionId, Timestamp>,
     waiters: Vec<Waiter>,
     messages: BTreeMap<MessageId, Message>,
+    /// Whether the store has been read. Until then no message can be told from a repeat, or given an id.
+    knows_messages: bool,
     /// The open messages of each session, in order.
     queues: HashMap<SessionId, Vec<MessageId>>,
     /// When each submitted message's receipt is given up on.
@@ -173,6 +175,7 @@ impl Core {
             taken,
             status_folders,
             ssh_agent: None,
+            knows_messages: false,
         }
     }
 
@@ -218,7 +221,10 @@ impl Core {
             Event::KeeperLost => self.replace_keeper(),
             Event::OrphanEnded(id, pid) if self.has_process(id, pid) => self.process_ended(id, None),
             Event::EndSaved(id, pid) => self.keeper.send(link::Message::Forget { id, pid }, Vec::new()),
-            Event::StoreOpened(stored) => self.reconcile(stored),
+            Event::StoreOpened(stored) => {
+                self.knows_messages = true;
+                self.reconcile(stored);
+            }
             Event::SocketRemoved => self.listen_again(),
             Event::SettingsChanged => self.reload_settings(),
             Event::Spooled => self.read_spool(),

@@ -30,6 +30,7 @@ const MAX_WAITING_EVENTS: usize = 50_000;
 /// How long work that nobody waits for gathers, to share one commit.
 const LINGER: Duration = Duration::from_millis(250);
 const RETRY: Duration = Duration::from_secs(5);
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub enum Job {
@@ -66,7 +67,7 @@ pub struct Archive {
 
 impl Archive {
     /// Also gives what is stored. If the store opens only later, that comes as an event.
-    pub fn open(paths: Paths, problems: Problems, events: Events) -> io::Result<(Archive, Stored)> {
+    pub fn open(paths: Paths, problems: Problems, events: Events) -> io::Result<(Archive, Option<Stored>)> {
         let store = OpenStore::default();
         let mut writer = Writer {
             paths,
@@ -77,10 +78,16 @@ impl Archive {
             waiting: Vec::new(),
             swept: None,
         };
-        let stored = writer.open().unwrap_or_else(|error| {
-            writer.fail(&error);
-            Stored::default()
-        });
+        // A server that was killed closes its link a moment before it lets go of the store.
+        let deadline = Instant::now() + LOCK_PATIENCE;
+        let stored = loop {
+            match writer.open() {
+                Err(store::Error::Busy) if Instant::now() < deadline => {
+                    std::thread::sleep(Duration::from_millis(2))
+                }
+                opened => break opened.inspect_err(|error| drop(writer.fail(error))).ok(),
+            }
+        };
         let (jobs, queue) = mpsc::channel();
         std::thread::Builder::new().spawn(move || writer.run(&queue))?;
         Ok((Archive { jobs, store }, stored))
