@@ -127,9 +127,11 @@ fn a_suggested_prompt_is_no_draft() {
     let mut world = claude_world();
     world.set_env("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION", "1");
     world.model().suggest("run the tests");
+    world.model().hold_suggestions("suggestion");
     let agent = Agent::start(&world, &[]);
     agent.turn("alpha");
     agent.turn("beta");
+    world.model().release("suggestion");
     agent.terminal.wait_for_text("run the tests");
     agent.fm("send", &["something-else"]);
     expect_told_once(&world, "something-else");

@@ -53,6 +53,7 @@ struct Memory {
     /// How often each step with an `error` has been asked for, by conversation and place.
     attempts: HashMap<String, u32>,
     suggestion: String,
+    suggestion_hold: Option<String>,
     holds: Holds,
 }
 
@@ -88,6 +89,11 @@ impl Model {
     /// Sets the next prompt that Claude Code is told to suggest. By default there is none.
     pub fn suggest(&self, text: &str) {
         self.memory.lock().unwrap().suggestion = text.to_owned();
+    }
+
+    /// Holds suggestions under this name. Claude Code can drop one that comes before its turn has quite ended.
+    pub fn hold_suggestions(&self, name: &str) {
+        self.memory.lock().unwrap().suggestion_hold = Some(name.to_owned());
     }
 
     /// Waits until a reply is being held under this name.
@@ -146,7 +152,9 @@ async fn answer(
             Kind::Unknown => Step::failing(404, "the scripted model has no such endpoint"),
             _ if body.is_null() => Step::failing(400, "the body is not JSON"),
             Kind::CountTokens => return reply::json(json!({"input_tokens": bytes.len() / 4})),
-            Kind::Suggestion => Step::saying(&memory.suggestion),
+            Kind::Suggestion => {
+                Step { hold: memory.suggestion_hold.clone(), ..Step::saying(&memory.suggestion) }
+            }
             Kind::Compaction => Step::saying("<summary>A scripted summary.</summary>"),
             Kind::Side if body["output_config"]["format"].is_null() => Step::default(),
             Kind::Side => Step::saying(r#"{"title":"Scripted title"}"#),
