@@ -136,6 +136,14 @@ pub fn resumes(args: &[OsString]) -> Option<Resumes> {
         .filter(|_| value(args, &["--fork-session"]).is_none())
 }
 
+/// The same arguments, but starting in this permission mode.
+pub fn in_mode(args: &[OsString], mode: &str) -> Vec<OsString> {
+    const SKIP: &str = "--dangerously-skip-permissions";
+    let may_skip = value(args, &[SKIP]).map(|_| "--allow-dangerously-skip-permissions");
+    let added = may_skip.into_iter().chain(["--permission-mode", mode]).map(OsString::from);
+    added.chain(without(&without(args, SKIP), "--permission-mode")).collect()
+}
+
 /// The same flags, going on with `conversation` or starting afresh, and with no first prompt.
 pub fn for_resume(args: &[OsString], conversation: Option<&str>) -> Vec<OsString> {
     let (mut kept, mut follows_unknown) = (Vec::new(), false);
@@ -202,6 +210,12 @@ mod tests {
             assert_eq!(for_resume(&split(first), Some("X")), split(&format!("{again} --resume X")));
             assert_eq!(for_resume(&split(first), None), split(again));
         }
+    }
+
+    #[test]
+    fn a_mode_that_was_left_is_not_gone_back_to() {
+        let args = in_mode(&split("--dangerously-skip-permissions --permission-mode auto --ide"), "plan");
+        assert_eq!(args, split("--allow-dangerously-skip-permissions --permission-mode plan --ide"));
     }
 
     #[test]

@@ -161,6 +161,11 @@ impl Hook {
         }
     }
 
+    /// Whether prompts that were typed during the turn go to the model now.
+    pub fn takes_queued_prompts(&self) -> bool {
+        !self.is_subagent && matches!(&*self.event, "PostToolBatch" | "Stop" | "StopFailure")
+    }
+
     pub fn report(&self, pid: Option<u32>) -> Report {
         let call = format!("{} {}", self.tool, self.text);
         let need = if self.tool == "AskUserQuestion" { Need::Answer } else { Need::Approval };

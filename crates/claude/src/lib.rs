@@ -43,6 +43,10 @@ pub fn is_session_variable(name: &OsStr, value: &OsStr) -> bool {
         || name == "AI_AGENT" && value.as_encoded_bytes().starts_with(b"claude-code")
 }
 
+/// Set to 1, this turns off Claude Code's own list of sessions. Opening that moves the conversation into a
+/// background process which all sessions share, where fm could neither follow nor safely end it.
+pub const NO_AGENT_VIEW: &str = "CLAUDE_CODE_DISABLE_AGENT_VIEW";
+
 /// Where Claude Code keeps its settings and transcripts, for a process with these variables.
 pub fn folder(variable: impl Fn(&str) -> Option<PathBuf>) -> Option<PathBuf> {
     let set = |name| variable(name).filter(|value| !value.as_os_str().is_empty());

@@ -7,6 +7,11 @@ use fleet::activity::{Need, Screen};
 use terminal::View;
 
 const PROMPT: &str = "❯\u{a0}";
+#[rustfmt::skip]
+const MODES: [(&str, &str); 6] = [
+    ("manual mode on", "default"), ("plan mode on", "plan"), ("accept edits on", "acceptEdits"),
+    ("auto mode on", "auto"), ("bypass permissions on", "bypassPermissions"), ("don't ask on", "dontAsk"),
+];
 /// How many rows at the bottom may hold a dialog's options.
 const DIALOG_ROWS: usize = 12;
 
@@ -17,6 +22,12 @@ pub struct Sight {
     pub draft: Option<String>,
     /// Changes when the conversation does, but not with the spinner or a clock.
     pub gist: u64,
+    /// The permission mode in the footer, by the name that hooks and `--permission-mode` use.
+    pub mode: Option<&'static str>,
+    /// A draft has been put aside with Ctrl-S.
+    pub has_stash: bool,
+    /// With vim keys, where Escape first only leaves insert mode.
+    pub is_inserting: bool,
 }
 
 pub fn read(view: &View) -> Sight {
@@ -25,6 +36,9 @@ pub fn read(view: &View) -> Sight {
             screen: dialog(&view.rows).map_or(Screen::Other, Screen::Dialog),
             draft: None,
             gist: gist(&view.rows),
+            mode: None,
+            has_stash: false,
+            is_inserting: false,
         };
     };
     let (above, below) = (&view.rows[..top], &view.rows[bottom + 1..]);
@@ -44,7 +58,14 @@ pub fn read(view: &View) -> Sight {
     } else {
         Screen::Prompt
     };
-    Sight { screen, draft: Some(draft(view, top + 1..bottom)), gist: gist(&above[..spinner.unwrap_or(top)]) }
+    Sight {
+        screen,
+        draft: draft(view, top + 1..bottom),
+        gist: gist(&above[..spinner.unwrap_or(top)]),
+        mode: MODES.iter().find(|(words, _)| mentions(below, words)).map(|(_, mode)| *mode),
+        has_stash: mentions(&above[top.saturating_sub(1)..], "stashed"),
+        is_inserting: mentions(below, "-- INSERT --"),
+    }
 }
 
 fn is_rule(row: &str) -> bool {
@@ -60,16 +81,25 @@ fn input_box(rows: &[String]) -> Option<(usize, usize)> {
         .then_some((top, bottom))
 }
 
-fn draft(view: &View, rows: std::ops::Range<usize>) -> String {
-    let text = |all: &[String]| all[rows.clone()].join("\n").trim_start_matches('❯').trim().to_owned();
-    let (shown, typed) = (text(&view.rows), text(&view.undimmed));
-    let is_at_start = (usize::from(view.cursor.0), view.cursor.1) == (rows.start, 2)
-        && view.rows[rows.start].starts_with(PROMPT);
-    match typed.chars().count() {
+/// `None` if what is typed would not go to this conversation.
+fn draft(view: &View, rows: std::ops::Range<usize>) -> Option<String> {
+    let text = |rows: &[String]| rows.join("\n").trim_start_matches('❯').trim().to_owned();
+    let (shown, undimmed) = (text(&view.rows[rows.clone()]), text(&view.undimmed[rows.clone()]));
+    let cursor_row = usize::from(view.cursor.0);
+    if !rows.contains(&cursor_row) {
+        return Some(undimmed).filter(|text| !text.is_empty());
+    }
+    // What follows the cursor may be a hint, in any colour.
+    let typed =
+        text(&[&view.rows[rows.start..cursor_row], std::slice::from_ref(&view.before_cursor)].concat());
+    let is_at_start =
+        (cursor_row, view.cursor.1) == (rows.start, 2) && view.rows[rows.start].starts_with(PROMPT);
+    match undimmed.chars().count() {
+        _ if !typed.is_empty() => Some(typed),
         // A placeholder is dim, but for its first letter, which is under the cursor.
-        0 | 1 if is_at_start && shown != typed => String::new(),
-        0 if !is_at_start => " ".to_owned(),
-        _ => typed,
+        0 | 1 if is_at_start && shown != undimmed => (!shown.starts_with("Message @")).then(String::new),
+        0 if !is_at_start => Some(" ".to_owned()),
+        _ => Some(undimmed),
     }
 }
 
@@ -128,7 +158,7 @@ mod tests {
             ("> |\x1b[7mT\x1b[27;2mry this\x1b[m", ""),
             ("> merge only if|", "merge only if"),
             ("> |x", "x"),
-            ("> /clear | \x1b[2m[name]\x1b[m", "/clear"),
+            ("> /clear | \x1b[90m[name]\x1b[m", "/clear"),
             ("> |ab", "ab"),
             (">   |", " "),
         ] {
@@ -137,6 +167,13 @@ mod tests {
                 (Screen::Prompt, Some(draft.into())),
                 "{row}"
             );
+        }
+    }
+
+    #[test]
+    fn a_box_that_is_a_subagents_or_has_lost_the_focus_is_no_box() {
+        for screen in ["=\n> |M\x1b[2message @general-purpose…\x1b[m\n=", "=\n> \n=\n  |● main"] {
+            assert_eq!(sight(screen), (Screen::Prompt, None), "{screen}");
         }
     }
 

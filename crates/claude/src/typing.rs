@@ -4,6 +4,8 @@ use fleet::message::Form;
 
 /// A paste of more than 800 characters, or of several lines, would be folded into an attachment.
 const PASTE_CHARS: usize = 350;
+/// In a shorter terminal a paste is folded if it has any line break.
+pub const MIN_ROWS_FOR_LINES: u16 = 12;
 /// Each of these, alone, ends Claude Code.
 const EXIT_WORDS: &[&str] = &["exit", "quit", ":q", ":q!", ":wq", ":wq!", ":x"];
 
@@ -27,7 +29,8 @@ pub fn pastes(prompt: &str) -> Vec<u8> {
     // The space keeps Enter from taking a completion, or a last backslash from making it a new line.
     let prompt = format!("{prompt} ");
     let mut bytes = Vec::new();
-    for line in prompt.split_inclusive('\n') {
+    // A paste that ends in an image's extension would be taken for that image.
+    for line in prompt.split_inclusive(['\n', '.']) {
         for piece in line.chars().collect::<Vec<_>>().chunks(PASTE_CHARS) {
             bytes.extend(format!("\x1b[200~{}\x1b[201~", String::from_iter(piece)).into_bytes());
         }

@@ -23,6 +23,8 @@ pub struct Agent {
     pub doing: Option<Seen<String>>,
     pub model: Option<Seen<String>>,
     pub permission_mode: Option<Seen<String>>,
+    /// The mode that its flags and settings gave it.
+    first_permission_mode: Option<String>,
     pub context_percent: Option<Seen<f64>>,
     pub version: Option<String>,
     /// Whether the last turn left shells, subagents or timers behind.
@@ -120,6 +122,17 @@ impl Agent {
         self.spend.values().copied().reduce(|sum, day| sum + day)
     }
 
+    pub fn note_permission_mode(&mut self, at: Timestamp, mode: &str) {
+        self.first_permission_mode.get_or_insert_with(|| mode.to_owned());
+        Seen::offer(&mut self.permission_mode, at, mode.to_owned());
+    }
+
+    /// The mode that the person has switched it to, if they have.
+    pub fn chosen_permission_mode(&self) -> Option<&str> {
+        Some(self.permission_mode.as_ref()?.what.as_str())
+            .filter(|&mode| Some(mode) != self.first_permission_mode.as_deref())
+    }
+
     /// Forgets what was true only of the process that has gone.
     pub fn forget_process(&mut self) {
         (self.witnesses, self.pid, self.has_background_work) = Default::default();
@@ -143,7 +156,7 @@ impl Agent {
         report.signs.iter().for_each(|sign| self.witnesses.hear(at, sign.clone()));
         offer(&mut self.doing, at, &report.doing);
         offer(&mut self.model, at, &report.model);
-        offer(&mut self.permission_mode, at, &report.permission_mode);
+        report.permission_mode.iter().for_each(|mode| self.note_permission_mode(at, mode));
         offer(&mut self.context_percent, at, &report.context_percent);
         offer(&mut self.has_background_work, at, &report.has_background_work);
         self.version = report.version.clone().or(self.version.take());

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::SessionId;
 use crate::text::is_hidden;
@@ -81,6 +82,9 @@ pub struct Message {
     /// By the sender's clock, which makes it the mark of a request that is being repeated.
     pub sent_at: Timestamp,
     pub typed_at: Option<Timestamp>,
+    /// It was typed during a turn, and Claude Code may still have it only in its own queue.
+    #[serde(default)]
+    pub is_queued: bool,
 }
 
 impl Message {
@@ -116,6 +120,8 @@ pub fn clean(text: &str) -> Result<String, TextError> {
         }
     }
     text.retain(|c| c.is_control() || !is_hidden(c));
+    // Claude Code composes accents too, and the receipt has to match.
+    let text: String = text.nfc().collect();
     Some(text.trim_start_matches('\n').trim_end().to_owned())
         .filter(|text| !text.is_empty())
         .ok_or(TextError::Empty)

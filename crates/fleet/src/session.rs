@@ -233,6 +233,12 @@ impl Session {
     }
 
     pub fn describe_command(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+        // Settings given as JSON often hold a token.
+        let words = words.into_iter().map(|word| {
+            word.as_ref()
+                .split_once("{\"")
+                .map_or(word.as_ref().to_owned(), |(before, _)| format!("{before}{{…}}"))
+        });
         crate::text::shorten(&shell_words::join(words), MAX_COMMAND_CHARS)
     }
 }

@@ -9,8 +9,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use git2::{
-    AttrCheckFlags, AttrValue, Diff, DiffOptions, ErrorCode, Index, IndexEntryExtendedFlag, Oid, Repository,
-    Tree,
+    AttrCheckFlags, AttrValue, Diff, DiffOptions, ErrorCode, Index, IndexEntryExtendedFlag, IndexEntryFlag,
+    Oid, Repository, Tree,
 };
 
 use crate::Error;
@@ -82,7 +82,8 @@ impl Checkout {
         Some(String::from_utf8_lossy(name).into_owned())
     }
 
-    /// The paths that may differ from `head`: staged, edited, untracked, and every submodule.
+    /// The paths that may differ from `head`: staged, edited, untracked, every submodule, and those
+    /// that git was told not to look at.
     pub fn suspects(&self, head: Option<&Tree>) -> Result<BTreeSet<PathBuf>, Error> {
         let mut options = DiffOptions::new();
         options.include_untracked(true).recurse_untracked_dirs(true).ignore_submodules(true);
@@ -95,8 +96,12 @@ impl Checkout {
         for entry in self.index.iter() {
             let path = Path::new(OsStr::from_bytes(&entry.path));
             if IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended).is_skip_worktree() {
-                paths.remove(path);
-            } else if entry.mode == SUBMODULE {
+                // Absent, it is outside a sparse checkout. Present, it may hide an edit from git.
+                match self.top.join(path).symlink_metadata() {
+                    Ok(_) => paths.insert(path.to_owned()),
+                    Err(_) => paths.remove(path),
+                };
+            } else if entry.mode == SUBMODULE || IndexEntryFlag::from_bits_truncate(entry.flags).is_valid() {
                 paths.insert(path.to_owned());
             }
         }

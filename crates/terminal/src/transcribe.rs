@@ -12,6 +12,8 @@ pub struct View {
     /// Each row less the dim text at its end, which is how a program shows a hint.
     pub undimmed: Vec<String>,
     pub cursor: (u16, u16),
+    /// The cursor's row, up to the cursor.
+    pub before_cursor: String,
 }
 
 impl Terminal {
@@ -25,8 +27,9 @@ impl Terminal {
         };
         let end = |row| (0..size.cols()).rfind(|&col| stands_out(row, col)).map_or(0, |col| col + 1);
         let rows = screen.rows(0, size.cols()).map(|row| marks::strip(&row).into_owned()).collect();
-        let undimmed = |row| marks::strip(&screen.contents_between(row, 0, row, end(row))).into_owned();
-        View { rows, undimmed: (0..size.rows()).map(undimmed).collect(), cursor }
+        let start_of = |row, end| marks::strip(&screen.contents_between(row, 0, row, end)).into_owned();
+        let undimmed = (0..size.rows()).map(|row| start_of(row, end(row))).collect();
+        View { rows, undimmed, cursor, before_cursor: start_of(cursor.0, cursor.1) }
     }
 
     /// The visible rows as plain text, less the blank ones at the bottom.

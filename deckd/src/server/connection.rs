@@ -142,7 +142,12 @@ impl Connection {
                 true => Response::Done,
                 false => Response::Refused(format!("{name} is not reading its input; nothing was typed")),
             },
-            (Request::Kill { .. }, Some(live)) => kill(&live, name).await?,
+            (Request::Kill { .. }, Some(live)) => {
+                let response = kill(&live, name).await?;
+                // Or after a power cut a Claude session would come back as parked.
+                let _ = self.shared.archive.confirm(true).await;
+                response
+            }
             (Request::Stop { .. }, Some(live)) => {
                 // Escape would close Claude Code at its trust dialog, and twice at rest opens a menu.
                 let has_turn = record.agent.as_ref().is_some_and(|agent| agent.witnesses.turn.is_some());

@@ -205,6 +205,11 @@ impl Core {
         if launch.variable("TERM").is_none_or(|term| term.is_empty() || **term == *"dumb") {
             ours.push(("TERM", "xterm-256color".into()));
         }
+        if self.record(id).is_some_and(|record| record.kind == Kind::Claude)
+            && launch.variable(claude::NO_AGENT_VIEW).is_none()
+        {
+            ours.push((claude::NO_AGENT_VIEW, "1".into()));
+        }
         // The agent that a resumed session first had may have gone with its login.
         let latest = self
             .ssh_agent

@@ -59,6 +59,7 @@ impl Core {
                     why: None,
                     sent_at,
                     typed_at: None,
+                    is_queued: false,
                 })
             }
         };
@@ -78,6 +79,7 @@ impl Core {
             why: None,
             sent_at: now,
             typed_at: Some(started_at),
+            is_queued: false,
         });
     }
 
@@ -169,6 +171,7 @@ impl Core {
         match delivery {
             Delivery::Waiting => message.typed_at = None,
             Delivery::Typing => message.typed_at = message.typed_at.or(Some(Timestamp::now())),
+            Delivery::Delivered if message.is_queued => {}
             Delivery::Delivered => message.text = shorten(&message.text, KEPT_CHARS),
             Delivery::Failed | Delivery::Cancelled => {}
         }
@@ -240,6 +243,9 @@ impl Core {
             self.messages.entry(id).and_modify(|message| message.why = Some(why.to_owned()));
             return retry;
         }
+        let is_queued =
+            form == Form::Text && phase.is_some_and(|phase| matches!(phase, Phase::Running | Phase::Silent));
+        self.messages.entry(id).and_modify(|message| message.is_queued = is_queued);
         self.set_delivery(id, Delivery::Typing, None);
         let committed = self.shared.archive.confirm(true);
         self.later(async move { Event::Message(id, Progress::Committed(committed.await)) });
@@ -262,11 +268,14 @@ impl Core {
             .as_ref()
             .filter(|_| witnesses.turn.is_none())
             .map(|screen| screen.at + SignedDuration::from_secs(3));
+        let is_too_short = live.size().rows() < typing::MIN_ROWS_FOR_LINES
+            && self.next_message(id).is_some_and(|it| it.text.contains('\n'));
         match live.obstacle() {
             _ if record.state.has_dialog() || expects_dialog => dialog,
             Some(Obstacle::Dialog) => dialog,
             Some(Obstacle::Draft) => Some((DRAFT, None)),
-            Some(Obstacle::NoBox) => Some(("its input box is not showing", None)),
+            Some(Obstacle::NoBox) => Some(("its own input box is not showing", None)),
+            _ if is_too_short => Some(("its terminal is too short for a message of several lines", None)),
             Some(Obstacle::Typing(left)) => {
                 Some(("someone is typing in it", Timestamp::now().checked_add(left).ok()))
             }
@@ -322,6 +331,33 @@ impl Core {
             self.next_message(session).into_iter().chain(recent).find(is_confirmed).map(|message| message.id)
         {
             self.set_delivery(id, Delivery::Delivered, None);
+        }
+    }
+
+    /// Claude Code has taken what was in its own queue or, if there is a reason, lost it.
+    pub(super) fn close_queued_messages(&mut self, session: SessionId, lost: Option<&str>) {
+        let recent = self
+            .messages
+            .values_mut()
+            .rev()
+            .take(MAX_WAITING)
+            .filter(|it| it.session == session && it.is_queued);
+        let mut queued = Vec::new();
+        for message in recent {
+            message.is_queued = false;
+            if message.delivery == Delivery::Delivered {
+                queued.push(message.id);
+                if lost.is_none() {
+                    message.text = shorten(&message.text, KEPT_CHARS);
+                }
+                message.typed_at = None;
+            }
+        }
+        for id in queued {
+            match lost {
+                Some(why) => self.set_delivery(id, Delivery::Failed, Some(why.to_owned())),
+                None => self.shared.archive.send(Job::Message(id, self.messages.get(&id).cloned())),
+            }
         }
     }
 

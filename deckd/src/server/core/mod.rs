@@ -65,6 +65,7 @@ pub enum Event {
         sign: Sign,
         words: Option<String>,
     },
+    PermissionMode(SessionId, &'static str),
     ClientLeft(SessionId),
     SurveyDue(SessionId),
     Surveyed(SessionId, Box<Findings>),
@@ -232,6 +233,7 @@ impl Core {
             Event::Sign { id, pid, at, sign, words } if self.has_process(id, pid) => {
                 self.take_sign(id, at, sign, words)
             }
+            Event::PermissionMode(id, mode) => self.take_permission_mode(id, mode),
             Event::ClientLeft(id) => self.note_use(id),
             Event::SurveyDue(id) => self.survey_due(id),
             Event::Surveyed(id, findings) => self.surveyed(id, *findings),

@@ -49,6 +49,10 @@ impl Core {
             _ if !record.state.is_at_rest() => Some("is working"),
             _ if self.queues.contains_key(&id) => Some("has messages waiting"),
             _ if said_so || live.reports_background_work() => Some(BACKGROUND),
+            _ if record.conversation().is_none() => {
+                Some("runs without hooks, so its conversation could not be resumed")
+            }
+            _ if live.sight().has_stash => Some("has a stashed draft"),
             Some(Obstacle::Draft) => Some("has a draft in its input box"),
             Some(Obstacle::Dialog | Obstacle::NoBox) => Some("is not at its input box"),
             Some(Obstacle::Typing(_)) | None => None,
@@ -193,7 +197,7 @@ impl Core {
 }
 
 fn refusal(name: &str, why: &str) -> String {
-    format!("{name} {why}; wait until that is over, or add --force to lose it")
+    format!("{name} {why}; --force goes ahead all the same")
 }
 
 /// The recipe with the arguments that go on with the session's conversation, on the newest Claude Code.
@@ -218,7 +222,11 @@ fn for_resume(record: &Session, mut recipe: Recipe) -> anyhow::Result<Recipe> {
     let first_asked = claude::args::value(&own, &["-r", "--resume"])
         .filter(|id| !id.is_empty() && record.conversation().is_none());
     let resumed = conversation.map(|it| it.id.as_str()).or(first_asked.as_deref());
-    launch.args.extend(claude::args::for_resume(&own, resumed).into_iter().map(OsText::from));
+    let args = claude::args::for_resume(&own, resumed);
+    let mode = record.agent.as_ref().and_then(|agent| agent.chosen_permission_mode());
+    launch.args.extend(
+        mode.map(|mode| claude::args::in_mode(&args, mode)).unwrap_or(args).into_iter().map(OsText::from),
+    );
 
     let name = launch.args.first().context("it has no command")?;
     let found = which::which_in(&**name, launch.variable("PATH").map(|path| &**path), launch.cwd.as_path());

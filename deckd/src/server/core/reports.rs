@@ -72,9 +72,18 @@ impl Core {
             });
         }
         report.prompt.into_iter().for_each(|prompt| self.take_receipt(id, prompt, at));
+        if hook.takes_queued_prompts() {
+            self.close_queued_messages(id, None);
+        }
         self.survey_now_and_then(id);
         self.save(id);
         Some(id)
+    }
+
+    pub(super) fn take_permission_mode(&mut self, id: SessionId, mode: &str) {
+        let agent = self.present.get_mut(&id).and_then(|record| record.agent.as_mut());
+        agent.into_iter().for_each(|agent| agent.note_permission_mode(Timestamp::now(), mode));
+        self.save(id);
     }
 
     pub(super) fn take_sign(&mut self, id: SessionId, at: Timestamp, sign: Sign, words: Option<String>) {

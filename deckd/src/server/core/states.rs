@@ -62,7 +62,13 @@ impl Core {
         self.notices.changed(id, (before, state), finished, now + self.settings.notify_grace);
         self.announce_state(id);
         if state.is_at_rest() && !before.is_at_rest() {
+            self.close_queued_messages(id, None);
             self.survey(id);
+        } else if matches!(state, State::Parked | State::Exited) {
+            self.close_queued_messages(
+                id,
+                Some("it was still in Claude Code's own queue when that process ended"),
+            );
         }
     }
 

@@ -18,6 +18,7 @@ const PACE: Duration = Duration::from_millis(500);
 #[derive(Default)]
 pub struct Lookout {
     reported: Option<(Sight, Instant)>,
+    mode: Option<&'static str>,
 }
 
 impl Live {
@@ -57,6 +58,9 @@ impl Live {
         let is_news = |(old, at): &(Sight, Instant)| {
             essence(old) != essence(&sight) || old.gist != sight.gist && at.elapsed() >= PACE
         };
+        if let Some(mode) = sight.mode.filter(|&mode| lookout.mode.replace(mode) != Some(mode)) {
+            self.shared.tell(Event::PermissionMode(self.id, mode));
+        }
         if lookout.reported.as_ref().is_none_or(is_news) {
             self.shared.tell(Event::Sign {
                 id: self.id,

@@ -18,6 +18,9 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// How long a server that finds a message half typed lets an Enter that may be on its way take effect.
 const AFTER_A_CRASH: Duration = Duration::from_secs(2);
 
+/// Ctrl-C, which with a draft in the box and no turn running only clears the draft.
+const CLEAR: &[u8] = b"\x03";
+
 pub enum Obstacle {
     /// For this long, if they stop now.
     Typing(Duration),
@@ -72,6 +75,13 @@ impl Live {
         if self.was_typed_into(began) {
             return Err("someone typed at the same moment; it was left in the input box, unsent");
         } else if !holds(&sight, prompt) {
+            // What is there is ours, and would hold up every message after it.
+            let is_left = sight.draft.as_ref().is_some_and(|draft| !draft.is_empty());
+            if is_left && sight.screen == Screen::Prompt {
+                self.send(&mut self.state.borrow_mut().input, CLEAR);
+            } else if is_left {
+                return Err("it did not show as typed, and was left in the input box, unsent");
+            }
             return Err("it did not show in the input box as typed, so it was not submitted");
         }
         self.send(&mut self.state.borrow_mut().input, b"\r");
@@ -83,11 +93,15 @@ impl Live {
     /// would hold up every message, so that is cleared. It stays in Claude Code's own history.
     pub async fn interrupt(self: &Rc<Self>) {
         let was_empty = self.sight().draft.is_some_and(|draft| draft.is_empty());
-        self.type_keys(&["Escape".to_owned()], false);
+        let escape = || self.type_keys(&["Escape".to_owned()], false);
+        if self.sight().is_inserting && escape() {
+            self.until(TYPING_PAUSE, |sight| !sight.is_inserting).await;
+        }
+        escape();
         let pressed = Instant::now();
         let has_draft = |sight: &Sight| sight.draft.as_ref().is_some_and(|draft| !draft.is_empty());
         if was_empty && self.until(TYPING_PAUSE / 2, has_draft).await && !self.was_typed_into(pressed) {
-            self.send(&mut self.state.borrow_mut().input, b"\x03");
+            self.send(&mut self.state.borrow_mut().input, CLEAR);
         }
     }
 
