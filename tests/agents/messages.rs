@@ -156,6 +156,8 @@ fn text_stays_text() {
         ("ends in a backslash\\", "ends in a backslash\\"),
         ("a line\\\nand another", "a line\\\nand another"),
         ("a\ttab", "a    tab"),
+        ("cafe\u{301} in two parts", "caf\u{e9} in two parts"),
+        ("see /no/such/picture.png", "see /no/such/picture.png"),
         ("look at @", "look at @"),
         ("$(risky a) `risky a` 'é' \"漢字\" 🙂", "$(risky a) `risky a` 'é' \"漢字\" 🙂"),
         ("a return\r!risky a\r", "a return\n!risky a"),

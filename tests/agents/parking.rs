@@ -305,3 +305,17 @@ fn a_resumed_session_reaches_an_ssh_agent_that_works() {
     agent.expect("idle");
     assert_eq!(reached(), Some(world.path("agent-b")));
 }
+
+#[test]
+fn the_chosen_permission_mode_outlasts_parking() {
+    let world = claude_world();
+    let mut agent = Agent::start(&world, &[]);
+    agent.turn("alpha");
+    agent.press("\x1b[Z");
+    agent.expect_row("the next mode", |row| row["permission_mode"] == "acceptEdits");
+    agent.detach();
+    agent.fm("park", &[]);
+    agent.attach();
+    agent.expect_reply("alpha", "idle");
+    agent.terminal.wait_for_text("accept edits on");
+}

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 /// A turn that a hook announced is believed this long against a status or a screen that shows none.
 /// Esc and "No" end a turn with no hook at all.
 const HOOK_LEAD: SignedDuration = SignedDuration::from_millis(1500);
+/// A turn can fail before its first frame is painted. For this long, such a frame starts no new one.
+/// Not so after a `Stop`, as the person's own hook may keep that turn going.
+const LATE_FRAME: SignedDuration = SignedDuration::from_millis(500);
 const NO_ACTIVITY: SignedDuration = SignedDuration::from_mins(20);
 const MAX_CLOSINGS: usize = 16;
 
@@ -211,6 +214,10 @@ impl Witnesses {
             })
         };
         let newer_turn = turn_at.filter(|&at| self.status.as_ref().is_some_and(|status| at > status.at));
+        let late_frame = turn_at
+            .filter(|&at| self.screen.as_ref().is_some_and(|screen| screen.at > at))
+            .map(|at| at + LATE_FRAME)
+            .filter(|&until| now < until);
 
         match (status, screen, turn) {
             (Some(Status::Blocked(need)), ..) => {
@@ -228,6 +235,11 @@ impl Witnesses {
                 lead(newer_turn).unwrap_or(settled(Phase::Idle, "its status says that no turn is running"))
             }
 
+            (None, Some(Screen::Working), Some(Turn::Failed(failure))) if late_frame.is_some() => Verdict {
+                phase: Phase::Failed(failure),
+                why: "a hook says that the turn failed",
+                until: late_frame,
+            },
             (None, Some(Screen::Working), _) => settled(Phase::Running, "its screen shows it working"),
             (None, None | Some(Screen::Other), _) if let Some(need) = self.open_ask() => {
                 settled(Phase::Needs(need), "a hook says that a dialog waits")
@@ -294,6 +306,14 @@ mod tests {
     fn a_prompt_is_running_before_the_status_says_so() {
         let signs = [Sign::Status(Status::Idle), WORKING];
         assert_eq!((phase(&signs, 0), phase(&signs, 2000)), (Phase::Running, Phase::Idle));
+    }
+
+    #[test]
+    fn a_frame_painted_after_its_turn_has_failed_starts_no_other() {
+        let failed = Sign::Turn(Turn::Failed(Failure::Limit));
+        let witnesses = heard(&[(0, WORKING), (50, failed), (80, Sign::Screen(Screen::Working))]);
+        let phases = [80, 600].map(|now| witnesses.decide(at(now)).phase);
+        assert_eq!(phases, [Phase::Failed(Failure::Limit), Phase::Running]);
     }
 
     #[test]
