@@ -265,8 +265,23 @@ _fm() {
             fm__subcmd__help__subcmd__config,get)
                 cmd="fm__subcmd__help__subcmd__config__subcmd__get"
                 ;;
+            fm__subcmd__help__subcmd__config,help)
+                cmd="fm__subcmd__help__subcmd__config__subcmd__help"
+                ;;
             fm__subcmd__help__subcmd__config,set)
                 cmd="fm__subcmd__help__subcmd__config__subcmd__set"
+                ;;
+            fm__subcmd__help__subcmd__config__subcmd__help,get)
+                cmd="fm__subcmd__help__subcmd__config__subcmd__help__subcmd__get"
+                ;;
+            fm__subcmd__help__subcmd__config__subcmd__help,help)
+                cmd="fm__subcmd__help__subcmd__config__subcmd__help__subcmd__help"
+                ;;
+            fm__subcmd__help__subcmd__config__subcmd__help,set)
+                cmd="fm__subcmd__help__subcmd__config__subcmd__help__subcmd__set"
+                ;;
+            fm__subcmd__help__subcmd__daemon,help)
+                cmd="fm__subcmd__help__subcmd__daemon__subcmd__help"
                 ;;
             fm__subcmd__help__subcmd__daemon,restart)
                 cmd="fm__subcmd__help__subcmd__daemon__subcmd__restart"
@@ -279,6 +294,21 @@ _fm() {
                 ;;
             fm__subcmd__help__subcmd__daemon,stop)
                 cmd="fm__subcmd__help__subcmd__daemon__subcmd__stop"
+                ;;
+            fm__subcmd__help__subcmd__daemon__subcmd__help,help)
+                cmd="fm__subcmd__help__subcmd__daemon__subcmd__help__subcmd__help"
+                ;;
+            fm__subcmd__help__subcmd__daemon__subcmd__help,restart)
+                cmd="fm__subcmd__help__subcmd__daemon__subcmd__help__subcmd__restart"
+                ;;
+            fm__subcmd__help__subcmd__daemon__subcmd__help,run)
+                cmd="fm__subcmd__help__subcmd__daemon__subcmd__help__subcmd__run"
+                ;;
+            fm__subcmd__help__subcmd__daemon__subcmd__help,start)
+                cmd="fm__subcmd__help__subcmd__daemon__subcmd__help__subcmd__start"
+                ;;
+            fm__subcmd__help__subcmd__daemon__subcmd__help,stop)
+                cmd="fm__subcmd__help__subcmd__daemon__subcmd__help__subcmd__stop"
                 ;;
             *)
                 ;;
@@ -733,7 +763,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help__subcmd__config)
-            opts="get set"
+            opts="get set help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -749,6 +779,62 @@ _fm() {
         fm__subcmd__help__subcmd__config__subcmd__get)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__config__subcmd__help)
+            opts="get set help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__config__subcmd__help__subcmd__get)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__config__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__config__subcmd__help__subcmd__set)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -789,8 +875,92 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help__subcmd__daemon)
-            opts="start run restart stop"
+            opts="start run restart stop help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__daemon__subcmd__help)
+            opts="start run restart stop help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__daemon__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__daemon__subcmd__help__subcmd__restart)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__daemon__subcmd__help__subcmd__run)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__daemon__subcmd__help__subcmd__start)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__daemon__subcmd__help__subcmd__stop)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi

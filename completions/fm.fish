@@ -218,5 +218,7 @@ complete -c fm -n "__fish_fm_using_subcommand help; and __fish_seen_subcommand_f
 complete -c fm -n "__fish_fm_using_subcommand help; and __fish_seen_subcommand_from daemon" -f -a "run" -d 'Start deckd and stay in the foreground until it stops, for a service manager'
 complete -c fm -n "__fish_fm_using_subcommand help; and __fish_seen_subcommand_from daemon" -f -a "restart" -d 'Move deckd and attached clients onto this fm\'s version, keeping every session'
 complete -c fm -n "__fish_fm_using_subcommand help; and __fish_seen_subcommand_from daemon" -f -a "stop" -d 'End every session, then deckd'
+complete -c fm -n "__fish_fm_using_subcommand help; and __fish_seen_subcommand_from daemon" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c fm -n "__fish_fm_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "get" -d 'Print one setting\'s value, or every setting'
 complete -c fm -n "__fish_fm_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "set" -d 'Change a setting, keeping the file\'s comments'
+complete -c fm -n "__fish_fm_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

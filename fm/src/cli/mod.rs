@@ -36,7 +36,7 @@ mod wait;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, report, say};
@@ -57,6 +57,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Claude(claude::Args),
     New(new::Args),
@@ -92,8 +93,18 @@ enum Command {
     Doctor(doctor::Args),
 }
 
+/// Its subcommands are empty until they are built.
 pub fn command() -> clap::Command {
     Cli::command()
+}
+
+/// Builds only the subcommand that is named, for a quick start. The overall help needs them all.
+fn parse(args: Vec<OsString>) -> Cli {
+    let mut cli = command();
+    if args.get(1).is_some_and(|word| cli.find_subcommand(word).is_none()) {
+        cli.build();
+    }
+    Cli::from_arg_matches(&cli.get_matches_from(args)).unwrap_or_else(|error| error.exit())
 }
 
 pub fn main() -> ExitCode {
@@ -105,7 +116,7 @@ pub fn main() -> ExitCode {
         }
         // Past clap, which would take a leading `--` for its own.
         [_, command, rest @ ..] if command == "claude" => claude::run(claude::Args { args: rest.to_vec() }),
-        _ => run(Cli::parse_from(args).command.unwrap_or(Command::Ls(ls::Args::default()))),
+        _ => run(parse(args).command.unwrap_or(Command::Ls(ls::Args::default()))),
     };
     outcome.unwrap_or_else(|error| report(&error))
 }

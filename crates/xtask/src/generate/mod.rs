@@ -51,7 +51,13 @@ fn files() -> Result<Vec<(&'static str, String)>> {
 
 fn completions(shell: Shell) -> Result<String> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut fm::command(), "fm", &mut script);
+    // Built first, or what follows `fm help` would be listed without descriptions.
+    let mut fm = fm::command().mut_subcommands(|command| {
+        let mut command = command.clone().bin_name(format!("fm {}", command.get_name()));
+        command.build();
+        command
+    });
+    clap_complete::generate(shell, &mut fm, "fm", &mut script);
     Ok(String::from_utf8(script)?)
 }
 
