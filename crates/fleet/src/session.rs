@@ -235,10 +235,24 @@ impl Session {
     pub fn describe_command(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
         // Settings given as JSON often hold a token.
         let words = words.into_iter().map(|word| {
-            word.as_ref()
-                .split_once("{\"")
-                .map_or(word.as_ref().to_owned(), |(before, _)| format!("{before}{{…}}"))
+            let word = word.as_ref();
+            let json = word.match_indices('{').find(|(at, _)| word[at + 1..].trim_start().starts_with('"'));
+            json.map_or_else(|| word.to_owned(), |(at, _)| format!("{}{{…}}", &word[..at]))
         });
         crate::text::shorten(&shell_words::join(words), MAX_COMMAND_CHARS)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn json_in_a_command_is_hidden_however_it_is_spaced() {
+        for json in [r#"{"token":"x"}"#, r#"{ "token": "x" }"#, "{\r\n  \"token\": \"x\"\r\n}"] {
+            let shown = Session::describe_command(["claude", &format!("--settings={json}")]);
+            assert_eq!(shown, "claude '--settings={…}'");
+        }
+        assert!(Session::describe_command(["echo", "{a,b}"]).contains("{a,b}"));
     }
 }
