@@ -13,6 +13,7 @@ pub mod session;
 pub mod settings;
 pub mod sizing;
 pub mod text;
+pub mod tier;
 
 pub use launch::Launch;
 pub use os_text::OsText;
