@@ -5,6 +5,7 @@ mod keeper;
 mod link;
 mod log;
 mod login;
+mod mark;
 mod os;
 mod role;
 mod server;
@@ -12,6 +13,7 @@ pub mod service;
 mod start;
 
 pub use login::logout_warning;
+pub use mark::is_marked;
 pub use os::{environment_of, parent_beyond_shell, resource_limits, wait_for_exit};
 pub use role::run_role_if_asked;
 pub use service::command;

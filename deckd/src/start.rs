@@ -6,12 +6,13 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
+use fleet::caller::Privilege;
 use protocol::paths::{OWN_PROGRAM, make_private};
 use protocol::{Paths, SESSION_VARIABLE, client};
 
-use crate::login;
 use crate::role::Role;
+use crate::{login, mark};
 
 /// Makes sure that deckd is running, and returns a warning for the person if there is one.
 pub fn start(paths: &Paths) -> anyhow::Result<Option<&'static str>> {
@@ -34,6 +35,8 @@ pub(crate) fn start_in(paths: &Paths, own_scope: bool) -> anyhow::Result<bool> {
     if client::connect(paths).is_ok() {
         return Ok(false);
     }
+    // It would inherit the mark, and take every agent that has it for the person.
+    ensure!(!mark::is_marked(paths), Privilege::Daemon.refusal(None));
     if own_scope {
         let [program, options @ ..] = login::OWN_SCOPE;
         let mut scoped = Command::new(program);

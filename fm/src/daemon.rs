@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, bail};
 use fleet::Settings;
+use fleet::caller::Privilege;
 use protocol::client::{self, Connection};
 use protocol::{Listed, Paths, Request, Response, settings_file};
 
@@ -108,6 +109,17 @@ impl Daemon {
 
     pub fn ask(&self, request: Request) -> anyhow::Result<Response> {
         Ok(self.converse(request)?.0)
+    }
+
+    /// Refuses an agent, before a command does by itself what only the person may. It starts no deckd, and
+    /// works without one.
+    pub fn ensure_person(&self, privilege: Privilege) -> anyhow::Result<()> {
+        let asked = Connection::request(&self.paths, &Request::May(privilege));
+        match asked.ok().and_then(|mut connection| connection.receive().ok()) {
+            Some(Response::Refused(why)) => bail!(why),
+            None if deckd::is_marked(&self.paths) => bail!(privilege.refusal(None)),
+            _ => Ok(()),
+        }
     }
 
     pub fn list(&self, all: bool) -> anyhow::Result<Vec<Listed>> {

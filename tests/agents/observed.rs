@@ -29,7 +29,7 @@ pub fn hooked_world() -> World {
 }
 
 #[track_caller]
-fn plain(world: &World) -> Agent<'_> {
+pub fn plain(world: &World) -> Agent<'_> {
     let agent = Agent::launch(world, world.command("claude"));
     agent.expect_turn_over("idle");
     agent

@@ -267,14 +267,8 @@ fn with_no_environment_stored_it_gets_the_login_shells_as_it_is_now() {
     agent.terminal.wait_for_exit();
     agent.expect("exited");
 
-    // The machine's own profile resets PATH, and could lead to its own claude.
-    set(&world, "claude.command", world.path("bin/claude").to_str().unwrap());
-    let mut profile = String::from("echo a profile that talks\n");
-    for (name, value) in world.command("sh").get_envs() {
-        profile += &format!("export {}='{}'\n", name.display(), value.unwrap().display());
-    }
     for value in ["first", "second"] {
-        world.write("home/.profile", format!("{profile}export FROM_PROFILE={value}\n"));
+        write_profile(&world, &format!("echo a profile that talks\nexport FROM_PROFILE={value}\n"));
         agent.fm("resume", &[]);
         agent.expect("idle");
         assert_eq!(variable(&agent, "FROM_PROFILE").as_deref(), Some(value));

@@ -43,6 +43,17 @@ pub fn set(world: &World, key: &str, value: &str) {
     world.ok(&["config", "set", key, value]);
 }
 
+/// Gives the login shell this world's environment, and then `more`. A test that resumes an ended session needs it.
+pub fn write_profile(world: &World, more: &str) {
+    // The machine's own profile resets PATH, and could lead to its own claude.
+    set(world, "claude.command", world.path("bin/claude").to_str().unwrap());
+    let mut profile = String::new();
+    for (name, value) in world.command("sh").get_envs() {
+        profile += &format!("export {}='{}'\n", name.display(), value.unwrap().display());
+    }
+    world.write("home/.profile", profile + more);
+}
+
 pub fn edit_json(world: &World, path: &str, edit: impl FnOnce(&mut Value)) {
     let mut value = serde_json::from_str(&world.read(path)).unwrap();
     edit(&mut value);

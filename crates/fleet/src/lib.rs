@@ -2,6 +2,7 @@
 
 pub mod activity;
 pub mod agent;
+pub mod caller;
 pub mod event;
 mod launch;
 pub mod message;

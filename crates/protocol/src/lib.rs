@@ -6,6 +6,7 @@ pub mod frame;
 pub mod handshake;
 mod messages;
 pub mod paths;
+mod privilege;
 pub mod settings_file;
 pub mod spool;
 

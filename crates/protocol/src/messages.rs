@@ -1,5 +1,6 @@
 //! One request a connection, after the handshake, and what comes back.
 
+use fleet::caller::Privilege;
 use fleet::event::Event;
 use fleet::message::{Message, MessageId};
 use fleet::notices::Style;
@@ -22,6 +23,8 @@ pub const HOOKED_VARIABLE: &str = "FM_HOOKED";
 #[serde(rename_all = "snake_case")]
 pub enum Request {
     Status,
+    /// Does nothing, but is refused as that act would be. For what the client does by itself.
+    May(Privilege),
     List {
         all: bool,
     },

@@ -12,18 +12,27 @@ use serde::de::DeserializeOwned;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
-pub struct Wire(AsyncFd<UnixStream>);
+use crate::os::Peer;
+
+pub struct Wire {
+    stream: AsyncFd<UnixStream>,
+    accepted_at: jiff::Timestamp,
+}
 
 impl Wire {
     pub fn new(stream: UnixStream) -> io::Result<Wire> {
         stream.set_nonblocking(true)?;
-        watch(stream, Interest::READABLE).map(Wire)
+        Ok(Wire { stream: watch(stream, Interest::READABLE)?, accepted_at: jiff::Timestamp::now() })
+    }
+
+    pub fn peer(&self) -> anyhow::Result<Peer> {
+        Peer::of(self.as_fd(), self.accepted_at)
     }
 
     /// Returns once `frames` has a frame to take. Safe to cancel.
     pub async fn wait_for_frame(&self, frames: &mut Frames) -> io::Result<()> {
         while !frames.is_ready()? {
-            self.0.async_io(Interest::READABLE, |stream| frames.fill(stream)).await?;
+            self.stream.async_io(Interest::READABLE, |stream| frames.fill(stream)).await?;
         }
         Ok(())
     }
@@ -53,7 +62,7 @@ impl Wire {
 
 impl AsFd for Wire {
     fn as_fd(&self) -> std::os::fd::BorrowedFd<'_> {
-        self.0.as_fd()
+        self.stream.as_fd()
     }
 }
 

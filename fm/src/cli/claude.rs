@@ -2,7 +2,7 @@ use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 
 use fleet::{Launch, Settings};
-use protocol::Request;
+use protocol::{Paths, Request};
 
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, say};
@@ -34,6 +34,8 @@ pub fn run(Args { args }: Args) -> Outcome {
                 busy::warn(&daemon, &start);
                 return attach::new(&daemon, start);
             }
+            // An agent may not start deckd, and that is no reason to run plain claude.
+            Err(error) if Paths::from_env().is_ok_and(|paths| deckd::is_marked(&paths)) => return Err(error),
             Err(error) => say(format_args!(
                 "{error:#}\nfm: running plain claude instead; it will end with this terminal"
             )),

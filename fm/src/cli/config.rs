@@ -2,6 +2,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::builder::{PossibleValue, TypedValueParser};
+use fleet::caller::Privilege;
 use fleet::settings::{self, Setting, project};
 use protocol::settings_file;
 
@@ -60,6 +61,9 @@ impl TypedValueParser for KeyParser {
 }
 
 pub fn run(daemon: &Daemon, Args { project, action }: Args) -> Outcome {
+    if matches!(action, Action::Set { .. }) {
+        daemon.ensure_person(Privilege::Settings)?;
+    }
     if project { in_project(daemon, action) } else { in_general(daemon, action) }?;
     // Read again, as this may have mended the file.
     Daemon::locate()?.mistake.inspect(|mistake| say(mistake));

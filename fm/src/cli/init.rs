@@ -2,6 +2,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use fleet::caller::Privilege;
 
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, print, report, say};
@@ -28,6 +29,9 @@ pub struct Args {
 }
 
 pub fn run(daemon: &Daemon, args: Args) -> Outcome {
+    if !args.dry_run {
+        daemon.ensure_person(Privilege::Settings)?;
+    }
     let site = Site::from_env(&daemon.paths)?;
     let manager = Manager::NATIVE;
     let shell = Shell::from_env();

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
+use fleet::caller::Privilege;
 use fleet::text::printable;
 use fleet::{SessionId, State, message, names};
 use protocol::{Request, Response, Start, client};
@@ -56,6 +57,7 @@ pub fn run(daemon: &Daemon, Args { name, repo, worktree, task, args }: Args) -> 
         move_to(&mut start, &real.with_context(|| format!("cannot start in {}", shown(&dir)))?);
     }
     daemon.start()?;
+    daemon.ensure_person(Privilege::Start)?;
     let id = if worktree {
         start_in_worktree(daemon, start)?
     } else {

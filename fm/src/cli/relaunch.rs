@@ -1,3 +1,4 @@
+use fleet::caller::Privilege;
 use fleet::{Kind, Session, State};
 use protocol::Request;
 
@@ -22,6 +23,8 @@ pub struct Args {
 
 pub fn run(daemon: &Daemon, Args { idle, force, session }: Args) -> Outcome {
     daemon.start()?;
+    // With --idle, a refusal of each session would pass for success.
+    daemon.ensure_person(Privilege::End)?;
     let is_running = |it: &Session| it.kind == Kind::Claude && it.state != State::Parked;
     let sessions = match session {
         Some(session) => vec![daemon.describe(&session)?.session],

@@ -2,6 +2,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use fleet::caller::Privilege;
 use fleet::text::{printable, shorten};
 use fleet::{Session, Worktree, names};
 use protocol::Request;
@@ -33,6 +34,7 @@ pub struct Args {
 
 pub fn run(daemon: &Daemon, Args { force, keep_worktree, sessions }: Args) -> Outcome {
     daemon.start()?;
+    daemon.ensure_person(Privilege::Remove)?;
     let interrupts = Interrupts::watch()?;
     super::for_each(sessions, |wanted| {
         let all = daemon.list(true)?;

@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
 use anyhow::Context;
+use fleet::caller::Privilege;
 
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, print, report};
@@ -19,6 +20,9 @@ pub struct Args {
 }
 
 pub fn run(daemon: &Daemon, Args { dry_run }: Args) -> Outcome {
+    if !dry_run {
+        daemon.ensure_person(Privilege::Settings)?;
+    }
     let site = Site::from_env(&daemon.paths)?;
     let (mut status, mut found_any) = (ExitCode::SUCCESS, false);
     for place in site.places() {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fleet::SessionId;
+use fleet::caller::Privilege;
 use protocol::handshake::Control;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
@@ -42,6 +43,9 @@ pub enum Phase {
 
 impl Core {
     pub(super) fn control(&mut self, control: Control, wire: Rc<Wire>) {
+        if let Err(why) = self.admit(Privilege::Daemon, &wire) {
+            return refuse(wire, why);
+        }
         match control {
             _ if !matches!(self.phase, Phase::Serving) => {
                 refuse(wire, "deckd is already stopping or restarting".into())

@@ -169,6 +169,9 @@ impl Core {
         {
             log!("session {id} starts without hooks: {error}");
         }
+        if record.kind == Kind::Claude {
+            crate::mark::apply(&self.shared.paths, &mut launch);
+        }
         let state = if record.kind == Kind::Claude { State::Starting } else { State::Running };
         let next = Session { run: record.run + 1, state, ..record.clone() };
         self.keeper

@@ -1,6 +1,7 @@
 //! The one loop that owns the records. Everything that can change one arrives here as an [`Event`] or a
 //! [`Call`], and nothing here waits. Output and keystrokes never pass through it.
 
+mod callers;
 mod control;
 mod launch;
 mod messages;

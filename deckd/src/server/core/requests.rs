@@ -31,6 +31,9 @@ impl Core {
         if answer.is_closed() {
             return;
         }
+        if let Some(Err(why)) = request.privilege().map(|privilege| self.admit(privilege, &wire)) {
+            return drop(answer.send(why.into()));
+        }
         let starts = matches!(request, Request::Start(_) | Request::Resume { .. } | Request::Park { .. });
         if starts && matches!(self.phase, Phase::Restarting(_) | Phase::Quitting(_) | Phase::Leaving) {
             // Hang up in a moment, and the client asks whichever deckd there is by then.
@@ -54,6 +57,7 @@ impl Core {
                 let clients = self.running.values().map(|it| it.live.clients()).sum();
                 Response::Status { sessions: self.running.len(), clients }.into()
             }
+            Request::May(_) => Response::Done.into(),
             Request::List { all } => {
                 let records = self.present.values().chain(self.ended.values().take_while(|_| all));
                 let mut rows: Vec<Listed> = records
@@ -144,7 +148,7 @@ impl Core {
 
     pub(super) fn attach(&mut self, id: SessionId, attach: Attach, wire: &Rc<Wire>) -> anyhow::Result<Step> {
         ensure!(attach.inside != Some(id), "this terminal is inside that session, so it cannot show it");
-        self.note_ssh_agent(attach.ssh_agent.as_ref());
+        self.note_ssh_agent(attach.ssh_agent.as_ref().filter(|_| !attach.seat.read_only));
         let Some(Session { name, state, ending, .. }) = self.present.get(&id).map(managed).transpose()?
         else {
             return Ok(self.found(id));
@@ -155,9 +159,11 @@ impl Core {
                 Step::Now(Answer::Attached(live.clone()))
             }
             None if *state == State::Parked && attach.again => Response::Parked.into(),
-            None if *state == State::Parked && attach.seat.read_only => {
+            // One who only looks brings nothing back.
+            _ if attach.seat.read_only && (*state == State::Parked || *ending == Some(Ending::Park)) => {
                 bail!("{name} is parked; `fm resume {id}` brings it back")
             }
+            _ if attach.seat.read_only => Step::Wait(id, Until::Started(Some(attach))),
             _ => {
                 self.fit_recipe(id, attach.seat.size);
                 self.resume(id)?;

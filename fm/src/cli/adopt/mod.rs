@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
+use fleet::caller::Privilege;
 use fleet::text::printable;
 use fleet::{Kind, Launch, Session, SessionId};
 use protocol::{Request, Response, Start};
@@ -74,6 +75,8 @@ pub fn run(daemon: &Daemon, Args { detach, yes, list, json, all, conversation }:
     }
 
     // All that can be refused comes before anything is ended.
+    daemon.start()?;
+    daemon.ensure_person(Privilege::Start)?;
     let start = describe(daemon, &transcript)?;
     if !detach && !attach::has_terminal() {
         return Err(usage("attaching needs a terminal (over ssh, pass -t); --detach does not"));

@@ -1,11 +1,15 @@
 //! What is particular to Linux.
 
+mod peer;
+
 use std::io;
 use std::os::fd::OwnedFd;
 use std::time::Instant;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, PidfdFlags, Signal};
+
+pub use self::peer::{Peer, own_mark_limit, put_mark_limit};
 
 /// A handle on one process, which stays true to it when its id is used again, and becomes readable
 /// when it ends.

@@ -1,0 +1,36 @@
+//! Which requests only the person may make.
+
+use fleet::caller::Privilege;
+
+use crate::Request;
+
+impl Request {
+    /// `None` if it only looks, which agents may too. Every request is named, so a new one has to be judged.
+    pub fn privilege(&self) -> Option<Privilege> {
+        match self {
+            Request::Status
+            | Request::List { .. }
+            | Request::Describe { .. }
+            | Request::Screen { .. }
+            | Request::Logs { .. }
+            | Request::Search { .. }
+            | Request::Wait { .. }
+            | Request::Messages { .. }
+            | Request::AwaitMessage { .. }
+            | Request::Events { .. } => None,
+            Request::Attach { attach, .. } => (!attach.seat.read_only).then_some(Privilege::Type),
+            Request::Keys { .. }
+            | Request::Send { .. }
+            | Request::Resend(_)
+            | Request::Cancel(_)
+            | Request::Stop { .. } => Some(Privilege::Type),
+            Request::Start(_) | Request::Resume { .. } => Some(Privilege::Start),
+            Request::Kill { .. } | Request::Park { .. } => Some(Privilege::End),
+            Request::Rename { .. } => Some(Privilege::Rename),
+            Request::Remove { .. } => Some(Privilege::Remove),
+            Request::Review { .. } => Some(Privilege::Review),
+            Request::Quiet { .. } => Some(Privilege::Quiet),
+            Request::May(privilege) => Some(*privilege),
+        }
+    }
+}
