@@ -181,6 +181,13 @@ pub struct Mistake {
     pub message: String,
 }
 
+impl Mistake {
+    /// On the line of `text` that has the byte at `offset`.
+    pub fn at(text: &str, offset: usize, message: String) -> Mistake {
+        Mistake { line: Some(line_at(text, offset)), message }
+    }
+}
+
 impl Setting {
     /// The setting with this key, in any letter case and with `-` for `_`.
     pub fn find(key: &str) -> Result<&'static Setting, Mistake> {

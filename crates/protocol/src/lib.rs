@@ -9,6 +9,7 @@ pub mod paths;
 mod privilege;
 pub mod settings_file;
 pub mod spool;
+pub mod tiering;
 
 pub use fleet::{Launch, OsText};
 pub use messages::*;

@@ -32,6 +32,11 @@ impl Paths {
         Ok(Paths { state: state.join("fm"), settings: xdg.config_dir().join("fm/config.toml") })
     }
 
+    /// The person's own risk tiers.
+    pub fn tiers(&self) -> PathBuf {
+        self.settings.with_file_name("tiers.json")
+    }
+
     /// Held by deckd for as long as it runs.
     pub fn lock(&self) -> PathBuf {
         self.state.join("deckd.lock")

@@ -91,6 +91,6 @@ fn io_mistake(error: io::Error) -> Mistake {
 }
 
 /// A missing file reads as an empty one.
-fn read(path: &Path) -> Result<String, Mistake> {
+pub(crate) fn read(path: &Path) -> Result<String, Mistake> {
     settings::decode(&files::read(path, MAX_MB).map_err(io_mistake)?.unwrap_or_default())
 }

@@ -1,0 +1,104 @@
+//! Risk tiers on the real file system, with the person's `tiers.json`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use fleet::tier::Verdict;
+use serde_json::Value;
+use tiers::{Files, Listed, Set, Site};
+
+use crate::{Paths, files, settings_file};
+
+pub struct Tiers {
+    set: Set,
+    fingerprint: u64,
+}
+
+impl Tiers {
+    pub fn shipped() -> Tiers {
+        Tiers { set: Set::shipped(), fingerprint: 0 }
+    }
+
+    /// The shipped set, as the person's file changes it. The error names the file, the line and what to do.
+    pub fn load(paths: &Paths) -> Result<Tiers, String> {
+        let path = paths.tiers();
+        let load = |text: String| {
+            let fingerprint = match text.is_empty() && !path.exists() {
+                true => 0,
+                false => twox_hash::XxHash64::oneshot(0, text.as_bytes()).max(1),
+            };
+            Ok(Tiers { set: Set::with_file(&text)?, fingerprint })
+        };
+        settings_file::read(&path).and_then(load).map_err(|mistake| {
+            let mistake = fleet::text::one_line(&mistake.to_string());
+            format!("{}: {mistake}. Correct the file, and check it with `fm doctor`", path.display())
+        })
+    }
+
+    /// Stands for the text of the person's file, and is the same in every run. With no file it is 0.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = Listed<'_>> {
+        self.set.all()
+    }
+
+    /// The tier of a tool call made in `cwd`, for the repository that `cwd` is in.
+    pub fn classify(&self, paths: &Paths, tool: &str, input: &Value, cwd: &Path, home: &Path) -> Verdict {
+        self.classify_in(paths, tool, input, cwd, cwd, home)
+    }
+
+    /// Likewise for the repository of `project`, where the session started, wherever it has moved since.
+    pub fn classify_in(
+        &self,
+        paths: &Paths,
+        tool: &str,
+        input: &Value,
+        cwd: &Path,
+        project: &Path,
+        home: &Path,
+    ) -> Verdict {
+        let claude = std::env::var_os("CLAUDE_CONFIG_DIR").map(PathBuf::from).filter(|it| it.is_absolute());
+        let mut own = vec![paths.state.clone(), paths.settings.clone(), paths.tiers()];
+        own.extend(paths.settings.parent().map(Path::to_owned));
+        let site = Site {
+            files: &Disk,
+            cwd,
+            repo: &checkout(project, cwd, home),
+            home,
+            claude: &claude.unwrap_or_else(|| home.join(".claude")),
+            own: &own,
+            worktrees: &paths.worktrees(),
+        };
+        tiers::classify(&self.set, &site, tool, input)
+    }
+}
+
+/// The top of the checkout that a session works in, or `project` itself if that is in none. A repository of
+/// dotfiles in the home folder does not count.
+fn checkout(project: &Path, cwd: &Path, home: &Path) -> PathBuf {
+    let mut folders = project.ancestors().take_while(|folder| !home.starts_with(folder));
+    let top = folders.find(|folder| folder.join(".git").exists()).unwrap_or(project);
+    // Claude Code moves a session into a worktree of its own making.
+    let worktrees = top.join(".claude/worktrees");
+    let worktree = cwd.ancestors().find(|it| it.parent() == Some(&worktrees) && it.join(".git").is_file());
+    worktree.unwrap_or(top).to_owned()
+}
+
+struct Disk;
+
+impl Files for Disk {
+    fn link(&self, path: &Path) -> Option<PathBuf> {
+        fs::read_link(path).ok()
+    }
+
+    fn read(&self, path: &Path) -> Option<String> {
+        let bytes = Some(path).filter(|it| it.is_file()).and_then(|it| files::read(it, 1).ok()?)?;
+        Some(fleet::text::decode(&bytes).unwrap_or_else(|partly| partly))
+    }
+
+    fn list(&self, folder: &Path, max: usize) -> Vec<PathBuf> {
+        fs::read_dir(folder).into_iter().flatten().flatten().take(max).map(|it| it.path()).collect()
+    }
+}
