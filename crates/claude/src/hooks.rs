@@ -3,6 +3,7 @@
 use fleet::activity::{Failure, Need, Sign, Turn};
 use fleet::agent::{Opening, Report};
 use fleet::message::fingerprint;
+use fleet::request::{Call, Closing};
 use fleet::text::shorten;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,8 @@ pub const EVENTS: &[&str] = &[
 pub const STATUS_LINE: &str = "StatusLine";
 /// The hook takes a millisecond; this is for a disk that hangs.
 const TIMEOUT_SECONDS: u32 = 5;
+/// The hook for a permission waits for as long as the person takes.
+const WAITING_SECONDS: u32 = 7 * 24 * 60 * 60;
 /// What is kept of a command, a prompt or a reply.
 const MAX_CHARS: usize = 300;
 const READING_TOOLS: &[&str] =
@@ -25,8 +28,11 @@ const READING_TOOLS: &[&str] =
 
 /// The value of the `hooks` setting that runs `command` on each of [`EVENTS`].
 pub fn settings(command: &str) -> Value {
-    let entry = json!([{"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]}]);
-    EVENTS.iter().map(|&event| (event, entry.clone())).collect()
+    let entry = |event| {
+        let timeout = if event == "PermissionRequest" { WAITING_SECONDS } else { TIMEOUT_SECONDS };
+        json!([{"hooks": [{"type": "command", "command": command, "timeout": timeout}]}])
+    };
+    EVENTS.iter().map(|&event| (event, entry(event))).collect()
 }
 
 /// What fm keeps of a payload: no file contents and no tool output. Hooks of one version are read by a
@@ -45,6 +51,7 @@ pub struct Hook {
     pub text: String,
     prompt: Option<u64>,
     is_subagent: bool,
+    agent: String,
     subagents_left: bool,
     work_left: bool,
     model: Option<String>,
@@ -139,6 +146,7 @@ impl Hook {
             text: shorten(text.unwrap_or_default(), MAX_CHARS),
             prompt: it.prompt.as_deref().map(fingerprint),
             is_subagent: it.agent_id.is_some(),
+            agent: it.agent_id.unwrap_or_default(),
             subagents_left: tasks.iter().any(|task| task["type"] == "subagent"),
             work_left: !tasks.is_empty() || it.session_crons.is_some_and(|crons| !crons.is_empty()),
             model: it.model.as_str().or(it.model["id"].as_str()).map(String::from),
@@ -166,8 +174,35 @@ impl Hook {
         !self.is_subagent && matches!(&*self.event, "PostToolBatch" | "Stop" | "StopFailure")
     }
 
+    fn call_name(&self) -> String {
+        format!("{} {}", self.tool, self.text)
+    }
+
+    /// The call that `payload`, which this was trimmed from at `at`, is about.
+    pub fn call(&self, at: jiff::Timestamp, payload: &[u8]) -> Option<Call> {
+        Some(Call {
+            nonce: at,
+            tool: self.tool.clone(),
+            input: serde_json::from_slice::<Value>(payload).ok()?.get_mut("tool_input")?.take(),
+            cwd: self.cwd.clone(),
+            agent: self.agent.clone(),
+            name: self.call_name(),
+        })
+    }
+
+    pub fn closing(&self) -> Option<Closing> {
+        let agent = self.agent.clone();
+        match &*self.event {
+            "PostToolUse" | "PostToolUseFailure" => Some(Closing::Call { agent, name: self.call_name() }),
+            "PostToolBatch" | "Stop" | "StopFailure" => Some(Closing::Agent(agent)),
+            "SubagentStop" if !agent.is_empty() => Some(Closing::Agent(agent)),
+            "SessionEnd" => Some(Closing::All),
+            _ => None,
+        }
+    }
+
     pub fn report(&self, pid: Option<u32>) -> Report {
-        let call = format!("{} {}", self.tool, self.text);
+        let call = self.call_name();
         let need = if self.tool == "AskUserQuestion" { Need::Answer } else { Need::Approval };
         let (working, is_manual) = (Sign::Turn(Turn::Working), self.cause == "manual");
         let mut signs = match &*self.event {

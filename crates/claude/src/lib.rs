@@ -1,10 +1,14 @@
 //! All that fm knows about Claude Code.
 
 pub mod args;
+pub mod asking;
+pub mod dialog;
 pub mod hooks;
 pub mod launch;
 pub mod presence;
+pub mod rules;
 pub mod screen;
+mod splice;
 pub mod status;
 pub mod transcript;
 pub mod typing;

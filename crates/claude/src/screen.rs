@@ -6,6 +6,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use fleet::activity::{Need, Screen};
 use terminal::View;
 
+use crate::dialog::Dialog;
+
 const PROMPT: &str = "❯\u{a0}";
 #[rustfmt::skip]
 const MODES: [(&str, &str); 6] = [
@@ -18,6 +20,8 @@ const DIALOG_ROWS: usize = 12;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sight {
     pub screen: Screen,
+    /// `None` also for one that a draft has disabled.
+    pub dialog: Option<Dialog>,
     /// What is in the input box, or as much of its end as shows. `None` if there is no box.
     pub draft: Option<String>,
     /// Changes when the conversation does, but not with the spinner or a clock.
@@ -32,8 +36,10 @@ pub struct Sight {
 
 pub fn read(view: &View) -> Sight {
     let Some((top, bottom)) = input_box(&view.rows) else {
+        let need = dialog(&view.rows);
         return Sight {
-            screen: dialog(&view.rows).map_or(Screen::Other, Screen::Dialog),
+            screen: need.map_or(Screen::Other, Screen::Dialog),
+            dialog: need.and_then(|_| Dialog::read(&view.rows)),
             draft: None,
             gist: gist(&view.rows),
             mode: None,
@@ -60,6 +66,7 @@ pub fn read(view: &View) -> Sight {
     };
     Sight {
         screen,
+        dialog: None,
         draft: draft(view, top + 1..bottom),
         gist: gist(&above[..spinner.unwrap_or(top)]),
         mode: MODES.iter().find(|(words, _)| mentions(below, words)).map(|(_, mode)| *mode),

@@ -11,6 +11,7 @@ pub enum Source {
     State,
     Hook,
     Message,
+    Request,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,7 +20,7 @@ pub struct Event {
     pub at: Timestamp,
     pub session: SessionId,
     pub kind: Source,
-    /// The new state, the hook's event, or the message's new state.
+    /// The new state, the hook's event, or what became of the message or the request.
     pub name: String,
     pub detail: String,
 }

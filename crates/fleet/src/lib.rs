@@ -3,13 +3,17 @@
 pub mod activity;
 pub mod agent;
 pub mod caller;
+pub mod audit;
 pub mod event;
 mod launch;
 pub mod message;
 pub mod names;
 pub mod notices;
 mod os_text;
+pub mod request;
+pub mod rules;
 pub mod search;
+pub mod secrets;
 pub mod session;
 pub mod settings;
 pub mod sizing;

@@ -25,6 +25,9 @@ pub struct Settings {
     pub notify_command: String,
     pub notify_grace: SignedDuration,
     pub notify_remind: SignedDuration,
+    pub guard: bool,
+    /// Zero is never.
+    pub offer_rule_after: u32,
 }
 
 impl Default for Settings {
@@ -42,13 +45,15 @@ impl Default for Settings {
             notify_command: String::new(),
             notify_grace: SignedDuration::from_secs(3),
             notify_remind: SignedDuration::from_mins(10),
+            guard: false,
+            offer_rule_after: 5,
         }
     }
 }
 
 /// One field of [`Settings`], or of a [`project::Project`].
 pub struct Setting<Of = Settings> {
-    /// `section.name`
+    /// `section.name`, or a name alone.
     pub key: &'static str,
     pub help: &'static str,
     get: fn(&Of) -> Value,
@@ -84,6 +89,13 @@ pub const ALL: &[Setting] = &[
         set: |it, text| switch(text).map(|on| it.program_status = on),
     },
     Setting {
+        key: "guard",
+        help: "Whether a [Destructive](tiers.md) call always asks you, whatever Claude Code's permission mode and \
+               allow rules.",
+        get: |it| it.guard.into(),
+        set: |it, text| switch(text).map(|on| it.guard = on),
+    },
+    Setting {
         key: "history.max_mb",
         help: "The megabytes of output kept for each session. The oldest goes first.",
         get: |it| i64::from(it.history_max_mb).into(),
@@ -91,7 +103,7 @@ pub const ALL: &[Setting] = &[
     },
     Setting {
         key: "history.days",
-        help: "The days that output, events and messages are kept. A session's row in `fm ls --all` stays until `fm rm`.",
+        help: "The days that output, events, messages and audited answers are kept. A session's row in `fm ls --all` stays until `fm rm`.",
         get: |it| i64::from(it.history_days).into(),
         set: |it, text| whole_number(text, 36_500).map(|number| it.history_days = number),
     },
@@ -145,6 +157,16 @@ pub const ALL: &[Setting] = &[
         help: "Park a Claude session that has been idle this long. 0 is never.",
         get: |it| amount(it.park_after, 60),
         set: |it, text| duration(text, 60).map(|time| it.park_after = time),
+    },
+    Setting {
+        key: "rules.offer_after",
+        help: "Offer a [rule](inbox.md#rules) once you have allowed the same Safe command this often in a \
+               repository. 0 is never.",
+        get: |it| i64::from(it.offer_rule_after).into(),
+        set: |it, text| {
+            let number = text.trim().parse().map_err(|_| "use a whole number, or 0 for never".to_owned());
+            number.map(|number| it.offer_rule_after = number)
+        },
     },
 ];
 

@@ -2,11 +2,28 @@
 
 /// `text` with every character that could move the cursor, restyle or reorder a terminal spelled out.
 pub fn printable(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
+    let (mut out, mut before) = (String::with_capacity(text.len()), ' ');
     for c in text.chars() {
-        if is_hidden(c) { out.extend(c.escape_default()) } else { out.push(c) }
+        // Joiners and selectors belong in emoji and some scripts. Elsewhere they hide something.
+        let is_adrift = is_selector(c) && (before.is_ascii() || is_selector(before))
+            || matches!(c, '\u{200c}' | '\u{200d}') && (before.is_ascii() || before == c);
+        if is_hidden(c) || is_adrift {
+            out.extend(c.escape_default())
+        } else {
+            out.push(c)
+        }
+        before = c;
     }
     out
+}
+
+fn is_selector(c: char) -> bool {
+    matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}')
+}
+
+/// Each line of `text`, [`printable`], with tabs as spaces.
+pub fn printable_lines(text: &str) -> impl Iterator<Item = String> {
+    text.split_terminator('\n').map(|line| printable(&line.replace('\t', "    ")))
 }
 
 /// [`printable`], with each run of white space as one space.
@@ -41,6 +58,12 @@ mod tests {
     #[test]
     fn controls_are_spelled_out() {
         assert_eq!(printable("a\x1b[2J\n\u{202e}é"), "a\\u{1b}[2J\\n\\u{202e}é");
+    }
+
+    #[test]
+    fn joiners_and_selectors_stay_only_where_they_belong() {
+        assert_eq!(printable("r\u{200d}m ⚠\u{fe0f}\u{e0101}"), "r\\u{200d}m ⚠\u{fe0f}\\u{e0101}");
+        assert_eq!(printable("🏳\u{fe0f}\u{200d}🌈"), "🏳\u{fe0f}\u{200d}🌈");
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use toml_edit::Table;
 
-use super::{Mistake, Setting, edit_under, line_at, normal, read_table};
+use super::{Mistake, Setting, edit_under, line_at, normal, read_table, switch};
 
 const TABLE: &str = "project";
 
@@ -16,11 +16,18 @@ pub type Projects = BTreeMap<String, Project>;
 /// An empty command is none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Project {
+    pub allow_safe: bool,
     pub setup: String,
     pub teardown: String,
 }
 
 pub const ALL: &[Setting<Project>] = &[
+    Setting {
+        key: "allow_safe",
+        help: "Whether [Safe](tiers.md) requests are allowed without asking you. Each is in `fm audit`.",
+        get: |it| it.allow_safe.into(),
+        set: |it, text| switch(text).map(|on| it.allow_safe = on),
+    },
     Setting {
         key: "setup",
         help: "A command that `sh` runs in each new [worktree](worktrees.md) before its session starts. If it \

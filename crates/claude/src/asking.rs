@@ -1,0 +1,184 @@
+//! What a tool call asks of the person, and how a hook gives their answer.
+
+use std::time::Duration;
+
+use fleet::request::answer::Answer;
+use fleet::request::{Call, Choice, Content, Format, Kind, Question};
+use fleet::text::{one_line, shorten};
+use serde_json::{Value, json};
+
+const SUMMARY_CHARS: usize = 300;
+/// After this a diff is still right, but may not be the shortest.
+const DIFF_PATIENCE: Duration = Duration::from_millis(200);
+
+/// The file that the call would change, whose present text [`content`] wants.
+pub fn edited_file(call: &Call) -> Option<&str> {
+    call.input["file_path"].as_str().filter(|_| matches!(&*call.tool, "Edit" | "MultiEdit" | "Write"))
+}
+
+/// The one thing that most tools are about: a command, a path, an address or a query.
+pub(crate) fn subject(input: &Value) -> Option<(&'static str, &str)> {
+    let names = ["command", "file_path", "notebook_path", "url", "pattern", "query", "skill"];
+    names.into_iter().find_map(|name| Some((name, input[name].as_str()?)))
+}
+
+/// Every part of the call's input is in the body or the notes.
+pub fn content(call: &Call, old_text: Option<&str>) -> Content {
+    let input = &call.input;
+    let relative = |path: &str| path.strip_prefix(&format!("{}/", call.cwd)).unwrap_or(path).to_owned();
+    let questions: Vec<Question> = list(&input["questions"]).iter().map(question).collect();
+    let (kind, format, summary, body, shown): (_, _, _, _, &[&str]) = match (&*call.tool, edited_file(call)) {
+        ("AskUserQuestion", _) if !questions.is_empty() => {
+            let summary = questions.iter().map(|it| &*it.question).collect::<Vec<_>>().join(" ");
+            let body = list(&input["questions"]).iter().map(describe).collect::<Vec<_>>().join("\n");
+            (Kind::Question(questions), Format::Text, summary, body, &["questions"])
+        }
+        ("ExitPlanMode", _) => {
+            let plan = text(&input["plan"]);
+            let title =
+                plan.lines().map(|line| line.trim_start_matches('#').trim()).find(|it| !it.is_empty());
+            (
+                Kind::Plan,
+                Format::Markdown,
+                title.unwrap_or("a plan").to_owned(),
+                plan,
+                &["plan", "planFilePath"],
+            )
+        }
+        (_, Some(path)) => {
+            let shown = &["file_path", "content", "old_string", "new_string", "replace_all", "edits"];
+            (Kind::Permission, Format::Diff, relative(path), diff(&relative(path), input, old_text), shown)
+        }
+        _ if let Some(command) = call.command() => {
+            (Kind::Permission, Format::Command, command.to_owned(), command.to_owned(), &["command"])
+        }
+        _ => {
+            let summary = subject(input).map_or_else(|| input.to_string(), |(_, it)| relative(it));
+            let body = fields(input, &[]).join("\n");
+            let (summary, notes) = (summarize(&summary), Vec::new());
+            return Content { kind: Kind::Permission, summary, body, format: Format::Text, notes };
+        }
+    };
+    let notes = fields(input, shown).iter().map(|note| shorten(note, 10 * SUMMARY_CHARS)).collect();
+    Content { kind, summary: summarize(&summary), body, format, notes }
+}
+
+fn summarize(text: &str) -> String {
+    shorten(&one_line(&shorten(&text.trim().replace('\n', " ⏎ "), 2 * SUMMARY_CHARS)), SUMMARY_CHARS)
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn fields(input: &Value, but: &[&str]) -> Vec<String> {
+    let all = input.as_object().into_iter().flatten().filter(|(name, _)| !but.contains(&name.as_str()));
+    all.map(|(name, value)| {
+        format!("{name}: {}", value.as_str().map_or_else(|| format!("{value:#}"), String::from))
+    })
+    .collect()
+}
+
+fn question(it: &Value) -> Question {
+    let choice = |it: &Value| Choice { label: text(&it["label"]), description: text(&it["description"]) };
+    Question {
+        question: text(&it["question"]),
+        header: text(&it["header"]),
+        multi_select: it["multiSelect"] == true,
+        options: list(&it["options"]).iter().map(choice).collect(),
+    }
+}
+
+fn describe(question: &Value) -> String {
+    let several = if question["multiSelect"] == true { " (any of these)" } else { "" };
+    let options = list(&question["options"]).iter().map(|it| {
+        let preview: String = text(&it["preview"]).lines().map(|line| format!("      {line}\n")).collect();
+        format!("  - {}: {}\n{preview}", text(&it["label"]), text(&it["description"]))
+    });
+    format!("{}{several}\n{}", text(&question["question"]), options.collect::<String>())
+}
+
+/// Against the file where the edits apply to it, and otherwise of each edit's own two texts.
+fn diff(path: &str, input: &Value, old_text: Option<&str>) -> String {
+    let hunks = |old: &str, new: &str| {
+        similar::TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(old, new).unified_diff().to_string()
+    };
+    let edits = input["edits"].as_array().map_or(std::slice::from_ref(input), Vec::as_slice);
+    let texts = |edit: &Value| (text(&edit["old_string"]), text(&edit["new_string"]));
+    let apply = |file: String, edit: &Value| {
+        let (old, new) = texts(edit);
+        let count = if edit["replace_all"] == true { file.matches(&old).count() } else { 1 };
+        let is_sane = !old.is_empty() && file.contains(&old) && count.saturating_mul(new.len()) <= 8 << 20;
+        is_sane.then(|| file.replacen(&old, &new, count))
+    };
+    let new_text = input["content"].as_str().map(String::from);
+    let hunks = match new_text.or_else(|| edits.iter().try_fold(old_text?.to_owned(), apply)) {
+        Some(new) => hunks(old_text.unwrap_or_default(), &new),
+        None => edits.iter().map(texts).map(|(old, new)| hunks(&(old + "\n"), &(new + "\n"))).collect(),
+    };
+    format!("--- {path}\n+++ {path}\n{hunks}")
+}
+
+/// What a waiting hook prints to give this answer. `None` if only a key can give it.
+pub fn decision(kind: &Kind, call: &Call, answer: &Answer) -> Option<Value> {
+    let decision = match (answer, kind) {
+        (Answer::Allow(_), Kind::Permission) => json!({"behavior": "allow"}),
+        // A bare allow leaves a plan's or a question's dialog open.
+        (Answer::Allow(_), Kind::Plan) => json!({"behavior": "allow", "updatedInput": call.input}),
+        (Answer::Reply(replies), Kind::Question(questions)) => {
+            let mut input = call.input.as_object()?.clone();
+            let answers = questions.iter().zip(replies).map(|(it, reply)| (&*it.question, &**reply));
+            input.insert("answers".into(), answers.collect());
+            json!({"behavior": "allow", "updatedInput": input})
+        }
+        (Answer::Deny(Some(reason)), _) => json!({"behavior": "deny", "message": reason}),
+        (Answer::Deny(None), _) => {
+            json!({"behavior": "deny", "message": "The user declined.", "interrupt": true})
+        }
+        _ => return None,
+    };
+    Some(json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}))
+}
+
+/// What a `PreToolUse` hook prints to force a dialog.
+pub fn force_dialog(why: &str) -> Value {
+    json!({"hookSpecificOutput": {
+        "hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": why,
+    }})
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+
+    pub fn call(tool: &str, input: Value) -> Call {
+        let (nonce, agent, name) = Default::default();
+        Call { nonce, tool: tool.into(), input, cwd: "/shop".into(), agent, name }
+    }
+
+    #[test]
+    fn an_edit_is_a_diff_of_its_file_or_failing_that_of_its_own_texts() {
+        let edit =
+            json!({"file_path": "/shop/a.txt", "old_string": "b", "new_string": "B", "replace_all": true});
+        let edit = call("Edit", edit);
+        assert_eq!(
+            content(&edit, Some("a\nb\nb\n")).body,
+            "--- a.txt\n+++ a.txt\n@@ -1,3 +1,3 @@\n a\n-b\n-b\n+B\n+B\n"
+        );
+        assert_eq!(content(&edit, None).body, "--- a.txt\n+++ a.txt\n@@ -1 +1 @@\n-b\n+B\n");
+    }
+
+    #[test]
+    fn nothing_of_a_call_is_left_out() {
+        let bash = json!({"command": "ls\nrm a", "description": "List", "dangerouslyDisableSandbox": true});
+        let Content { summary, body, notes, .. } = content(&call("Bash", bash), None);
+        assert_eq!((&*summary, &*body), ("ls ⏎ rm a", "ls\nrm a"));
+        assert_eq!(notes, ["description: List", "dangerouslyDisableSandbox: true"]);
+        let other = content(&call("mcp__db__run", json!({"query": "drop", "on": ["a"]})), None);
+        assert_eq!((&*other.summary, &*other.body), ("drop", "query: drop\non: [\n  \"a\"\n]"));
+    }
+}

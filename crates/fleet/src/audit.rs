@@ -1,0 +1,132 @@
+//! The record of who allowed what.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::request::route::Via;
+use crate::request::{Format, Request, RequestId};
+use crate::secrets::mask;
+use crate::text::shorten;
+use crate::tier::Tier;
+use crate::{Session, SessionId};
+
+/// What is kept of a command, and of the person's words.
+const MAX_CHARS: usize = 2000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Allow,
+    Deny,
+    Answer,
+    /// An answer is on its way. The row stays so only if deckd died before it knew the outcome.
+    Sending,
+    Refused,
+    /// An answer was not delivered, or did not land.
+    Missed,
+    /// It was answered in its terminal, or by something else than fm.
+    Closed,
+    /// Its session or its turn ended first.
+    Expired,
+    RuleAdded,
+    RuleRevoked,
+    TiersLoaded,
+    TiersRejected,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum By {
+    Person,
+    /// The person, with a popup's button.
+    Popup,
+    /// The project's `allow_safe`.
+    Setting,
+    /// An earlier `fm allow --session`.
+    Grant,
+    Agent,
+    Deckd,
+}
+
+impl Action {
+    pub fn word(self) -> String {
+        word(self)
+    }
+
+    /// Whether its rows outlive `history.days`.
+    pub fn is_kept(self) -> bool {
+        matches!(self, Action::RuleAdded | Action::RuleRevoked | Action::TiersLoaded | Action::TiersRejected)
+    }
+}
+
+impl By {
+    pub fn word(self) -> String {
+        word(self)
+    }
+
+    pub fn is_automatic(self) -> bool {
+        matches!(self, By::Setting | By::Grant)
+    }
+}
+
+fn word(value: impl Serialize) -> String {
+    serde_json::to_value(value).ok().and_then(|word| word.as_str().map(String::from)).unwrap_or_default()
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Row {
+    /// To the nanosecond. It is also the row's key.
+    pub at: Timestamp,
+    pub request: Option<RequestId>,
+    pub action: Action,
+    pub by: By,
+    pub via: Option<Via>,
+    pub session: Option<SessionId>,
+    pub repo: Option<String>,
+    pub tier: Option<Tier>,
+    pub tool: Option<String>,
+    summary: String,
+    detail: String,
+}
+
+impl Row {
+    pub fn new(at: Timestamp, action: Action, by: By, summary: &str) -> Row {
+        let (request, via, session, repo, tier, tool, detail) = Default::default();
+        Row { at, request, action, by, via, session, repo, tier, tool, summary: kept(summary), detail }
+    }
+
+    pub fn about(at: Timestamp, action: Action, by: By, request: &Request) -> Row {
+        let content = &request.content;
+        let summary = if content.format == Format::Command { &content.body } else { &content.summary };
+        Row {
+            request: Some(request.id),
+            session: Some(request.session),
+            tier: Some(request.verdict.tier),
+            tool: request.tool().map(String::from),
+            ..Row::new(at, action, by, summary)
+        }
+    }
+
+    pub fn in_session(self, session: Option<&Session>) -> Row {
+        let (id, repo) = (session.map(|it| it.id), session.and_then(|it| it.repo.clone()));
+        Row { session: id.or(self.session), repo: self.repo.clone().or(repo), ..self }
+    }
+
+    pub fn saying(self, detail: &str) -> Row {
+        Row { detail: kept(detail), ..self }
+    }
+
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+
+    /// The person's words, or why it was refused, missed or expired.
+    pub fn detail(&self) -> &str {
+        &self.detail
+    }
+}
+
+/// Masked before it is cut, as half a secret would not be known for one.
+fn kept(text: &str) -> String {
+    shorten(&mask(&shorten(text, 4 * MAX_CHARS)), MAX_CHARS)
+}

@@ -1,0 +1,89 @@
+//! Allowing a command more than once: by a rule in its repository, or for the rest of a session.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::SessionId;
+use crate::request::Call;
+
+/// Beyond this many counts, those that grew longest ago are forgotten.
+const MAX_TALLIES: usize = 1000;
+/// A longer command is not the kind that is run again and again.
+pub const MAX_COMMAND: usize = 500;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ledger {
+    /// The one that grew last is last.
+    tallies: Vec<Tally>,
+    /// The rules that fm wrote. Any other was written by hand, or by Claude Code.
+    pub written: Vec<(PathBuf, String)>,
+    pub grants: Vec<Grant>,
+    /// The fingerprint of the tiers that the audit last told of.
+    pub tiers: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Tally {
+    repo: PathBuf,
+    command: String,
+    allows: u32,
+    was_offered: bool,
+}
+
+/// One exact command, in one folder, that a session need not ask for again.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Grant {
+    pub session: SessionId,
+    pub cwd: String,
+    pub command: String,
+    pub is_unsandboxed: bool,
+}
+
+impl Grant {
+    pub fn of(session: SessionId, call: &Call) -> Option<Grant> {
+        let is_unsandboxed = call.input["dangerouslyDisableSandbox"] == true;
+        Some(Grant { session, cwd: call.cwd.clone(), command: call.command()?.to_owned(), is_unsandboxed })
+    }
+}
+
+/// A row of `fm rules`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rule {
+    pub repo: PathBuf,
+    /// As Claude Code's settings have it.
+    pub rule: String,
+    pub by_hand: bool,
+    /// The session, for one that ends with it and is in no file.
+    pub session: Option<SessionId>,
+}
+
+impl Ledger {
+    /// Counts an allow, and returns whether a rule is now to be offered. That happens once for a command.
+    pub fn count(&mut self, repo: &Path, command: &str, offer_after: u32) -> bool {
+        let known = self.tallies.iter().position(|it| it.repo == repo && it.command == command);
+        let new = || Tally { repo: repo.into(), command: command.into(), allows: 0, was_offered: false };
+        let mut tally = known.map_or_else(new, |index| self.tallies.remove(index));
+        tally.allows = tally.allows.saturating_add(1);
+        let offers = offer_after > 0 && tally.allows >= offer_after && !tally.was_offered;
+        tally.was_offered |= offers;
+        self.tallies.push(tally);
+        self.tallies.drain(..self.tallies.len().saturating_sub(MAX_TALLIES));
+        offers
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_is_offered_once_for_one_command_in_one_repository() {
+        let mut ledger = Ledger::default();
+        let allows = [("/a", "ls"), ("/b", "ls"), ("/a", "ls -l"), ("/a", "ls"), ("/a", "ls")];
+        let offers = allows.map(|(repo, command)| ledger.count(Path::new(repo), command, 2));
+        assert_eq!(offers, [false, false, false, true, false]);
+        assert!(!ledger.count(Path::new("/b"), "ls", 0));
+    }
+}
