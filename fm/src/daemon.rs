@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, anyhow, bail};
 use fleet::Settings;
 use fleet::caller::Privilege;
+use fleet::request::RequestId;
 use protocol::client::{self, Connection};
-use protocol::{Listed, Paths, Request, Response, settings_file};
+use protocol::{Listed, Paths, Request, Response, Waiting, settings_file};
 
 use crate::failure::say;
 
@@ -41,7 +42,7 @@ impl Daemon {
     pub fn open(&self, request: &Request) -> anyhow::Result<Connection> {
         let starts = !matches!(
             request,
-            Request::Status | Request::List { .. } | Request::Attach { .. } | Request::Messages { .. }
+            Request::Status | Request::List { .. } | Request::Attach { .. } | Request::Messages { .. } | Request::Inbox { .. } | Request::Answer { .. } | Request::Audit { .. } | Request::Rules { .. }
         );
         let connection = match Connection::request(&self.paths, request) {
             Err(client::Error::NotRunning | client::Error::Io(..)) if starts && !self.was_reached.get() => {
@@ -94,6 +95,8 @@ impl Daemon {
                     Request::Keys { .. }
                     | Request::Stop { .. }
                     | Request::Resend(_)
+                    | Request::Answer { .. }
+                    | Request::RevokeRule { .. }
                     | Request::Rename { .. }
                     | Request::Remove { .. } => {
                         bail!(
@@ -125,6 +128,11 @@ impl Daemon {
     pub fn list(&self, all: bool) -> anyhow::Result<Vec<Listed>> {
         let Response::Sessions(sessions) = self.ask(Request::List { all })? else { return Err(unexpected()) };
         Ok(sessions)
+    }
+
+    pub fn inbox(&self, only: Option<RequestId>) -> anyhow::Result<Vec<Waiting>> {
+        let Response::Inbox(waiting) = self.ask(Request::Inbox { only })? else { return Err(unexpected()) };
+        Ok(waiting)
     }
 
     pub fn describe(&self, session: &str) -> anyhow::Result<Listed> {

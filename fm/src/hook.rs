@@ -1,15 +1,21 @@
-//! `fm hook` and `fm statusline`, which Claude Code runs. They print nothing of their own, always exit 0
-//! and never wait for deckd. They skip the command-line parser too, as they run for every tool call.
+//! `fm hook` and `fm statusline`, which Claude Code runs. They always exit 0, and print only decisions.
+//! Only the hook for a permission waits for deckd. They skip the command-line parser, as they run for every
+//! tool call.
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use claude::hooks::Hook;
 use claude::launch::{parse_settings, status_line};
+use fleet::request::Call;
+use fleet::tier::Tier;
 use jiff::Timestamp;
 use protocol::spool::{self, Envelope};
-use protocol::{HOOKED_VARIABLE, Paths};
+use protocol::offer::{self, Offer};
+use protocol::tiering::Tiers;
+use protocol::{HOOKED_VARIABLE, Paths, settings_file};
 
 /// Above any real payload, which can hold a whole file.
 const MAX_PAYLOAD: u64 = 256 << 20;
@@ -17,6 +23,7 @@ const MAX_PAYLOAD: u64 = 256 << 20;
 #[derive(Default)]
 struct Options<'a> {
     state: Option<&'a OsString>,
+    config: Option<&'a OsString>,
     session: Option<fleet::SessionId>,
     /// The settings files that may hold the person's status line.
     files: &'a [OsString],
@@ -27,6 +34,7 @@ fn parse(mut args: &[OsString]) -> Options<'_> {
     loop {
         match args {
             [name, value, ..] if name == "--state" => options.state = Some(value),
+            [name, value, ..] if name == "--config" => options.config = Some(value),
             [name, value, ..] if name == "--session" => {
                 options.session = value.to_str().and_then(|id| id.parse().ok())
             }
@@ -52,12 +60,32 @@ fn report(at: Timestamp, options: &Options, payload: &[u8]) -> Option<()> {
     if options.session.is_none() && (std::env::var_os(HOOKED_VARIABLE).is_some() || is_headless()) {
         return None;
     }
-    let paths = options.state.map_or_else(Paths::from_env, |state| {
-        Ok(Paths { state: state.into(), settings: Default::default() })
-    });
+    let paths = options.state.map_or_else(Paths::from_env, |state| Ok(Paths::under(state.into()))).ok()?;
+    let paths = Paths { settings: options.config.map_or(paths.settings, Into::into), ..paths };
     let pid = std::env::var("CLAUDE_PID").ok().and_then(|pid| pid.parse().ok());
     let pid = pid.or_else(|| options.session.is_none().then(deckd::parent_beyond_shell)?);
-    spool::put(&paths.ok()?, &Envelope { at, session: options.session, pid, hook: Hook::trim(payload)? }).ok()
+    let (session, hook) = (options.session, Hook::trim(payload)?);
+    let _ = spool::put(&paths, &Envelope { at, session, pid, hook: &hook });
+    match &*hook.event {
+        // With nobody at a terminal there is no dialog, and a hook that waited would hold the call up.
+        "PermissionRequest" if payload.len() <= offer::MAX_CALL_BYTES && !is_headless() => {
+            let call = hook.call(at, payload)?;
+            let offer = Offer { session, pid, conversation: hook.conversation, call, is_staying: false };
+            offer::make(&paths, offer, &mut io::stdout());
+        }
+        "PreToolUse" if settings_file::peek(&paths).guard => guard(&paths, &hook.call(at, payload)?)?,
+        _ => {}
+    }
+    Some(())
+}
+
+/// Makes a Destructive call ask. It does without deckd, so that it holds when that is not running.
+fn guard(paths: &Paths, call: &Call) -> Option<()> {
+    let (cwd, home) = (Path::new(&call.cwd), std::env::home_dir().unwrap_or_default());
+    let project = std::env::var_os("CLAUDE_PROJECT_DIR").map_or(cwd.to_owned(), Into::into);
+    let verdict = Tiers::load_or_last_good(paths).0.classify_in(paths, &call.tool, &call.input, cwd, &project, &home);
+    let why = format!("fm's guard: {}", fleet::text::one_line(&verdict.why));
+    (verdict.tier == Tier::Destructive).then(|| writeln!(io::stdout(), "{}", claude::asking::force_dialog(&why)))?.ok()
 }
 
 fn run_own_status_line(files: &[OsString], payload: &[u8]) -> Option<()> {

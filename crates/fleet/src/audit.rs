@@ -83,6 +83,7 @@ pub struct Row {
     pub via: Option<Via>,
     pub session: Option<SessionId>,
     pub repo: Option<String>,
+    pub kind: Option<String>,
     pub tier: Option<Tier>,
     pub tool: Option<String>,
     summary: String,
@@ -91,8 +92,8 @@ pub struct Row {
 
 impl Row {
     pub fn new(at: Timestamp, action: Action, by: By, summary: &str) -> Row {
-        let (request, via, session, repo, tier, tool, detail) = Default::default();
-        Row { at, request, action, by, via, session, repo, tier, tool, summary: kept(summary), detail }
+        let (request, via, session, repo, kind, tier, tool, detail) = Default::default();
+        Row { at, request, action, by, via, session, repo, kind, tier, tool, summary: kept(summary), detail }
     }
 
     pub fn about(at: Timestamp, action: Action, by: By, request: &Request) -> Row {
@@ -101,6 +102,7 @@ impl Row {
         Row {
             request: Some(request.id),
             session: Some(request.session),
+            kind: Some(content.kind.word().into()),
             tier: Some(request.verdict.tier),
             tool: request.tool().map(String::from),
             ..Row::new(at, action, by, summary)

@@ -28,6 +28,8 @@ impl Caller {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Privilege {
+    Answer,
+    Rules,
     Type,
     Start,
     End,
@@ -43,6 +45,8 @@ impl Privilege {
     /// Completes "only the person may".
     pub fn words(self) -> &'static str {
         match self {
+            Privilege::Answer => "answer a request",
+            Privilege::Rules => "add or revoke a rule",
             Privilege::Type => "type into a session",
             Privilege::Start => "start or resume a session",
             Privilege::End => "end, park or relaunch a session",

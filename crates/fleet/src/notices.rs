@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use crate::request::Request;
 use crate::text::{one_line, shorten};
 use crate::{Session, SessionId, State};
 
 /// Notices that fall due this close together go out as one.
 const GATHER: SignedDuration = SignedDuration::from_secs(1);
 const MAX_LINES: usize = 5;
+const MAX_WHOLE_CHARS: usize = 100;
 
 #[derive(Default)]
 pub struct Notices {
@@ -93,6 +95,13 @@ impl Notice {
             "need you"
         };
         Notice { title: format!("{} sessions {what}", sessions.len()), body: lines.join("\n") }
+    }
+
+    /// This notice with all of `request` as its text, if that is short enough for no desktop to cut it.
+    pub fn with_whole(&self, request: &Request) -> Option<Notice> {
+        let body = format!("{}: {}", request.tool()?, request.content.body);
+        let fits = body.chars().count() <= MAX_WHOLE_CHARS && one_line(&body) == body;
+        fits.then(|| Notice { title: self.title.clone(), body })
     }
 
     /// What makes a terminal show it.

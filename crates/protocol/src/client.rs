@@ -54,14 +54,14 @@ pub fn is_own_user(stream: &UnixStream) -> bool {
 
 /// The hello and the request, to send in one write.
 pub fn opening(request: &Request) -> Vec<u8> {
-    let mut bytes = hello(None);
+    let mut bytes = hello(None, None);
     frame::put_json(&mut bytes, request);
     bytes
 }
 
-fn hello(control: Option<Control>) -> Vec<u8> {
+pub(crate) fn hello(control: Option<Control>, offer: Option<Box<crate::offer::Offer>>) -> Vec<u8> {
     let mut bytes = Vec::new();
-    frame::put_json(&mut bytes, &Hello { protocol: PROTOCOL, version: VERSION.to_owned(), control });
+    frame::put_json(&mut bytes, &Hello { protocol: PROTOCOL, version: VERSION.to_owned(), control, offer });
     bytes
 }
 
@@ -74,7 +74,7 @@ impl Connection {
 
     /// Sends one of the requests that every version understands.
     pub fn control(paths: &Paths, control: Control) -> Result<Connection, Error> {
-        Connection::open(paths, &hello(Some(control)))
+        Connection::open(paths, &hello(Some(control), None))
     }
 
     fn open(paths: &Paths, opening: &[u8]) -> Result<Connection, Error> {
@@ -105,7 +105,7 @@ impl Connection {
     }
 }
 
-fn receive<T: DeserializeOwned>(stream: &UnixStream, frames: &mut Frames) -> io::Result<T> {
+pub(crate) fn receive<T: DeserializeOwned>(stream: &UnixStream, frames: &mut Frames) -> io::Result<T> {
     loop {
         match frames.take()? {
             Some((_, payload)) => return frame::json(payload),

@@ -9,12 +9,14 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Goes up whenever one side could misread a message of the other's, past the handshake.
 pub const PROTOCOL: u32 = 2;
 
-/// From the client. A [`crate::Request`] follows at once, unless `control` is set.
+/// From the client. A [`crate::Request`] follows at once, unless `control` or `offer` is set.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Hello {
     pub protocol: u32,
     pub version: String,
     pub control: Option<Control>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub offer: Option<Box<crate::offer::Offer>>,
 }
 
 /// Answered with `Result<(), String>`.

@@ -5,6 +5,7 @@ pub mod files;
 pub mod frame;
 pub mod handshake;
 mod messages;
+pub mod offer;
 pub mod paths;
 mod privilege;
 pub mod settings_file;

@@ -1,9 +1,16 @@
 //! One request a connection, after the handshake, and what comes back.
 
 use fleet::caller::Privilege;
+use std::path::PathBuf;
+
+use fleet::audit;
 use fleet::event::Event;
 use fleet::message::{Message, MessageId};
 use fleet::notices::Style;
+use fleet::request::answer::Answer;
+use fleet::request::route::Via;
+use fleet::request::{self, RequestId};
+use fleet::rules::Rule;
 use fleet::search::{LineHit, Query};
 use fleet::sizing::Seat;
 use fleet::{Kind, Session, SessionId, State, Worktree};
@@ -17,6 +24,8 @@ use crate::{Launch, OsText};
 pub const SESSION_VARIABLE: &str = "FM_SESSION";
 /// Set in a session that has hooks of its own, so that those of `fm init` stay out of it.
 pub const HOOKED_VARIABLE: &str = "FM_HOOKED";
+
+pub const MAX_LISTED_BODY: usize = 16 * 1024;
 
 /// `session` is whatever the person typed for one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -116,6 +125,34 @@ pub enum Request {
         limit: usize,
         follow: bool,
     },
+    /// Answered with [`Response::Inbox`]. In a list of all, a body over [`MAX_LISTED_BODY`] is left out.
+    Inbox {
+        only: Option<RequestId>,
+    },
+    /// Answered with [`Response::Answered`] once it has landed.
+    Answer {
+        id: RequestId,
+        answer: Answer,
+    },
+    /// The last `limit` rows between these times.
+    Audit {
+        repo: Option<String>,
+        since: Option<Timestamp>,
+        before: Option<Timestamp>,
+        limit: usize,
+    },
+    /// Those of the repository with this main checkout, or of all that deckd knows.
+    Rules {
+        repo: Option<PathBuf>,
+    },
+    AddRule {
+        repo: PathBuf,
+        command: String,
+    },
+    RevokeRule {
+        repo: PathBuf,
+        rule: String,
+    },
     /// No notifications until then.
     Quiet {
         until: Option<Timestamp>,
@@ -209,6 +246,15 @@ pub enum Response {
     Parked,
     Messages(Vec<Message>),
     Events(Vec<Event>),
+    Inbox(Vec<Waiting>),
+    /// With the way that it went, if it went to a session.
+    Answered(Option<Via>),
+    Audit(Vec<audit::Row>),
+    Rules {
+        rules: Vec<Rule>,
+        /// The files that could not be read.
+        problems: Vec<String>,
+    },
     Ended {
         exit_code: Option<i32>,
     },
@@ -220,4 +266,12 @@ pub struct Listed {
     pub session: Session,
     pub clients: usize,
     pub size: Option<Size>,
+}
+
+/// A request, with where it is from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Waiting {
+    pub request: request::Request,
+    pub name: String,
+    pub repo: Option<String>,
 }

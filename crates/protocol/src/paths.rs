@@ -23,8 +23,7 @@ impl Paths {
     /// Under `FM_HOME`, or else the XDG folders.
     pub fn from_env() -> io::Result<Paths> {
         if let Some(home) = std::env::var_os("FM_HOME").filter(|home| !home.is_empty()) {
-            let state = std::path::absolute(home)?;
-            return Ok(Paths { settings: state.join("config.toml"), state });
+            return Ok(Paths::under(std::path::absolute(home)?));
         }
         let xdg = etcetera::base_strategy::Xdg::new()
             .map_err(|_| io::Error::other("no home folder; set HOME or FM_HOME"))?;
@@ -35,6 +34,10 @@ impl Paths {
     /// The person's own risk tiers.
     pub fn tiers(&self) -> PathBuf {
         self.settings.with_file_name("tiers.json")
+    }
+
+    pub fn under(home: PathBuf) -> Paths {
+        Paths { settings: home.join("config.toml"), state: home }
     }
 
     /// Held by deckd for as long as it runs.

@@ -17,7 +17,12 @@ impl Request {
             | Request::Wait { .. }
             | Request::Messages { .. }
             | Request::AwaitMessage { .. }
+            | Request::Inbox { .. }
+            | Request::Audit { .. }
+            | Request::Rules { .. }
             | Request::Events { .. } => None,
+            Request::Answer { .. } => Some(Privilege::Answer),
+            Request::AddRule { .. } | Request::RevokeRule { .. } => Some(Privilege::Rules),
             Request::Attach { attach, .. } => (!attach.seat.read_only).then_some(Privilege::Type),
             Request::Keys { .. }
             | Request::Send { .. }

@@ -43,6 +43,12 @@ pub fn load(paths: &Paths) -> (Settings, Option<FileMistake>) {
     }
 }
 
+/// As [`load`], for a hook: it writes nothing.
+pub fn peek(paths: &Paths) -> Settings {
+    let parse = |path: &Path| Settings::parse(&read(path)?);
+    parse(&paths.settings).or_else(|_| parse(&last_good(paths))).unwrap_or_default()
+}
+
 /// Changes one setting in the file.
 pub fn set(paths: &Paths, setting: &Setting, value: &str) -> Result<(), FileMistake> {
     rewrite(paths, |text| settings::edit(text, setting, value))

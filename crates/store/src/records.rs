@@ -9,7 +9,9 @@ use serde::de::DeserializeOwned;
 use crate::{Changes, Error, Result, Store, guarded};
 
 /// A table of `R`. Its version goes up when an older fm would misread a record.
+#[derive(Clone)]
 pub struct Table<R> {
+    pub name: &'static str,
     definition: TableDefinition<'static, u64, (u16, &'static [u8])>,
     version: u16,
     record: PhantomData<R>,
@@ -17,21 +19,21 @@ pub struct Table<R> {
 
 impl<R> Table<R> {
     pub const fn new(name: &'static str, version: u16) -> Table<R> {
-        Table { definition: TableDefinition::new(name), version, record: PhantomData }
+        Table { name, definition: TableDefinition::new(name), version, record: PhantomData }
     }
 }
 
 impl Store {
     /// Every record, in the order of their keys. One that is damaged costs only itself, and is `None`.
     pub fn all<R: DeserializeOwned>(&self, table: Table<R>) -> Result<Vec<Option<R>>> {
-        self.last(table, 0, usize::MAX, |_| true)
+        self.last(table, 0..u64::MAX, usize::MAX, |_| true)
     }
 
-    /// As [`Store::all`], for at most the last `limit` records from key `from` on that are `wanted`.
+    /// As [`Store::all`], for at most the last `limit` records with these keys that are `wanted`.
     pub fn last<R: DeserializeOwned>(
         &self,
         table: Table<R>,
-        from: u64,
+        keys: std::ops::Range<u64>,
         limit: usize,
         wanted: impl Fn(&R) -> bool,
     ) -> Result<Vec<Option<R>>> {
@@ -44,7 +46,7 @@ impl Store {
                 true => Err(Error::Newer),
                 false => Ok(serde_json::from_slice(json).ok()),
             };
-            let newest_first = records.range(from..)?.rev().map(|entry| read(entry?.1.value()));
+            let newest_first = records.range(keys)?.rev().map(|entry| read(entry?.1.value()));
             let newest_first =
                 newest_first.filter(|record| !matches!(record, Ok(Some(record)) if !wanted(record)));
             let mut found = newest_first.take(limit).collect::<Result<Vec<_>>>()?;

@@ -6,6 +6,7 @@ use std::os::unix::net::UnixListener;
 use std::rc::Rc;
 use std::time::Duration;
 
+use fleet::event::Event;
 use fleet::{Session, SessionId, State};
 use protocol::frame::{self, Frames};
 use protocol::handshake::{Hello, PROTOCOL, VERSION, Welcome};
@@ -19,7 +20,7 @@ use tokio::task::{spawn_blocking, spawn_local};
 use tokio::time::{sleep, timeout};
 
 use super::core::{Answer, Call};
-use super::history::{NOT_KEPT, Reader, Source};
+use super::history::{NOT_KEPT, Reader, Source, tables};
 use super::session::Live;
 use super::wire::{Wire, watch};
 use super::{Shared, tree};
@@ -79,7 +80,11 @@ impl Connection {
     async fn serve(mut self, welcome: Welcome) -> io::Result<()> {
         let (_counted, calls) = (self.shared.connections.clone(), self.shared.calls.clone());
         let hello: Hello = timeout(OPENING_PATIENCE, self.wire.receive(&mut self.frames)).await??;
-        self.wire.send(&welcome).await?;
+        let welcomed = self.wire.send(&welcome).await;
+        if let Some(offer) = hello.offer {
+            return super::offers::serve(&self.shared, &self.wire, &mut self.frames, *offer).await;
+        }
+        welcomed?;
         if let Some(control) = hello.control {
             let _ = calls.send(Call::Control(control, self.wire));
             return Ok(());
@@ -182,7 +187,9 @@ impl Connection {
     async fn events(&mut self, request: Request, session: Option<SessionId>) -> io::Result<Response> {
         let Request::Events { after, limit, follow, .. } = request else { return Ok(Response::Done) };
         let mut feed = self.shared.feed.subscribe();
-        let stored = match self.shared.archive.events(session, after, limit).await {
+        let from = after.map_or(0, |after| Event::key_at(after) + 1);
+        let is_wanted = move |event: &Event| session.is_none_or(|id| id == event.session);
+        let stored = match self.shared.archive.last(tables::EVENTS, from..u64::MAX, limit, is_wanted).await {
             Ok(stored) if follow => stored,
             stored => {
                 return Ok(stored.map_or_else(|why| Response::Refused(format!("{why:#}")), Response::Events));
@@ -197,7 +204,7 @@ impl Connection {
             };
             let was_sent = overlap > 0 && stored.contains(&event);
             overlap = overlap.saturating_sub(1);
-            if session.is_none_or(|id| id == event.session) && !was_sent {
+            if is_wanted(&event) && !was_sent {
                 self.wire.send(&Response::Events(vec![event])).await?;
             }
         }

@@ -60,13 +60,14 @@ pub fn add(paths: &Paths, id: SessionId, launch: &mut Launch, command_words: usi
     let run =
         |what| format!("{} {what} --state {} --session {id}", quoted(&fm_link(paths)), quoted(&paths.state));
     let line = line_files.iter().fold(run("statusline"), |line, file| format!("{line} {}", quoted(file)));
-    let their_line = status_line(line_files.iter().filter_map(read));
     // Silent even if that fm is gone.
+    let hook = format!("{} --config {} 2>/dev/null || true", run("hook"), quoted(&paths.settings));
+    let their_line = status_line(line_files.iter().filter_map(read));
     let merged = merge(
         theirs,
         their_dir.as_deref(),
         their_line,
-        &format!("{} 2>/dev/null || true", run("hook")),
+        &hook,
         &line,
     );
     fs::write(&merged_file, merged.to_string())?;

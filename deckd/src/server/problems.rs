@@ -10,6 +10,7 @@ pub enum Topic {
     Journal,
     Store,
     SetAside,
+    Tiers,
 }
 
 #[derive(Clone, Default)]

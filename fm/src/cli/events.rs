@@ -12,7 +12,7 @@ use crate::daemon::{Daemon, TRIES, unexpected};
 use crate::failure::{Outcome, print};
 use crate::table;
 
-/// Print what has happened: changes of state, hooks and messages
+/// Print what has happened: changes of state, hooks, messages and requests
 #[derive(clap::Args)]
 pub struct Args {
     /// Print new events as they happen; with --json, one object a line
@@ -78,6 +78,7 @@ fn line(Event { at, session, kind, name, detail }: &Event, Names { daemon, known
         Source::State => format!("is {name}"),
         Source::Hook => one_line(name),
         Source::Message => format!("message {name}"),
+        Source::Request => format!("request {name}"),
     };
     let time = protocol::local(*at).strftime("%m-%d %H:%M:%S").to_string();
     format!("{}\n", format!("{time}  {:<14}  {what:<18}  {}", one_line(who), one_line(detail)).trim_end())

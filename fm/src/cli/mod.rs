@@ -1,15 +1,20 @@
 //! The command line. Help, man page, completions and the reference are all generated from here.
 
 mod adopt;
+mod allow;
+mod answer;
 mod attach;
+mod audit;
 mod claude;
 mod config;
 mod cost;
 mod daemon;
+mod deny;
 mod diff;
 mod doctor;
 mod events;
 mod explain;
+mod inbox;
 mod init;
 mod keys;
 mod kill;
@@ -23,6 +28,7 @@ mod relaunch;
 mod rename;
 mod resume;
 mod rm;
+mod rules;
 mod run;
 mod screen;
 mod search;
@@ -64,6 +70,12 @@ enum Command {
     Run(run::Args),
     Attach(attach::Args),
     Ls(ls::Args),
+    Inbox(inbox::Args),
+    Allow(allow::Args),
+    Deny(deny::Args),
+    Answer(answer::Args),
+    Rules(rules::Args),
+    Audit(audit::Args),
     Screen(screen::Args),
     Logs(logs::Args),
     Transcript(transcript::Args),
@@ -135,6 +147,12 @@ fn run(command: Command) -> Outcome {
         Command::Run(args) => run::run(daemon, args),
         Command::Attach(args) => attach::run(daemon, args),
         Command::Ls(args) => ls::run(daemon, args),
+        Command::Inbox(args) => inbox::run(daemon, args),
+        Command::Allow(args) => allow::run(daemon, args),
+        Command::Deny(args) => deny::run(daemon, args),
+        Command::Answer(args) => answer::run(daemon, args),
+        Command::Rules(args) => rules::run(daemon, args),
+        Command::Audit(args) => audit::run(daemon, args),
         Command::Screen(args) => screen::run(daemon, args),
         Command::Logs(args) => logs::run(daemon, args),
         Command::Transcript(args) => transcript::run(daemon, args),
@@ -165,9 +183,9 @@ fn run(command: Command) -> Outcome {
     }
 }
 
-/// Does something for each session, going on past those for which it fails.
-fn for_each(sessions: Vec<String>, action: impl Fn(String) -> anyhow::Result<()>) -> Outcome {
-    let failures = sessions.into_iter().filter_map(|session| action(session).err());
+/// Does something for each of these, going on past those for which it fails.
+fn for_each<T>(all: Vec<T>, action: impl Fn(T) -> anyhow::Result<()>) -> Outcome {
+    let failures = all.into_iter().filter_map(|it| action(it).err());
     Ok(failures.fold(ExitCode::SUCCESS, |_, error| report(&error)))
 }
 

@@ -1,6 +1,7 @@
 //! Who is calling, and refusing all but the person what is the person's to do.
 
 use fleet::caller::{Caller, Privilege};
+use fleet::request::RequestId;
 
 use super::Core;
 use crate::log::log;
@@ -19,14 +20,17 @@ impl Core {
     }
 
     /// Fails with what to tell the caller, unless that is known to be the person.
-    pub(super) fn admit(&mut self, privilege: Privilege, wire: &Wire) -> Result<(), String> {
+    pub(super) fn admit(&mut self, privilege: Privilege, about: Option<RequestId>, wire: &Wire) -> Result<(), String> {
         match self.caller(wire) {
             Ok(Caller::Person) => Ok(()),
-            other => Err(self.refuse_caller(privilege, other)),
+            other => {
+                let session = if let Ok(Caller::Agent(session)) = other { session } else { None };
+                self.audit_intrusion(session, about, &format!("only the person may {}", privilege.words()));
+                Err(self.refuse_caller(privilege, other))
+            }
         }
     }
 
-    /// Every refusal of a caller comes through here.
     fn refuse_caller(&mut self, privilege: Privilege, caller: anyhow::Result<Caller>) -> String {
         let what = privilege.words();
         match caller {

@@ -43,7 +43,7 @@ pub enum Phase {
 
 impl Core {
     pub(super) fn control(&mut self, control: Control, wire: Rc<Wire>) {
-        if let Err(why) = self.admit(Privilege::Daemon, &wire) {
+        if let Err(why) = self.admit(Privilege::Daemon, None, &wire) {
             return refuse(wire, why);
         }
         match control {
@@ -113,7 +113,7 @@ impl Core {
         if let Phase::Restarting(wire) = &self.phase {
             refuse(wire.clone(), format!("deckd could not restart, and runs on as it was: {why}"));
             self.phase = Phase::Serving;
-            self.queues.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.refresh_later(id));
+            self.present.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.refresh_later(id));
         }
     }
 

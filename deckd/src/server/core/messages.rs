@@ -13,7 +13,7 @@ use protocol::Response;
 
 use super::requests::Step;
 use super::{Answer, Core, Event};
-use crate::server::history::Job;
+use crate::server::history::tables::MESSAGES;
 use crate::server::session::Obstacle;
 
 /// How long after a prompt was submitted its receipt may take. The person's own hooks can be slow.
@@ -192,7 +192,7 @@ impl Core {
             name: delivery.word().into(),
             detail,
         });
-        self.shared.archive.send(Job::Message(id, Some(message)));
+        self.shared.archive.put(MESSAGES, id.0, Some(message));
     }
 
     fn next_message(&self, session: SessionId) -> Option<&Message> {
@@ -201,6 +201,10 @@ impl Core {
 
     pub(super) fn awaits_task(&self, session: SessionId) -> bool {
         self.next_message(session).is_some_and(|message| message.form == Form::Task)
+    }
+
+    pub(super) fn is_typing_message(&self, session: SessionId) -> bool {
+        self.next_message(session).is_some_and(|it| it.delivery == Delivery::Typing && it.form != Form::Task)
     }
 
     pub(super) fn is_held_by_draft(&self, session: SessionId) -> bool {
@@ -356,7 +360,7 @@ impl Core {
         for id in queued {
             match lost {
                 Some(why) => self.set_delivery(id, Delivery::Failed, Some(why.to_owned())),
-                None => self.shared.archive.send(Job::Message(id, self.messages.get(&id).cloned())),
+                None => self.shared.archive.put(MESSAGES, id.0, self.messages.get(&id).cloned()),
             }
         }
     }
@@ -380,14 +384,14 @@ impl Core {
         for (id, _) in
             self.messages.extract_if(.., |_, message| !message.delivery.is_open() && unwanted(message))
         {
-            self.shared.archive.send(Job::Message(id, None));
+            self.shared.archive.put(MESSAGES, id.0, None);
         }
     }
 
     pub(super) fn take_up_messages(&mut self, stored: Vec<Message>) {
         self.messages
             .values()
-            .for_each(|message| self.shared.archive.send(Job::Message(message.id, Some(message.clone()))));
+            .for_each(|message| self.shared.archive.put(MESSAGES, message.id.0, Some(message.clone())));
         for message in stored {
             let Message { id, session, delivery, form, .. } = message;
             let prompt = typing::prompt(&message.text, form);

@@ -3,6 +3,7 @@
 
 mod callers;
 mod control;
+mod inbox;
 mod launch;
 mod messages;
 mod notify;
@@ -23,14 +24,17 @@ use std::rc::Rc;
 use fleet::activity::Sign;
 use fleet::message::{Message, MessageId};
 use fleet::notices::Notices;
+use fleet::request::{Content, RequestId};
 use fleet::{Ending, Session, SessionId, Settings};
 use jiff::Timestamp;
 use protocol::handshake::Control;
+use protocol::offer::Offer;
 use protocol::{Request, Response, settings_file};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::AbortHandle;
 
 use self::control::Phase;
+use self::inbox::{Inbox, RuleChange};
 use self::launch::Starting;
 use self::messages::Progress;
 use self::survey::{Findings, Surveys};
@@ -38,6 +42,7 @@ use self::waiters::Waiter;
 use super::history::{Job, Stored};
 use super::keeper_link::KeeperLink;
 use super::login_shell::Environment;
+use super::offers::Line;
 use super::session::Live;
 use super::wire::Wire;
 use super::{Shared, folders};
@@ -71,6 +76,17 @@ pub enum Event {
     SurveyDue(SessionId),
     Surveyed(SessionId, Box<Findings>),
     Message(MessageId, Progress),
+    /// From a hook, with a line to it if it waits.
+    Offered(Box<(Offer, Content)>, Option<Line>),
+    HookLeft {
+        nonce: Timestamp,
+        has_answered: bool,
+    },
+    RequestStored(RequestId),
+    AnswerCommitted(RequestId),
+    PopupAllowed(RequestId),
+    /// With whether the file changed.
+    RuleChanged(RuleChange, anyhow::Result<bool>),
     /// Whether a session that is to be parked has left processes of its own running.
     StraysChecked {
         id: SessionId,
@@ -141,6 +157,7 @@ pub struct Core {
     receipts_due: HashMap<MessageId, Timestamp>,
     /// Automatic parking leaves a session alone until it has been idle since this, too.
     in_use_at: HashMap<SessionId, Timestamp>,
+    inbox: Inbox,
     notices: Notices,
     surveys: Surveys,
     /// The files in the spool that have been taken, and wait for their commit.
@@ -176,6 +193,7 @@ impl Core {
             surveys,
             taken,
             status_folders,
+            inbox: Inbox::default(),
             ssh_agent: None,
             knows_messages: false,
         }
@@ -228,7 +246,10 @@ impl Core {
                 self.reconcile(stored);
             }
             Event::SocketRemoved => self.listen_again(),
-            Event::SettingsChanged => self.reload_settings(),
+            Event::SettingsChanged => {
+                self.reload_settings();
+                self.reload_tiers();
+            }
             Event::Spooled => self.read_spool(),
             Event::StatusFiles => self.read_status_files(),
             Event::Sign { id, pid, at, sign, words } if self.has_process(id, pid) => {
@@ -239,6 +260,14 @@ impl Core {
             Event::SurveyDue(id) => self.survey_due(id),
             Event::Surveyed(id, findings) => self.surveyed(id, *findings),
             Event::Message(id, progress) => self.message_progress(id, progress),
+            Event::Offered(offered, line) => self.take_offer(offered.0, offered.1, line),
+            Event::HookLeft { nonce, has_answered } => self.hook_left(nonce, has_answered),
+            Event::RequestStored(id) => self.request_stored(id),
+            Event::AnswerCommitted(id) => self.answer_committed(id),
+            Event::PopupAllowed(id) => {
+                self.begin_answer(id, fleet::request::answer::Answer::ROUTINE, fleet::audit::By::Popup, None)
+            }
+            Event::RuleChanged(change, outcome) => self.rule_changed(change, outcome),
             Event::StraysChecked { id, ending, has_strays, is_automatic } => {
                 self.strays_checked(id, ending, has_strays, is_automatic)
             }

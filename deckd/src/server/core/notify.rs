@@ -7,11 +7,11 @@ use std::{fs, io};
 use fleet::Session;
 use fleet::notices::Notice;
 use jiff::Timestamp;
-use tokio::task::spawn_blocking;
+use tokio::task::{spawn_blocking, spawn_local};
 
-use super::Core;
+use super::{Core, Event};
 use crate::log::log;
-use crate::server::login_shell;
+use crate::server::{login_shell, popup};
 
 const COMMAND_PATIENCE: Duration = Duration::from_secs(30);
 
@@ -39,11 +39,19 @@ impl Core {
             return;
         };
 
-        let notice = Notice::about(&sessions);
+        let (notice, count) = (Notice::about(&sessions), sessions.len());
         self.running.values().for_each(|it| it.live.notify(&notice, self.settings.notify_terminal));
         if self.settings.notify_popup {
-            let notice = notice.clone();
-            spawn_blocking(move || popup(&notice));
+            let offered = (count == 1).then(|| self.inbox.offer_popup(id)).flatten();
+            match offered.and_then(|(request, moot)| Some((request.id, notice.with_whole(request)?, moot))) {
+                Some((id, notice, moot)) => {
+                    let shared = self.shared.clone();
+                    spawn_local(async move {
+                        popup::ask(notice, moot).await.then(|| shared.tell(Event::PopupAllowed(id)))
+                    });
+                }
+                None => drop(spawn_local(popup::show(notice.clone()))),
+            }
         }
         if !self.settings.notify_command.trim().is_empty() {
             let mut command = Command::new("/bin/sh");
@@ -69,11 +77,4 @@ impl Core {
             });
         }
     }
-}
-
-/// Fails where there is no desktop, which is usual over ssh and not worth a word.
-fn popup(Notice { title, body }: &Notice) {
-    // Notification servers read the body as markup.
-    let body = body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    let _ = notify_rust::Notification::new().appname("fm").summary(title).body(&body).show();
 }

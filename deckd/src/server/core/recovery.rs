@@ -91,7 +91,8 @@ impl Core {
     }
 
     /// Takes in the stored records that are not known here, and stores those that are missing there.
-    pub(super) fn reconcile(&mut self, Stored { sessions, messages }: Stored) {
+    pub(super) fn reconcile(&mut self, stored: Stored) {
+        let Stored { sessions, messages, requests, last_request, ledger } = stored;
         let in_store: HashSet<(SessionId, u32)> =
             sessions.iter().map(|record| (record.id, record.run)).collect();
         self.present
@@ -112,6 +113,7 @@ impl Core {
         // Nothing may be typed or started on the strength of records that the spool has yet to correct.
         let phase = std::mem::replace(&mut self.phase, super::Phase::Recovering);
         self.take_up_messages(messages);
+        self.take_up_inbox(requests, last_request, ledger);
         self.read_spool();
         for id in unheld {
             match self.present.get(&id) {

@@ -1,5 +1,6 @@
 //! What each request does.
 
+use std::pin::Pin;
 use std::rc::Rc;
 
 use anyhow::{bail, ensure};
@@ -17,6 +18,7 @@ use crate::server::wire::Wire;
 pub enum Step {
     Now(Answer),
     Wait(SessionId, Until),
+    Later(Pin<Box<dyn Future<Output = Response>>>),
 }
 
 impl From<Response> for Step {
@@ -31,7 +33,8 @@ impl Core {
         if answer.is_closed() {
             return;
         }
-        if let Some(Err(why)) = request.privilege().map(|privilege| self.admit(privilege, &wire)) {
+        let about = if let Request::Answer { id, .. } = request { Some(id) } else { None };
+        if let Some(Err(why)) = request.privilege().map(|privilege| self.admit(privilege, about, &wire)) {
             return drop(answer.send(why.into()));
         }
         let starts = matches!(request, Request::Start(_) | Request::Resume { .. } | Request::Park { .. });
@@ -44,6 +47,9 @@ impl Core {
         }
         match self.step(request, &wire).unwrap_or_else(|why| Step::Now(why.into())) {
             Step::Now(now) => drop(answer.send(now)),
+            Step::Later(response) => {
+                tokio::task::spawn_local(async { answer.send(Answer::Reply(response.await)).ok() });
+            }
             Step::Wait(id, until) => {
                 self.waiters.push(Waiter { id, until, wire, answer });
                 self.settle_waiters(id);
@@ -105,6 +111,12 @@ impl Core {
             }
             Request::Review { session } => self.review(self.find(&session)?.id)?,
             Request::Events { session, .. } => Step::Now(Answer::Events(self.find_optional(session)?)),
+            Request::Inbox { only } => self.list_inbox(only).map_err(anyhow::Error::msg)?,
+            Request::Answer { id, answer } => self.take_answer(id, answer),
+            Request::Audit { repo, since, before, limit } => self.list_audit(repo, since..before, limit),
+            Request::Rules { repo } => self.list_rules(repo),
+            Request::AddRule { repo, command } => self.add_rule(repo, &command)?,
+            Request::RevokeRule { repo, rule } => self.revoke_rule(repo, rule),
             Request::Quiet { until } => self.set_quiet(until).map(|()| Response::Done)?.into(),
         })
     }

@@ -1,6 +1,7 @@
 //! Keeping each session's state true, and acting on its changes.
 
 use fleet::activity::{Phase, Seen, Turn, Verdict};
+use fleet::agent::Agent;
 use fleet::event::{self, Source};
 use fleet::{Ending, Kind, SessionId, State};
 use jiff::Timestamp;
@@ -14,8 +15,10 @@ impl Core {
     /// Decides the session's state anew, and does whatever has become possible or due.
     pub(super) fn refresh(&mut self, id: SessionId) {
         let now = Timestamp::now();
+        let phase = self.active_agent(id).map(|agent| agent.witnesses.decide(now).phase);
+        let requests_due = self.tend_requests(id, phase, now);
         let (phase, until) = self.decide_state(id, now).unzip();
-        let deadlines = [until.flatten(), self.deliver(id, phase, now), self.park_if_due(id, now)];
+        let deadlines = [requests_due, until.flatten(), self.deliver(id, phase, now), self.park_if_due(id, now)];
         match deadlines.into_iter().flatten().min() {
             Some(deadline) => self.deadlines.insert(id, deadline),
             None => self.deadlines.remove(&id),
@@ -23,13 +26,22 @@ impl Core {
         self.settle_waiters(id);
     }
 
-    /// For a session with a Claude Code that is not being ended. Returns its phase, and how long that holds.
+    /// The session's Claude Code, if it has one that is not being ended.
+    fn active_agent(&self, id: SessionId) -> Option<&Agent> {
+        self.present.get(&id).filter(|it| it.pid.is_some() && it.ending.is_none())?.agent.as_deref()
+    }
+
+    /// Returns the session's phase, and how long that holds.
     fn decide_state(&mut self, id: SessionId, now: Timestamp) -> Option<(Phase, Option<Timestamp>)> {
-        let record =
-            self.present.get(&id).filter(|record| record.pid.is_some() && record.ending.is_none())?;
-        let agent = record.agent.as_ref()?;
+        let (record, agent) = (self.present.get(&id)?, self.active_agent(id)?);
         let Verdict { phase, until, .. } = agent.witnesses.decide(now);
-        let (state, needs_survey) = (agent.state(phase), agent.needs_survey());
+        let (mut state, needs_survey) = (agent.state(phase), agent.needs_survey());
+        // A session needs the person only while the inbox says for what.
+        if state.has_dialog() && !self.inbox.needs_person(id) {
+            let has_turn = agent.witnesses.turn.as_ref().is_some_and(|turn| turn.what == Turn::Working);
+            let stays = record.state == State::Starting || record.state.is_at_rest() && !has_turn;
+            state = if stays { record.state } else { State::Running };
+        }
         // Claude Code says that it is ready before it shows its box, and shows that before it takes its task.
         let box_due = agent.witnesses.box_awaited_until(now).filter(|_| record.state == State::Starting);
         let is_early = state.is_at_rest() && (box_due.is_some() || self.awaits_task(id));
@@ -144,6 +156,7 @@ impl Core {
         self.fail_messages(id, "the session ended first");
         self.set_state(id, State::Exited);
         self.in_use_at.remove(&id);
+        self.end_grants(id);
         self.survey(id);
         if kind == Kind::Observed {
             self.watch_status_folders();

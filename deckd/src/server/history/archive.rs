@@ -9,22 +9,20 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use fleet::message::{Message, MessageId};
 use fleet::{Session, SessionId, Settings, event};
 use jiff::Timestamp;
 use protocol::{Paths, settings_file};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use store::{Changes, Store, Table};
 use tokio::sync::oneshot;
 
 use super::BlockId;
-use crate::log::log;
+use super::tables::{AUDIT, EVENTS, MESSAGES, REQUESTS, SESSIONS, Stored};
 use crate::os;
 use crate::server::core::{Event, Events};
 use crate::server::problems::{Problems, Topic};
 
-const SESSIONS: Table<Session> = Table::new("sessions", 1);
-const MESSAGES: Table<Message> = Table::new("messages", 1);
-const EVENTS: Table<event::Event> = Table::new("events", 1);
 /// While the store cannot be written, events beyond this many are dropped.
 const MAX_WAITING_EVENTS: usize = 50_000;
 /// How long work that nobody waits for gathers, to share one commit.
@@ -37,8 +35,8 @@ pub enum Job {
     Save(Box<Session>),
     /// The record, with its history and its events from this time on.
     Remove(SessionId, Timestamp),
-    /// `None` removes.
-    Message(MessageId, Option<Message>),
+    /// Of the writes to one table and key, only the last is made.
+    Row((&'static str, u64), Write),
     Event(event::Event),
     /// Delete this file once the jobs before this one are committed.
     Discard(PathBuf),
@@ -51,11 +49,7 @@ pub enum Job {
     },
 }
 
-#[derive(Default)]
-pub struct Stored {
-    pub sessions: Vec<Session>,
-    pub messages: Vec<Message>,
-}
+type Write = Box<dyn Fn(&Changes) -> store::Result<()> + Send>;
 
 /// The store, while it is open. Readers take it for a moment at a time.
 pub type OpenStore = Arc<Mutex<Option<Arc<Store>>>>;
@@ -97,22 +91,31 @@ impl Archive {
         let _ = self.jobs.send(job);
     }
 
-    /// The last `limit` events after this time, of one session or of all.
-    pub async fn events(
+    /// `None` removes.
+    pub fn put<R: Serialize + Clone + Send + 'static>(&self, table: Table<R>, key: u64, record: Option<R>) {
+        let place = (table.name, key);
+        let write = move |changes: &Changes| match &record {
+            Some(record) => changes.put(table.clone(), key, record),
+            None => changes.remove(table.clone(), key),
+        };
+        self.send(Job::Row(place, Box::new(write)));
+    }
+
+    /// The last `limit` records with these keys that are `wanted`.
+    pub async fn last<R: DeserializeOwned + Send + 'static>(
         &self,
-        session: Option<SessionId>,
-        after: Option<Timestamp>,
+        table: Table<R>,
+        keys: std::ops::Range<u64>,
         limit: usize,
-    ) -> anyhow::Result<Vec<event::Event>> {
+        wanted: impl Fn(&R) -> bool + Send + 'static,
+    ) -> anyhow::Result<Vec<R>> {
         if limit == 0 {
             return Ok(Vec::new());
         }
         let _ = self.confirm(true).await;
         let store =
             current(&self.store).ok_or(anyhow::anyhow!("the store cannot be read; see `fm status`"))?;
-        let from = after.map_or(0, |after| event::Event::key_at(after) + 1);
-        let read =
-            move || store.last(EVENTS, from, limit, |event| session.is_none_or(|id| id == event.session));
+        let read = move || store.last(table, keys, limit, wanted);
         Ok(tokio::task::spawn_blocking(read).await??.into_iter().flatten().collect())
     }
 
@@ -129,7 +132,7 @@ impl Archive {
 struct Work {
     /// An error removes, and has the time that the session started.
     records: BTreeMap<SessionId, Result<Box<Session>, Timestamp>>,
-    messages: BTreeMap<MessageId, Option<Message>>,
+    rows: BTreeMap<(&'static str, u64), Write>,
     events: Vec<event::Event>,
     blocks: BTreeSet<BlockId>,
     discards: Vec<PathBuf>,
@@ -177,7 +180,7 @@ impl Writer {
         match job {
             Job::Save(session) => drop(self.work.records.insert(session.id, Ok(session))),
             Job::Remove(id, since) => drop(self.work.records.insert(id, Err(since))),
-            Job::Message(id, message) => drop(self.work.messages.insert(id, message)),
+            Job::Row(place, write) => drop(self.work.rows.insert(place, write)),
             Job::Event(_) if self.work.events.len() >= MAX_WAITING_EVENTS => {}
             Job::Event(event) => self.work.events.push(event),
             Job::Discard(path) => self.work.discards.push(path),
@@ -217,7 +220,8 @@ impl Writer {
         if self.current().is_none() {
             let mut stored = self.open()?;
             stored.sessions.retain(|session| !self.work.records.contains_key(&session.id));
-            stored.messages.retain(|message| !self.work.messages.contains_key(&message.id));
+            stored.messages.retain(|message| !self.work.rows.contains_key(&(MESSAGES.name, message.id.0)));
+            stored.requests.retain(|request| !self.work.rows.contains_key(&(REQUESTS.name, request.id.0)));
             let _ = self.events.send(Event::StoreOpened(stored));
         }
         let Some(store) = self.current() else { return Ok(()) };
@@ -242,12 +246,7 @@ impl Writer {
         }
         let event_key = event::Event::key_at;
         self.work.events.iter().try_for_each(|event| changes.put(EVENTS, event_key(event.at), event))?;
-        for (id, message) in &self.work.messages {
-            message.as_ref().map_or_else(
-                || changes.remove(MESSAGES, id.0),
-                |message| changes.put(MESSAGES, id.0, message),
-            )?;
-        }
+        self.work.rows.values().try_for_each(|write| write(changes))?;
         for (&id, record) in &self.work.records {
             match record {
                 Ok(session) => changes.put(SESSIONS, key(id), session)?,
@@ -262,6 +261,7 @@ impl Writer {
             let oldest = settings.oldest_kept(Timestamp::now());
             changes.expire_blocks(oldest.as_second())?;
             changes.remove_where(EVENTS, 0..event_key(oldest), |_| true)?;
+            changes.remove_where(AUDIT, 0..event_key(oldest), |row| !row.action.is_kept())?;
         }
         Ok(())
     }
@@ -282,15 +282,7 @@ impl Writer {
     fn open(&mut self) -> store::Result<Stored> {
         let open = || {
             self.replace(Some(Store::open(&self.paths.store())?));
-            let Some(store) = self.current() else { return Ok(Stored::default()) };
-            let (sessions, messages) = (store.all(SESSIONS)?, store.all(MESSAGES)?);
-            if sessions.iter().any(Option::is_none) || messages.iter().any(Option::is_none) {
-                log!("some records in the store are damaged, and are left out");
-            }
-            Ok(Stored {
-                sessions: sessions.into_iter().flatten().collect(),
-                messages: messages.into_iter().flatten().collect(),
-            })
+            self.current().map_or(Ok(Stored::default()), |store| Stored::read(&store))
         };
         match open() {
             Err(error @ store::Error::Damaged(_)) => self.set_aside(&error).and_then(|()| open()),

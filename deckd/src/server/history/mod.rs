@@ -10,10 +10,12 @@ mod journal;
 mod reader;
 mod search;
 mod stage;
+pub mod tables;
 
-pub use archive::{Archive, Job, Stored};
+pub use archive::{Archive, Job};
 pub use block::{BlockId, blocks_in_journal};
 pub use journal::Journal;
 pub use reader::{NOT_KEPT, Reader, Source};
 pub use search::search;
 pub use stage::{STAGE_BYTES, Stage};
+pub use tables::Stored;

@@ -27,6 +27,7 @@ pub struct Input {
     probing_until: Option<Instant>,
     /// When a person, or a script of theirs, last typed.
     pub typed_at: Option<Instant>,
+    pub shielded_until: Option<Instant>,
     /// The client that last typed Ctrl-Z, and when.
     pub suspend_key: Option<(Weak<Wire>, Instant)>,
 }
@@ -86,7 +87,7 @@ impl Live {
         if self.has_ended() || input.queue.len() + bytes.len() > MAX_QUEUED {
             return false;
         }
-        if input.queue.is_empty() {
+        if !input.is_draining {
             bytes = &bytes[write_some(&self.pty.master, bytes).unwrap_or(bytes.len())..];
         }
         input.queue.extend(bytes);
@@ -94,6 +95,18 @@ impl Live {
             tokio::task::spawn_local(self.clone().drain_input());
         }
         true
+    }
+
+    /// Sends the bytes, and keeps whatever follows back for this long.
+    pub(super) fn send_apart(self: &Rc<Self>, bytes: &[u8], time: Duration) {
+        let input = &mut self.state.borrow_mut().input;
+        if self.send(input, bytes) && !std::mem::replace(&mut input.is_draining, true) {
+            let live = self.clone();
+            tokio::task::spawn_local(async move {
+                tokio::time::sleep(time).await;
+                live.drain_input().await
+            });
+        }
     }
 
     async fn drain_input(self: Rc<Self>) {

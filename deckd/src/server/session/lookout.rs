@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use claude::dialog::Dialog;
 use claude::screen::Sight;
 use fleet::Kind;
 use fleet::activity::Sign;
 use jiff::Timestamp;
-use terminal::Terminal;
+use terminal::{Size, Terminal};
 use tokio::time::Instant;
 
 use super::{Live, State};
@@ -19,6 +20,19 @@ const PACE: Duration = Duration::from_millis(500);
 pub struct Lookout {
     reported: Option<(Sight, Instant)>,
     mode: Option<&'static str>,
+    /// With since when it has been so, at this size.
+    dialog: Option<(Dialog, Size, Timestamp)>,
+}
+
+impl Lookout {
+    /// Returns whether the dialog has changed.
+    fn note_dialog(&mut self, dialog: Option<&Dialog>, size: Size) -> bool {
+        let is_new = self.dialog.as_ref().map(|(old, size, _)| (old, *size)) != dialog.map(|it| (it, size));
+        if is_new {
+            self.dialog = dialog.map(|it| (it.clone(), size, Timestamp::now()));
+        }
+        is_new
+    }
 }
 
 impl Live {
@@ -27,6 +41,14 @@ impl Live {
         self.drain();
         self.wake.notify_one();
         claude::screen::read(&self.state.borrow_mut().terminal.view())
+    }
+
+    /// The dialog that is on the screen now, and since when it has been as it is.
+    pub fn dialog(self: &std::rc::Rc<Self>) -> Option<(Dialog, Timestamp)> {
+        let (sight, size) = (self.sight(), self.size());
+        let lookout = &mut self.state.borrow_mut().lookout;
+        lookout.note_dialog(sight.dialog.as_ref(), size);
+        lookout.dialog.clone().map(|(dialog, _, since)| (dialog, since))
     }
 
     /// Whether its status reports name a subagent or a shell.
@@ -61,7 +83,7 @@ impl Live {
         if let Some(mode) = sight.mode.filter(|&mode| lookout.mode.replace(mode) != Some(mode)) {
             self.shared.tell(Event::PermissionMode(self.id, mode));
         }
-        if lookout.reported.as_ref().is_none_or(is_news) {
+        if lookout.note_dialog(sight.dialog.as_ref(), terminal.size()) || lookout.reported.as_ref().is_none_or(is_news) {
             self.shared.tell(Event::Sign {
                 id: self.id,
                 pid: self.pid,

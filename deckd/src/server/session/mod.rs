@@ -3,6 +3,7 @@
 //! No method waits. Each borrows the state, does what can be done at once and returns, so that a
 //! keystroke goes from its socket to the PTY, and output from the PTY to the sockets, within one task.
 
+mod answer;
 mod clients;
 mod input;
 mod lookout;

@@ -105,12 +105,12 @@ impl Live {
         }
     }
 
-    fn was_typed_into(&self, since: Instant) -> bool {
+    pub(super) fn was_typed_into(&self, since: Instant) -> bool {
         self.state.borrow().input.typed_at.is_some_and(|at| at > since)
     }
 
     /// Returns whether the screen came to meet the condition in time.
-    async fn until(self: &Rc<Self>, patience: Duration, condition: impl Fn(&Sight) -> bool) -> bool {
+    pub(super) async fn until(self: &Rc<Self>, patience: Duration, condition: impl Fn(&Sight) -> bool) -> bool {
         let mut progress = self.watch();
         let met = async {
             while !condition(&self.sight()) {

@@ -1,0 +1,123 @@
+//! How requests come to be, and what hooks then say of them.
+
+use fleet::audit::Action;
+use fleet::request::standing::Standing;
+use fleet::request::{Call, Closing, Content, Kind, Request, RequestId};
+use fleet::rules::Ledger;
+use fleet::tier::Verdict;
+use fleet::{Session, SessionId};
+use jiff::{SignedDuration, Timestamp};
+use protocol::offer::Offer;
+
+use super::Open;
+use crate::server::core::{Core, Event};
+use crate::server::history::tables::{LAST_REQUEST, ONLY};
+use crate::server::offers::Line;
+
+/// A subagent in the foreground shows its dialog within this time, hook or no hook.
+const TRIAL: SignedDuration = SignedDuration::from_millis(400);
+const MAX_CLOSINGS: usize = 256;
+/// For one session. Any more are answered in its terminal.
+const MAX_OPEN: usize = 100;
+
+impl Core {
+    pub(in crate::server::core) fn take_offer(&mut self, offer: Offer, content: Content, hook: Option<Line>) {
+        // The hook wrote there first.
+        self.read_spool();
+        let Some(session) = self.present.values().find(|record| is_from(&offer, record)).map(|it| it.id) else {
+            return;
+        };
+        let is_on_trial = !offer.call.agent.is_empty() && !offer.is_staying && hook.is_some();
+        let known = self.inbox.by_nonce(offer.call.nonce).map(|open| open.request.id);
+        let Some(id) = known.or_else(|| self.open_call(session, offer.call, content)) else { return };
+        if let Some(open) = self.inbox.open.get_mut(&id) {
+            (open.hook, open.on_trial_until) = (hook, is_on_trial.then(|| Timestamp::now() + TRIAL));
+        }
+        if known.is_none() {
+            self.allow_if_agreed(id);
+        }
+        self.refresh(session);
+    }
+
+    fn open_call(&mut self, session: SessionId, call: Call, content: Content) -> Option<RequestId> {
+        let tiers = self.reload_tiers();
+        let verdict = content.kind.verdict().unwrap_or_else(|| self.classify(&tiers, session, &call));
+        let request = self.next_request(session, content, verdict, Some(call));
+        let mut closings = self.inbox.closings.iter().filter(|(of, ..)| *of == session);
+        let is_over = closings.any(|(_, at, it)| !matches!(it, Closing::Call { .. }) && !it.ends(*at, [&request].into_iter()).is_empty());
+        if is_over || self.inbox.of(session).count() >= MAX_OPEN {
+            return None;
+        }
+        // The hook was slow, and this is the dialog that was taken for an unknown one.
+        let unknown = self.inbox.of(session).find(|it| it.request.content.kind == Kind::Dialog { is_known: false });
+        if let Some(id) = unknown.map(|it| it.request.id) {
+            self.close_request(id, Action::Closed, "");
+        }
+        Some(self.open_request(request))
+    }
+
+    pub(super) fn next_request(&self, session: SessionId, content: Content, verdict: Verdict, call: Option<Call>) -> Request {
+        let (id, opened_at) = (RequestId(self.inbox.last_id + 1), Timestamp::now());
+        Request { id, session, opened_at, content, verdict, call, options: Vec::new(), miss: None }
+    }
+
+    pub(super) fn open_request(&mut self, request: Request) -> RequestId {
+        let id = request.id;
+        self.inbox.last_id = id.0;
+        self.inbox.open.insert(id, Open::new(request, false, Standing::default()));
+        self.shared.archive.put(LAST_REQUEST, ONLY, Some(id.0));
+        self.save_request(id);
+        let stored = self.shared.archive.confirm(true);
+        self.later(async move {
+            // With a full disk it is better shown than hidden.
+            let _ = stored.await;
+            Event::RequestStored(id)
+        });
+        id
+    }
+
+    pub(in crate::server::core) fn request_stored(&mut self, id: RequestId) {
+        self.inbox.open.entry(id).and_modify(|open| open.is_stored = true);
+        self.inbox.open.get(&id).into_iter().for_each(|open| self.announce_request(&open.request, "open".into()));
+    }
+
+    pub(in crate::server::core) fn take_closing(&mut self, session: SessionId, at: Timestamp, closing: Closing) {
+        for id in closing.ends(at, self.inbox.of(session).map(|it| &it.request)) {
+            match closing {
+                Closing::All => self.close_request(id, Action::Expired, "its conversation ended"),
+                _ => self.close_request(id, Action::Closed, ""),
+            }
+        }
+        self.inbox.closings.push_front((session, at, closing));
+        self.inbox.closings.truncate(MAX_CLOSINGS);
+    }
+
+    pub(in crate::server::core) fn take_up_inbox(&mut self, requests: Vec<Request>, last_id: u64, ledger: Ledger) {
+        self.inbox.last_id = self.inbox.last_id.max(last_id);
+        if self.inbox.ledger == Ledger::default() {
+            self.inbox.ledger = ledger;
+        }
+        // The store may be a new one.
+        if self.inbox.last_id > last_id {
+            self.shared.archive.put(LAST_REQUEST, ONLY, Some(self.inbox.last_id));
+            self.inbox.open.keys().for_each(|&id| self.save_request(id));
+            self.save_ledger();
+        }
+        for request in requests {
+            self.refresh_later(request.session);
+            let is_old = request.opened_at + SignedDuration::from_secs(2) < Timestamp::now();
+            let standing = if is_old { Standing::recovered() } else { Standing::default() };
+            self.inbox.open.entry(request.id).or_insert(Open::new(request, true, standing));
+        }
+        self.reload_tiers();
+    }
+}
+
+/// A Claude that the session's own has started may inherit its hooks.
+fn is_from(offer: &Offer, record: &Session) -> bool {
+    let is_named = offer.session.map_or(record.kind == fleet::Kind::Observed && record.pid == offer.pid, |id| id == record.id);
+    is_named
+        && record.pid.is_some()
+        && record.conversation() == Some(&offer.conversation)
+        && record.agent.as_ref().and_then(|agent| agent.pid).zip(offer.pid).is_none_or(|(own, theirs)| own == theirs)
+}

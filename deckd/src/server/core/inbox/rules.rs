@@ -1,0 +1,207 @@
+//! Allowing without asking: rules, a session's grants, and a project's `allow_safe`.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{anyhow, ensure};
+use claude::rules;
+use fleet::SessionId;
+use fleet::audit::{Action, By, Row};
+use fleet::request::answer::{Answer, Manner};
+use fleet::request::{Content, Format, Kind, Request, RequestId};
+use fleet::rules::{Grant, Rule};
+use fleet::text::{one_line, printable};
+use fleet::tier::Tier;
+use jiff::Timestamp;
+use protocol::{Response, settings_file};
+
+use super::Reply;
+use crate::server::core::requests::Step;
+use crate::server::core::{Core, Event};
+use crate::server::rule_files;
+
+pub struct RuleChange {
+    repo: PathBuf,
+    rule: String,
+    is_wanted: bool,
+    offer: Option<RequestId>,
+    reply: Option<Reply>,
+}
+
+impl Core {
+    fn repo_of(&self, session: SessionId) -> Option<PathBuf> {
+        repo::main_path(Path::new(&self.record(session)?.cwd))
+    }
+
+    /// Answers a new request if the person has said beforehand that it may go ahead. Only a hook is used, as
+    /// it cannot be mistaken about the call.
+    pub(super) fn allow_if_agreed(&mut self, id: RequestId) {
+        let Some(request) = self.inbox.open.get(&id).filter(|it| it.hook.is_some()).map(|it| &it.request) else {
+            return;
+        };
+        let grant = request.call.as_ref().and_then(|call| Grant::of(request.session, call));
+        let is_granted = grant.is_some_and(|grant| self.inbox.ledger.grants.contains(&grant));
+        let allows_safe = |repo: PathBuf| settings_file::project(&self.settings, &repo).allow_safe;
+        if is_granted && request.verdict.tier < Tier::Destructive {
+            self.begin_answer(id, Answer::Allow(Manner::default()), By::Grant, None);
+        } else if request.is_routine() && self.repo_of(request.session).is_some_and(allows_safe) {
+            self.begin_answer(id, Answer::ROUTINE, By::Setting, None);
+        }
+    }
+
+    /// The person's allow has landed.
+    pub(super) fn note_allow(&mut self, request: &Request, for_session: bool) {
+        let Some(grant) = request.call.as_ref().and_then(|call| Grant::of(request.session, call)) else { return };
+        let command = grant.command.trim().to_owned();
+        if for_session && !self.inbox.ledger.grants.contains(&grant) {
+            self.inbox.ledger.grants.push(grant);
+        }
+        let repo = self.repo_of(request.session).filter(|_| request.is_routine());
+        if let Some((repo, rule)) = repo.zip(rules::exact(&command).ok())
+            && self.inbox.ledger.count(&repo, &command, self.settings.offer_rule_after)
+        {
+            let body = format!(
+                "You have allowed this {} times. Allow it from now on, in every Claude Code session there?\n\n\
+                 This adds {rule} to {}",
+                self.settings.offer_rule_after,
+                repo.join(rules::FILE).display()
+            );
+            let (kind, summary) = (Kind::Rule { repo, command }, format!("always allow {rule}?"));
+            if let Some(verdict) = kind.verdict() {
+                let content = Content { kind, summary, body, format: Format::Text, notes: Vec::new() };
+                self.open_request(self.next_request(request.session, content, verdict, None));
+            }
+        }
+        self.save_ledger();
+    }
+
+    pub(in crate::server::core) fn end_grants(&mut self, session: SessionId) {
+        if self.inbox.ledger.grants.extract_if(.., |grant| grant.session == session).count() > 0 {
+            self.save_ledger();
+        }
+    }
+
+    pub(super) fn answer_rule_offer(&mut self, id: RequestId, answer: Answer, reply: Option<Reply>) {
+        let Some(Kind::Rule { repo, command }) = self.inbox.open.get(&id).map(|it| it.request.content.kind.clone())
+        else {
+            return;
+        };
+        let response = match answer {
+            Answer::Allow(_) => match self.rule_for(&repo, &command, Tier::Safe) {
+                Ok(rule) => return self.change_rule(RuleChange { repo, rule, is_wanted: true, offer: Some(id), reply }),
+                Err(why) => Response::Refused(why.to_string()),
+            },
+            _ => {
+                self.close_request(id, Action::Deny, "");
+                Response::Answered(None)
+            }
+        };
+        reply.map(|reply| reply.send(response));
+    }
+
+    fn rule_for(&mut self, repo: &Path, command: &str, highest: Tier) -> anyhow::Result<String> {
+        let shown = one_line(command);
+        let rule = rules::exact(command).map_err(|why| anyhow!("fm makes no rule of `{shown}`: {why}"))?;
+        let (input, home) = (serde_json::json!({"command": command}), std::env::home_dir().unwrap_or_default());
+        let verdict = self.reload_tiers().classify(&self.shared.paths, "Bash", &input, repo, &home);
+        let (tier, why) = (verdict.tier.word(), one_line(&verdict.why));
+        ensure!(verdict.tier <= highest, "fm makes no rule of `{shown}`: it is {tier} ({why}), so it is asked each time");
+        Ok(rule)
+    }
+
+    pub(in crate::server::core) fn add_rule(&mut self, repo: PathBuf, command: &str) -> anyhow::Result<Step> {
+        let rule = self.rule_for(&repo, rules::command_of(command), Tier::Caution).inspect_err(|why| {
+            self.audit(row(Action::Refused, &repo, command).saying(&why.to_string()));
+        })?;
+        Ok(self.reply_later(|core, reply| {
+            core.change_rule(RuleChange { repo, rule, is_wanted: true, offer: None, reply: Some(reply) })
+        }))
+    }
+
+    /// `rule` is as the file has it, or its command.
+    pub(in crate::server::core) fn revoke_rule(&mut self, repo: PathBuf, rule: String) -> Step {
+        let is_meant = |it: &Grant| {
+            it.command.trim() == rules::command_of(&rule) && self.repo_of(it.session).as_ref() == Some(&repo)
+        };
+        let (revoked, kept): (Vec<_>, _) = self.inbox.ledger.grants.iter().cloned().partition(is_meant);
+        self.inbox.ledger.grants = kept;
+        for grant in &revoked {
+            let row = row(Action::RuleRevoked, &repo, &rule).in_session(self.record(grant.session));
+            self.audit(row.saying("for the rest of the session"));
+            self.save_ledger();
+        }
+        let (paths, had_grants) = (self.shared.paths.clone(), !revoked.is_empty());
+        self.reply_later(|core, reply| {
+            core.elsewhere(move || {
+                let as_it_is = rule_files::list(&repo).is_ok_and(|rules| rules.contains(&rule));
+                let rule = if as_it_is { rule } else { rules::for_command(rules::command_of(&rule)) };
+                let outcome = rule_files::set(&paths, &repo, &rule, false).and_then(|is_changed| {
+                    let rule = printable(&rule);
+                    ensure!(is_changed || had_grants, "there is no rule {rule} there; `fm rules` lists them");
+                    Ok(is_changed)
+                });
+                Event::RuleChanged(RuleChange { repo, rule, is_wanted: false, offer: None, reply: Some(reply) }, outcome)
+            })
+        })
+    }
+
+    fn change_rule(&self, change: RuleChange) {
+        let paths = self.shared.paths.clone();
+        self.elsewhere(move || {
+            let outcome = rule_files::set(&paths, &change.repo, &change.rule, change.is_wanted);
+            Event::RuleChanged(change, outcome)
+        });
+    }
+
+    pub(in crate::server::core) fn rule_changed(&mut self, change: RuleChange, outcome: anyhow::Result<bool>) {
+        let RuleChange { repo, rule, is_wanted, offer, reply } = change;
+        if let Ok(true) = outcome {
+            let mut row = row(if is_wanted { Action::RuleAdded } else { Action::RuleRevoked }, &repo, &rule);
+            row.request = offer;
+            self.audit(row);
+            let entry = (repo, rule);
+            self.inbox.ledger.written.retain(|it| *it != entry);
+            self.inbox.ledger.written.extend(is_wanted.then_some(entry));
+            self.save_ledger();
+        }
+        offer.filter(|_| outcome.is_ok()).into_iter().for_each(|id| self.close_request(id, Action::Allow, ""));
+        let response = outcome.map_or_else(|why| Response::Refused(format!("{why:#}")), |_| Response::Answered(None));
+        reply.map(|reply| reply.send(response));
+    }
+
+    pub(in crate::server::core) fn list_rules(&self, only: Option<PathBuf>) -> Step {
+        let ledger = self.inbox.ledger.clone();
+        let sessions = self.present.values().filter(|it| it.agent.is_some() && only.is_none());
+        let folders: BTreeSet<String> = sessions.map(|it| it.cwd.clone()).collect();
+        let list = move || {
+            let granted = ledger.grants.iter().map(|grant| Rule {
+                repo: repo::main_path(Path::new(&grant.cwd)).unwrap_or(grant.cwd.clone().into()),
+                rule: rules::for_command(&grant.command),
+                by_hand: false,
+                session: Some(grant.session),
+            });
+            let granted = granted.filter(|it| only.as_ref().is_none_or(|repo| *repo == it.repo)).collect();
+            let known = folders.iter().filter_map(|cwd| repo::main_path(Path::new(cwd)));
+            let known = known.chain(ledger.written.iter().map(|(repo, _)| repo.clone()));
+            let repos: BTreeSet<PathBuf> = only.map_or_else(|| known.collect(), |repo| [repo].into());
+            let (mut rules, mut problems): (Vec<Rule>, _) = (granted, Vec::new());
+            for repo in repos {
+                let found = rule_files::list(&repo).map_err(|why| problems.push(format!("{why:#}")));
+                rules.extend(found.into_iter().flatten().map(|rule| {
+                    let by_hand = !ledger.written.iter().any(|(there, it)| *there == repo && *it == rule);
+                    Rule { repo: repo.clone(), rule, by_hand, session: None }
+                }));
+            }
+            Response::Rules { rules, problems }
+        };
+        Step::Later(Box::pin(async {
+            tokio::task::spawn_blocking(list).await.unwrap_or_else(|why| Response::Refused(why.to_string()))
+        }))
+    }
+}
+
+fn row(action: Action, repo: &Path, rule: &str) -> Row {
+    let mut row = Row::new(Timestamp::now(), action, By::Person, rule);
+    row.repo = repo::name(repo);
+    row
+}

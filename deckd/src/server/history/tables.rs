@@ -1,0 +1,51 @@
+//! The store's tables, and what a new server reads from them.
+
+use fleet::message::Message;
+use fleet::request::Request;
+use fleet::rules::Ledger;
+use fleet::{Session, audit, event};
+use serde::de::DeserializeOwned;
+use store::{Store, Table};
+
+use crate::log::log;
+
+pub const SESSIONS: Table<Session> = Table::new("sessions", 1);
+pub const MESSAGES: Table<Message> = Table::new("messages", 1);
+/// These two are keyed by time.
+pub const EVENTS: Table<event::Event> = Table::new("events", 1);
+pub const AUDIT: Table<audit::Row> = Table::new("audit", 1);
+/// The open ones only.
+pub const REQUESTS: Table<Request> = Table::new("requests", 1);
+/// These two have one record each, under [`ONLY`].
+pub const LAST_REQUEST: Table<u64> = Table::new("last_request", 1);
+pub const LEDGER: Table<Ledger> = Table::new("ledger", 1);
+pub const ONLY: u64 = 0;
+
+#[derive(Default)]
+pub struct Stored {
+    pub sessions: Vec<Session>,
+    pub messages: Vec<Message>,
+    pub requests: Vec<Request>,
+    pub last_request: u64,
+    pub ledger: Ledger,
+}
+
+impl Stored {
+    pub fn read(store: &Store) -> store::Result<Stored> {
+        Ok(Stored {
+            sessions: sound(store, SESSIONS)?,
+            messages: sound(store, MESSAGES)?,
+            requests: sound(store, REQUESTS)?,
+            last_request: sound(store, LAST_REQUEST)?.pop().unwrap_or_default(),
+            ledger: sound(store, LEDGER)?.pop().unwrap_or_default(),
+        })
+    }
+}
+
+fn sound<R: DeserializeOwned>(store: &Store, table: Table<R>) -> store::Result<Vec<R>> {
+    let records = store.all(table)?;
+    if records.iter().any(Option::is_none) {
+        log!("some records in the store are damaged, and are left out");
+    }
+    Ok(records.into_iter().flatten().collect())
+}

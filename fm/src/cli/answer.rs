@@ -1,0 +1,35 @@
+use std::process::ExitCode;
+
+use fleet::request::RequestId;
+use fleet::request::answer::Answer;
+use protocol::{Request, Response};
+
+use super::send::text_or_stdin;
+use crate::daemon::{Daemon, unexpected};
+use crate::failure::{Outcome, print};
+
+/// Answer a question, or choose an option of a dialog by its label
+#[derive(clap::Args)]
+pub struct Args {
+    /// Such as Q7
+    request: RequestId,
+    /// One for each question: a label, labels joined by commas, or your own words; - reads it from standard input
+    #[arg(required = true, allow_hyphen_values = true, value_name = "ANSWER")]
+    answers: Vec<String>,
+}
+
+pub fn run(daemon: &Daemon, Args { request, answers }: Args) -> Outcome {
+    let answers = answers.into_iter().map(text_or_stdin).collect::<anyhow::Result<_>>()?;
+    give(daemon, request, Answer::Reply(answers), "").map(|()| ExitCode::SUCCESS)
+}
+
+/// Sends an answer, and says that it has landed, followed by `more`.
+pub fn give(daemon: &Daemon, id: RequestId, answer: Answer, more: &str) -> anyhow::Result<()> {
+    let done = match answer {
+        Answer::Allow(_) => "allowed",
+        Answer::Deny(_) => "denied",
+        Answer::Reply(_) => "answered",
+    };
+    let Response::Answered(_) = daemon.ask(Request::Answer { id, answer })? else { return Err(unexpected()) };
+    Ok(print(format!("{done} {id}{more}\n"))?)
+}

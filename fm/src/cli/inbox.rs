@@ -1,0 +1,116 @@
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use fleet::request::{Format, Kind, Request, RequestId};
+use fleet::text::{one_line, printable_lines, shorten};
+use fleet::tier::Tier;
+use jiff::Timestamp;
+use protocol::Waiting;
+use serde_json::{Value, json};
+
+use crate::daemon::Daemon;
+use crate::failure::{Outcome, print, say};
+use crate::table;
+
+/// List what waits for you, or show one request whole
+///
+/// Permission prompts, questions, plans and start-up dialogs of every session are here, each with its risk
+/// tier. Answer with `fm allow`, `fm deny` or `fm answer`.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print one JSON array
+    #[arg(long)]
+    json: bool,
+    /// Also what has been answered or has expired, as far as the audit has it
+    #[arg(short, long, conflicts_with = "request")]
+    all: bool,
+    /// Show all of this one, such as Q7
+    request: Option<RequestId>,
+}
+
+pub fn run(daemon: &Daemon, Args { json, all, request }: Args) -> Outcome {
+    let waiting = daemon.inbox(request)?;
+    let closed = if all { super::audit::closed_requests(daemon)? } else { Vec::new() };
+    if json {
+        table::print_json(closed.iter().map(closed_json).chain(waiting.iter().map(as_json)))?;
+    } else if request.is_some() {
+        print(waiting.iter().map(whole).collect::<String>())?;
+    } else if waiting.is_empty() && closed.is_empty() {
+        say("nothing waits for you");
+    } else {
+        let now = Timestamp::now();
+        let row = |Waiting { request: it, name, .. }: &Waiting| {
+            let miss = if it.miss.is_some() { "(your answer missed) " } else { "" };
+            [
+                it.id.to_string(),
+                name.clone(),
+                table::age(it.opened_at, now),
+                it.verdict.tier.word().into(),
+                it.tool().filter(|_| it.content.kind == Kind::Permission).unwrap_or(it.content.kind.word()).into(),
+                format!("{miss}{}", shorten(&it.content.summary, 60)),
+                it.verdict.why.clone(),
+            ]
+        };
+        let closed_row = |it: &fleet::audit::Row| {
+            let (id, session) = (it.request.map(|id| id.to_string()), it.session.map(|id| id.to_string()));
+            let cells = [id, session, Some(it.action.word()), it.tier.map(|it| it.word().into()), it.tool.clone()];
+            let [id, session, state, tier, tool] = cells.map(Option::unwrap_or_default);
+            [id, session, state, tier, tool, shorten(&one_line(it.summary()), 60), String::new()]
+        };
+        let rows = closed.iter().map(closed_row).chain(waiting.iter().map(row));
+        table::print(["ID", "SESSION", "FOR", "TIER", "WHAT", "SUMMARY", "WHY"], rows)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn as_json(Waiting { request, name, repo }: &Waiting) -> Value {
+    let Request { id, session, opened_at, content, verdict, call, options, miss } = request;
+    json!({
+        "id": id, "session": session, "kind": content.kind.word(), "tier": verdict.tier, "tool": request.tool(),
+        "summary": content.summary, "why": verdict.why, "state": "open", "name": name, "repo": repo,
+        "opened_at": opened_at, "body": Some(&content.body).filter(|it| !it.is_empty()), "notes": content.notes,
+        "questions": if let Kind::Question(questions) = &content.kind { Some(questions) } else { None },
+        "options": options, "cwd": call.as_ref().map(|it| &it.cwd),
+        "subagent": call.as_ref().map(|it| &it.agent).filter(|it| !it.is_empty()), "miss": miss,
+    })
+}
+
+fn closed_json(row: &fleet::audit::Row) -> Value {
+    json!({
+        "id": row.request, "session": row.session, "kind": row.kind, "tier": row.tier, "tool": row.tool,
+        "summary": row.summary(), "why": row.detail(), "state": row.action, "repo": row.repo,
+    })
+}
+
+/// The agent's text is behind a bar, so that none of it can pass for ours.
+fn whole(Waiting { request, name, .. }: &Waiting) -> String {
+    let Request { id, content, verdict, call, options, miss, .. } = request;
+    let has_colour = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+    let quote = |text: &str, is_diff: bool| -> String {
+        let line = |line: String| match line.chars().next().filter(|_| is_diff && has_colour) {
+            Some('+') => format!("│ \x1b[32m{line}\x1b[m\n"),
+            Some('-') => format!("│ \x1b[31m{line}\x1b[m\n"),
+            _ => format!("│ {line}\n"),
+        };
+        printable_lines(text).map(line).collect()
+    };
+    let what = one_line(request.tool().filter(|_| content.kind == Kind::Permission).unwrap_or(content.kind.word()));
+    let by = if call.as_ref().is_some_and(|it| !it.agent.is_empty()) { "a subagent of " } else { "" };
+    let place = call.as_ref().map(|it| format!(", in {}", one_line(&it.cwd))).unwrap_or_default();
+    let mut text = format!("{id}  {what} from {by}{}{place}\n", one_line(name));
+    text += &format!("{}: {}\n\n", verdict.tier.word(), one_line(&verdict.why));
+    text += &quote(&content.body, content.format == Format::Diff);
+    if !content.notes.is_empty() {
+        text += &format!("\nThe agent adds:\n{}", quote(&content.notes.join("\n"), false));
+    }
+    if !options.is_empty() && !matches!(content.kind, Kind::Question(_)) {
+        text += &format!("\nIts dialog offers:\n{}", quote(&options.join("\n"), false));
+    }
+    text.extend(miss.iter().map(|why| format!("\nYour last answer did not reach it: {}\n", one_line(why))));
+    text + &match (&content.kind, verdict.tier) {
+        (Kind::Dialog { is_known: false }, _) => "\nAnswer in its terminal.\n".to_owned(),
+        (Kind::Question(all), _) => format!("\nfm answer {id}{}  or  fm deny {id}\n", " ANSWER".repeat(all.len())),
+        (_, Tier::Destructive) => format!("\nfm allow --confirm {id}  or  fm deny {id}\n"),
+        _ => format!("\nfm allow {id}  or  fm deny {id}\n"),
+    }
+}
