@@ -42,7 +42,14 @@ impl Daemon {
     pub fn open(&self, request: &Request) -> anyhow::Result<Connection> {
         let starts = !matches!(
             request,
-            Request::Status | Request::List { .. } | Request::Attach { .. } | Request::Messages { .. } | Request::Inbox { .. } | Request::Answer { .. } | Request::Audit { .. } | Request::Rules { .. }
+            Request::Status
+                | Request::List { .. }
+                | Request::Attach { .. }
+                | Request::Messages { .. }
+                | Request::Inbox { .. }
+                | Request::Answer { .. }
+                | Request::Audit { .. }
+                | Request::Rules { .. }
         );
         let connection = match Connection::request(&self.paths, request) {
             Err(client::Error::NotRunning | client::Error::Io(..)) if starts && !self.was_reached.get() => {

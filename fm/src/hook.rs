@@ -12,8 +12,8 @@ use claude::launch::{parse_settings, status_line};
 use fleet::request::Call;
 use fleet::tier::Tier;
 use jiff::Timestamp;
-use protocol::spool::{self, Envelope};
 use protocol::offer::{self, Offer};
+use protocol::spool::{self, Envelope};
 use protocol::tiering::Tiers;
 use protocol::{HOOKED_VARIABLE, Paths, settings_file};
 
@@ -83,9 +83,12 @@ fn report(at: Timestamp, options: &Options, payload: &[u8]) -> Option<()> {
 fn guard(paths: &Paths, call: &Call) -> Option<()> {
     let (cwd, home) = (Path::new(&call.cwd), std::env::home_dir().unwrap_or_default());
     let project = std::env::var_os("CLAUDE_PROJECT_DIR").map_or(cwd.to_owned(), Into::into);
-    let verdict = Tiers::load_or_last_good(paths).0.classify_in(paths, &call.tool, &call.input, cwd, &project, &home);
+    let verdict =
+        Tiers::load_or_last_good(paths).0.classify_in(paths, &call.tool, &call.input, cwd, &project, &home);
     let why = format!("fm's guard: {}", fleet::text::one_line(&verdict.why));
-    (verdict.tier == Tier::Destructive).then(|| writeln!(io::stdout(), "{}", claude::asking::force_dialog(&why)))?.ok()
+    (verdict.tier == Tier::Destructive)
+        .then(|| writeln!(io::stdout(), "{}", claude::asking::force_dialog(&why)))?
+        .ok()
 }
 
 fn run_own_status_line(files: &[OsString], payload: &[u8]) -> Option<()> {

@@ -30,9 +30,14 @@ impl<'w> Agent<'w> {
     /// Runs a command that makes a new session, managed or observed.
     #[track_caller]
     pub fn launch(world: &'w World, command: Command) -> Agent<'w> {
+        Agent::launch_at(world, command, LARGE)
+    }
+
+    #[track_caller]
+    pub fn launch_at(world: &'w World, command: Command, size: testkit::Size) -> Agent<'w> {
         world.ok(&["daemon", "start"]);
         let known: Vec<String> = world.sessions().into_iter().map(|session| session.id).collect();
-        let terminal = Terminal::spawn(command, LARGE);
+        let terminal = Terminal::spawn(command, size);
         let new = || world.sessions().into_iter().find(|session| !known.contains(&session.id));
         terminal.wait_to_pass(|| new().map(drop).ok_or("no session has appeared".into()));
         Agent { world, id: new().unwrap().id, terminal }
@@ -116,6 +121,17 @@ impl<'w> Agent<'w> {
     pub fn ask_question(&self, word: &str) {
         self.prompt(json!([question(), say(word)]));
         self.expect_dialog("Postgres", "asked_you");
+    }
+
+    /// In plan mode. The plan has to be in a file that Claude Code names, which only the model is told.
+    #[track_caller]
+    pub fn write_plan(&self, plan: &str) {
+        self.play(json!([say("first")]));
+        self.finish("first");
+        let folder = self.world.path("home/.claude/plans/").display().to_string();
+        let told = told(self.world);
+        let name = told.split_once(&folder).and_then(|(_, rest)| rest.split_once(".md")).unwrap().0;
+        self.world.write(format!("{folder}{name}.md"), plan);
     }
 
     /// The digit of a dialog's option, once the dialog takes keys.

@@ -83,6 +83,7 @@ impl<'w> Shell<'w> {
         let sessions = self.world.sessions().len();
         self.is_refused("fm keys target from-agent Enter");
         self.is_refused("fm run --detach -- true");
+        self.is_refused("fm allow Q1");
         self.is_refused("fm config set claude.program_status false");
         assert_eq!(self.world.sessions().len(), sessions);
         assert!(!self.world.ok(&["logs", "target"]).contains("from-agent"));
@@ -256,4 +257,25 @@ fn an_agent_is_the_person_to_a_deckd_of_its_own_which_marks_its_own_agents() {
     world.script("nested", "fm run -- true; exec sleep 3600");
     child.run(&format!("{inner} fm config set claude.command nested && fm new --name nested")).success();
     wait_until("a refusal", || child.run(&format!("{inner} fm screen nested")).stdout.contains(REFUSAL));
+}
+
+#[test]
+fn a_stray_cannot_answer_its_own_sessions_request_and_the_persons_shell_can() {
+    use super::inbox::{audit, outcome};
+
+    let world = with_shells(claude_world());
+    let agent = Agent::start(&world, &[]);
+    let (stray, person) = (Shell::stray_of(&agent, "alpha"), Shell::in_fm_run(&world, "person"));
+    let id = agent.ask_to_run("risky beta", "beta");
+    world.kill_keeper();
+    assert_contains(&stray.run("fm inbox").success(), "risky beta");
+    for command in
+        [format!("allow {id}"), format!("deny {id}"), format!("answer {id} Yes"), "rules add ls".into()]
+    {
+        stray.is_refused(&format!("fm {command}"));
+    }
+    assert_eq!((outcome(&world, &id), audit(&world).len()), ("refused agent".into(), 4));
+    assert!(!has_run(&world, "beta"));
+    person.run(&format!("fm allow {id}")).success();
+    wait_for_run(&world, "beta");
 }

@@ -21,6 +21,7 @@ mod callers;
 mod crashes;
 mod details;
 mod hooks;
+mod inbox;
 mod messages;
 mod notifications;
 mod observed;

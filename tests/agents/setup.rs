@@ -25,6 +25,11 @@ pub fn claude_world() -> World {
     world
 }
 
+/// All that the model has been sent.
+pub fn told(world: &World) -> String {
+    world.model().requests().iter().map(|request| request.body.to_string()).collect()
+}
+
 pub fn has_run(world: &World, name: &str) -> bool {
     world.path(format!("tmp/{name}.ran")).exists()
 }

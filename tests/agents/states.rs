@@ -180,12 +180,7 @@ fn questions_are_answered_and_dismissed(world: World) {
 fn a_plan_is_refused_and_approved(world: World) {
     const APPROVE: &str = "Yes, manually approve edits";
     let agent = Agent::start(&world, &["--permission-mode", "plan"]);
-    // The plan has to be in a file that Claude Code names, which only the model is told.
-    agent.turn("first");
-    let folder = world.path("home/.claude/plans/").display().to_string();
-    let told: String = world.model().requests().iter().map(|request| request.body.to_string()).collect();
-    let name = told.split_once(&folder).and_then(|(_, rest)| rest.split_once(".md")).unwrap().0;
-    world.write(format!("{folder}{name}.md"), "Paint the shed.");
+    agent.write_plan("Paint the shed.");
     let plan = json!({"tool": "ExitPlanMode"});
     agent.prompt(json!([plan]));
     agent.expect_dialog(APPROVE, "needs_approval");

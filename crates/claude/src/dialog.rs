@@ -30,6 +30,9 @@ const HEADINGS: [(&str, &[&str]); 6] = [
 /// A longer paste would be folded into an attachment.
 const MAX_REASON_CHARS: usize = 700;
 
+/// The placeholder of a field, and in a dialog without fields the plain "No".
+const NO_AND_TELL: &str = "No, and tell Claude what to do differently";
+
 const ENTER: &str = "\r";
 const ESCAPE: &str = "\x1b";
 const UP: &str = "\x1b[A";
@@ -170,12 +173,17 @@ impl Dialog {
                 }
                 _ => false,
             },
-            (Kind::Permission, Some(call)) => self.is_numbered && self.shows(call).unwrap_or(false),
+            (Kind::Permission, Some(call)) => self.shows(call),
             (Kind::Permission | Kind::Rule { .. }, _) => false,
         }
     }
 
-    fn shows(&self, call: &Call) -> Option<bool> {
+    /// Whether it is headed as a dialog for such a call, and has the same subject.
+    pub fn shows(&self, call: &Call) -> bool {
+        !self.options.is_empty() && self.compare(call) == Some(true)
+    }
+
+    fn compare(&self, call: &Call) -> Option<bool> {
         let first = self.text.iter().position(|row| is_inner_rule(row))?;
         let end = self.text.iter().rposition(|row| is_inner_rule(row))?;
         let above = squeeze(&self.text.get(1..first)?.concat());
@@ -236,7 +244,7 @@ impl Dialog {
             (Kind::Permission, _) if !matches!(focused, "Yes" | "No") => None,
             (Kind::Permission, Answer::Allow(_)) => pick("Yes"),
             (Kind::Permission, Answer::Deny(None)) => {
-                pick("No").or_else(|| pick("No, and tell Claude what to do differently"))
+                pick(if self.has_fields() { "No" } else { NO_AND_TELL })
             }
             (Kind::Plan, _) if !focused.starts_with("Yes, ") => None,
             (Kind::Plan, Answer::Allow(_)) => pick("Yes, manually approve edits"),
@@ -252,15 +260,22 @@ impl Dialog {
         }
     }
 
+    /// Whether Tab turns "Yes" and "No" into fields for a message.
+    fn has_fields(&self) -> bool {
+        !self.heading().starts_with("Fetch")
+    }
+
     /// Up to "No", Tab for its field, the reason, Enter.
     fn explain(&self, focused: &str, reason: &str) -> Option<Press> {
         let reason = reason.split_whitespace().collect::<Vec<_>>().join(" ");
         match focused {
-            _ if reason.chars().count() > MAX_REASON_CHARS => None,
+            _ if !self.has_fields() || reason.chars().count() > MAX_REASON_CHARS => None,
             "Yes" if self.options.last()? == "No" => step(UP),
             "No" => step("\t"),
             _ if is_label(focused, &format!("No, {reason}")) => last(ENTER),
-            "No, tell Claude what to do differently" => step(format!("\x1b[200~{reason}\x1b[201~")),
+            NO_AND_TELL | "No, tell Claude what to do differently" => {
+                step(format!("\x1b[200~{reason}\x1b[201~"))
+            }
             _ => None,
         }
     }

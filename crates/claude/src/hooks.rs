@@ -180,14 +180,19 @@ impl Hook {
 
     /// The call that `payload`, which this was trimmed from at `at`, is about.
     pub fn call(&self, at: jiff::Timestamp, payload: &[u8]) -> Option<Call> {
-        Some(Call {
-            nonce: at,
-            tool: self.tool.clone(),
-            input: serde_json::from_slice::<Value>(payload).ok()?.get_mut("tool_input")?.take(),
-            cwd: self.cwd.clone(),
-            agent: self.agent.clone(),
-            name: self.call_name(),
-        })
+        Some(self.call_with(at, serde_json::from_slice::<Value>(payload).ok()?.get_mut("tool_input")?.take()))
+    }
+
+    fn call_with(&self, nonce: jiff::Timestamp, input: Value) -> Call {
+        let (tool, cwd, agent) = (self.tool.clone(), self.cwd.clone(), self.agent.clone());
+        Call { nonce, tool, input, cwd, agent, name: self.call_name() }
+    }
+
+    /// The shell command that is about to run or be asked about, as far as it was kept. Where auto mode cannot
+    /// judge one, its dialog comes with no `PermissionRequest`.
+    pub fn announced_command(&self, at: jiff::Timestamp) -> Option<Call> {
+        (self.event == "PreToolUse" && self.tool == "Bash")
+            .then(|| self.call_with(at, json!({"command": self.text})))
     }
 
     pub fn closing(&self) -> Option<Closing> {

@@ -27,6 +27,6 @@ pub struct Event {
 
 impl Event {
     pub fn key_at(at: Timestamp) -> u64 {
-        u64::try_from(at.as_nanosecond()).unwrap_or(0)
+        u64::try_from(at.as_nanosecond().max(0)).unwrap_or(u64::MAX)
     }
 }

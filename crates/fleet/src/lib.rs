@@ -2,8 +2,8 @@
 
 pub mod activity;
 pub mod agent;
-pub mod caller;
 pub mod audit;
+pub mod caller;
 pub mod event;
 mod launch;
 pub mod message;

@@ -21,15 +21,34 @@ impl Tiers {
 
     /// The shipped set, as the person's file changes it. The error names the file, the line and what to do.
     pub fn load(paths: &Paths) -> Result<Tiers, String> {
-        let path = paths.tiers();
+        Tiers::read(&paths.tiers()).map(|(tiers, _)| tiers)
+    }
+
+    /// The tiers in force, and what is wrong with the person's file if they are not its own. Each good
+    /// version of it is copied aside.
+    pub fn load_or_last_good(paths: &Paths) -> (Tiers, Option<String>) {
+        let copy = paths.state.join("last-good-tiers.json");
+        match Tiers::read(&paths.tiers()) {
+            Ok((tiers, text)) => {
+                if settings_file::read(&copy).unwrap_or_default() != text {
+                    // Without the copy, a later mistake falls back on older tiers; no more than that.
+                    let _ = files::replace(&copy, text.as_bytes());
+                }
+                (tiers, None)
+            }
+            Err(mistake) => (Tiers::read(&copy).map_or_else(|_| Tiers::shipped(), |it| it.0), Some(mistake)),
+        }
+    }
+
+    fn read(path: &Path) -> Result<(Tiers, String), String> {
         let load = |text: String| {
-            let fingerprint = match text.is_empty() && !path.exists() {
+            let fingerprint = match text.is_empty() {
                 true => 0,
                 false => twox_hash::XxHash64::oneshot(0, text.as_bytes()).max(1),
             };
-            Ok(Tiers { set: Set::with_file(&text)?, fingerprint })
+            Ok((Tiers { set: Set::with_file(&text)?, fingerprint }, text))
         };
-        settings_file::read(&path).and_then(load).map_err(|mistake| {
+        settings_file::read(path).and_then(load).map_err(|mistake| {
             let mistake = fleet::text::one_line(&mistake.to_string());
             format!("{}: {mistake}. Correct the file, and check it with `fm doctor`", path.display())
         })

@@ -14,6 +14,7 @@ use crate::{World, wait_for};
 /// Dropping it ends the bus, and with that the server.
 pub struct Desktop {
     bus: Child,
+    connection: Connection,
     popups: Arc<Mutex<Vec<Popup>>>,
 }
 
@@ -22,6 +23,9 @@ pub struct Popup {
     pub app: String,
     pub title: String,
     pub body: String,
+    /// A key and a label for each button.
+    pub actions: Vec<String>,
+    pub is_closed: bool,
 }
 
 /// The arguments of `org.freedesktop.Notifications.Notify`.
@@ -46,10 +50,19 @@ impl Desktop {
             .expect("take the notification server's name");
         let popups = Arc::<Mutex<Vec<Popup>>>::default();
         thread::spawn({
-            let popups = popups.clone();
+            let (popups, connection) = (popups.clone(), connection.clone());
             move || zbus::block_on(serve(&connection, calls, &popups))
         });
-        Desktop { bus, popups }
+        Desktop { bus, connection, popups }
+    }
+
+    /// Presses the first button of the newest popup.
+    pub fn press(&self) {
+        let popups = self.popups();
+        let pressed = (popups.len() as u32, popups.last().expect("a popup").actions[0].clone());
+        let (path, interface) = ("/org/freedesktop/Notifications", "org.freedesktop.Notifications");
+        zbus::block_on(self.connection.emit_signal(None::<&str>, path, interface, "ActionInvoked", &pressed))
+            .expect("tell of the press");
     }
 
     /// Every popup so far, oldest first.
@@ -70,13 +83,18 @@ async fn serve(bus: &Connection, mut calls: MessageStream, popups: &Mutex<Vec<Po
         let header = call.header();
         match header.member().map(|member| member.as_str()) {
             Some("Notify") => {
-                let (app, _, _, title, body, ..): Notify = call.body().deserialize()?;
+                let (app, _, _, title, body, actions, ..): Notify = call.body().deserialize()?;
                 let id = {
                     let mut popups = popups.lock().unwrap();
-                    popups.push(Popup { app, title, body });
+                    popups.push(Popup { app, title, body, actions, is_closed: false });
                     popups.len() as u32
                 };
                 bus.reply(&header, &id).await?;
+            }
+            Some("CloseNotification") => {
+                let id: u32 = call.body().deserialize()?;
+                popups.lock().unwrap()[id as usize - 1].is_closed = true;
+                bus.reply(&header, &()).await?;
             }
             Some("GetCapabilities") => bus.reply(&header, &vec!["body", "body-markup"]).await?,
             _ => {}

@@ -106,6 +106,12 @@ impl World {
         self.set_env("ANTHROPIC_BASE_URL", model.url());
         self.model = Some((model, Seat::take()));
         symlink(claude_code::program(), self.path("bin/claude")).expect("link Claude Code");
+        // An ended session is resumed in the login shell's environment, which has to keep it offline too.
+        let offline =
+            self.env.iter().filter(|(name, _)| name.starts_with("ANTHROPIC_") || name.starts_with("CLAUDE_"));
+        let profile: String =
+            offline.map(|(name, value)| format!("export {name}='{}'\n", value.display())).collect();
+        self.write("home/.profile", profile);
         self
     }
 

@@ -63,13 +63,7 @@ pub fn add(paths: &Paths, id: SessionId, launch: &mut Launch, command_words: usi
     // Silent even if that fm is gone.
     let hook = format!("{} --config {} 2>/dev/null || true", run("hook"), quoted(&paths.settings));
     let their_line = status_line(line_files.iter().filter_map(read));
-    let merged = merge(
-        theirs,
-        their_dir.as_deref(),
-        their_line,
-        &hook,
-        &line,
-    );
+    let merged = merge(theirs, their_dir.as_deref(), their_line, &hook, &line);
     fs::write(&merged_file, merged.to_string())?;
 
     // After the person's options, so that a wrapper script finds its arguments where they were.

@@ -30,7 +30,8 @@ pub async fn serve(shared: &Shared, wire: &Wire, frames: &mut Frames, offer: Off
     let is_waiting = give(Order::Stay(is_brief.then_some(SUBAGENT_STAY))).await.is_ok();
     let (offer, content) = tokio::task::spawn_blocking(move || {
         let path = claude::asking::edited_file(&offer.call).map(|path| Path::new(&offer.call.cwd).join(path));
-        let old = path.filter(|it| it.is_file()).and_then(|it| protocol::files::read(&it, MAX_FILE_MB).ok()?);
+        let old =
+            path.filter(|it| it.is_file()).and_then(|it| protocol::files::read(&it, MAX_FILE_MB).ok()?);
         let old = old.map(|bytes| fleet::text::decode(&bytes).unwrap_or_else(|partly| partly));
         let content = claude::asking::content(&offer.call, old.as_deref());
         (offer, content)

@@ -17,9 +17,13 @@ pub async fn show(notice: Notice) {
 
 /// Shows it with a button until it is `moot`, and returns whether that was pressed.
 pub async fn ask(notice: Notice, moot: impl Future) -> bool {
-    let Ok(popup) = notification(&notice).action(ALLOW, "Allow once").show_async().await else { return false };
+    let Ok(popup) = notification(&notice).action(ALLOW, "Allow once").show_async().await else {
+        return false;
+    };
     let mut was_pressed = false;
-    let take = |it: &NotificationResponse| was_pressed = matches!(it, NotificationResponse::Action(it) if it == ALLOW);
+    let take = |it: &NotificationResponse| {
+        was_pressed = matches!(it, NotificationResponse::Action(it) if it == ALLOW)
+    };
     tokio::select! {
         () = popup.wait_for_action_async(take) => {}
         _ = moot => popup.close_async().await,

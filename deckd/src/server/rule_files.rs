@@ -34,7 +34,10 @@ pub fn set(paths: &Paths, repo: &Path, rule: &str, is_wanted: bool) -> anyhow::R
         }
         // A repository could point it at the settings of every other.
         let is_linked = path.ancestors().take(2).any(Path::is_symlink);
-        ensure!(!is_linked, "it or its folder is a symbolic link, which fm does not write through; edit it by hand");
+        ensure!(
+            !is_linked,
+            "it or its folder is a symbolic link, which fm does not write through; edit it by hand"
+        );
         let new = if is_wanted { rules::add(text, rule) } else { rules::remove(text, rule) }?;
         match &old {
             Some(old) => back_up(paths, repo, old).context("cannot keep a backup")?,
@@ -51,7 +54,10 @@ pub fn set(paths: &Paths, repo: &Path, rule: &str, is_wanted: bool) -> anyhow::R
 fn back_up(paths: &Paths, repo: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     let name = format!("{}-{}", repo.file_name().unwrap_or_default().display(), fs::metadata(repo)?.ino());
     let folder = paths.state.join("backups/rules").join(name);
-    files::replace(&folder.join(format!("{}.json", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S-%6f"))), bytes)?;
+    files::replace(
+        &folder.join(format!("{}.json", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S-%6f"))),
+        bytes,
+    )?;
     let mut all: Vec<_> = fs::read_dir(folder)?.flatten().map(|entry| entry.path()).collect();
     all.sort();
     Ok(all.iter().rev().skip(BACKUPS).try_for_each(fs::remove_file)?)

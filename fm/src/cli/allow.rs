@@ -30,11 +30,16 @@ pub struct Args {
 pub fn run(daemon: &Daemon, Args { confirm, safe, session, mut requests }: Args) -> Outcome {
     requests.sort();
     requests.dedup();
-    let manner = Manner { is_confirmed: confirm, is_routine: safe || requests.len() > 1, for_session: session };
+    let manner =
+        Manner { is_confirmed: confirm, is_routine: safe || requests.len() > 1, for_session: session };
     let mut covered: Vec<_> = requests.into_iter().map(|id| (id, String::new())).collect();
     if safe {
         let routine = daemon.inbox(None)?.into_iter().filter(|it| it.request.is_routine());
-        covered.extend(routine.map(|it| (it.request.id, format!(": {}  {}", one_line(&it.name), it.request.content.summary))));
+        covered.extend(
+            routine.map(|it| {
+                (it.request.id, format!(": {}  {}", one_line(&it.name), it.request.content.summary))
+            }),
+        );
         if covered.is_empty() {
             say("no Safe permission is waiting");
         }

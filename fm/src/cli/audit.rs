@@ -82,7 +82,9 @@ pub fn closed_requests(daemon: &Daemon) -> anyhow::Result<Vec<Row>> {
 
 fn moment(text: &str) -> Result<Timestamp, &'static str> {
     let local = || text.parse::<civil::DateTime>().ok()?.to_zoned_datetime(tz::TimeZone::system()).ok();
-    let ago = || protocol::local(Timestamp::now()).checked_sub(text.to_lowercase().parse::<Span>().ok()?.abs()).ok();
+    let ago = || {
+        protocol::local(Timestamp::now()).checked_sub(text.to_lowercase().parse::<Span>().ok()?.abs()).ok()
+    };
     let moment = text.parse().ok().or_else(|| Some(local().or_else(ago)?.timestamp()));
     moment.ok_or("give a day such as 2027-01-31, or a time back such as 2h or 7d")
 }

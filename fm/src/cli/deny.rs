@@ -21,5 +21,6 @@ pub struct Args {
 }
 
 pub fn run(daemon: &Daemon, Args { reason, request }: Args) -> Outcome {
-    give(daemon, request, Answer::Deny(reason.map(text_or_stdin).transpose()?), "").map(|()| ExitCode::SUCCESS)
+    give(daemon, request, Answer::Deny(reason.map(text_or_stdin).transpose()?), "")
+        .map(|()| ExitCode::SUCCESS)
 }

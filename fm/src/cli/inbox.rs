@@ -46,14 +46,18 @@ pub fn run(daemon: &Daemon, Args { json, all, request }: Args) -> Outcome {
                 name.clone(),
                 table::age(it.opened_at, now),
                 it.verdict.tier.word().into(),
-                it.tool().filter(|_| it.content.kind == Kind::Permission).unwrap_or(it.content.kind.word()).into(),
+                it.tool()
+                    .filter(|_| it.content.kind == Kind::Permission)
+                    .unwrap_or(it.content.kind.word())
+                    .into(),
                 format!("{miss}{}", shorten(&it.content.summary, 60)),
                 it.verdict.why.clone(),
             ]
         };
         let closed_row = |it: &fleet::audit::Row| {
             let (id, session) = (it.request.map(|id| id.to_string()), it.session.map(|id| id.to_string()));
-            let cells = [id, session, Some(it.action.word()), it.tier.map(|it| it.word().into()), it.tool.clone()];
+            let cells =
+                [id, session, Some(it.action.word()), it.tier.map(|it| it.word().into()), it.tool.clone()];
             let [id, session, state, tier, tool] = cells.map(Option::unwrap_or_default);
             [id, session, state, tier, tool, shorten(&one_line(it.summary()), 60), String::new()]
         };
@@ -85,7 +89,8 @@ fn closed_json(row: &fleet::audit::Row) -> Value {
 /// The agent's text is behind a bar, so that none of it can pass for ours.
 fn whole(Waiting { request, name, .. }: &Waiting) -> String {
     let Request { id, content, verdict, call, options, miss, .. } = request;
-    let has_colour = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+    let has_colour =
+        std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
     let quote = |text: &str, is_diff: bool| -> String {
         let line = |line: String| match line.chars().next().filter(|_| is_diff && has_colour) {
             Some('+') => format!("│ \x1b[32m{line}\x1b[m\n"),
@@ -94,7 +99,8 @@ fn whole(Waiting { request, name, .. }: &Waiting) -> String {
         };
         printable_lines(text).map(line).collect()
     };
-    let what = one_line(request.tool().filter(|_| content.kind == Kind::Permission).unwrap_or(content.kind.word()));
+    let what =
+        one_line(request.tool().filter(|_| content.kind == Kind::Permission).unwrap_or(content.kind.word()));
     let by = if call.as_ref().is_some_and(|it| !it.agent.is_empty()) { "a subagent of " } else { "" };
     let place = call.as_ref().map(|it| format!(", in {}", one_line(&it.cwd))).unwrap_or_default();
     let mut text = format!("{id}  {what} from {by}{}{place}\n", one_line(name));
@@ -109,7 +115,9 @@ fn whole(Waiting { request, name, .. }: &Waiting) -> String {
     text.extend(miss.iter().map(|why| format!("\nYour last answer did not reach it: {}\n", one_line(why))));
     text + &match (&content.kind, verdict.tier) {
         (Kind::Dialog { is_known: false }, _) => "\nAnswer in its terminal.\n".to_owned(),
-        (Kind::Question(all), _) => format!("\nfm answer {id}{}  or  fm deny {id}\n", " ANSWER".repeat(all.len())),
+        (Kind::Question(all), _) => {
+            format!("\nfm answer {id}{}  or  fm deny {id}\n", " ANSWER".repeat(all.len()))
+        }
         (_, Tier::Destructive) => format!("\nfm allow --confirm {id}  or  fm deny {id}\n"),
         _ => format!("\nfm allow {id}  or  fm deny {id}\n"),
     }

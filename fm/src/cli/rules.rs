@@ -60,7 +60,9 @@ pub fn run(daemon: &Daemon, Args { action, repo, all, json }: Args) -> Outcome {
 }
 
 fn list(daemon: &Daemon, repo: Option<PathBuf>, json: bool) -> Outcome {
-    let Response::Rules { rules, problems } = daemon.ask(Request::Rules { repo })? else { return Err(unexpected()) };
+    let Response::Rules { rules, problems } = daemon.ask(Request::Rules { repo })? else {
+        return Err(unexpected());
+    };
     if json {
         table::print_json(&rules)?;
     } else if rules.is_empty() && problems.is_empty() {
@@ -68,7 +70,8 @@ fn list(daemon: &Daemon, repo: Option<PathBuf>, json: bool) -> Outcome {
     } else {
         let home = std::env::home_dir();
         let row = |Rule { repo, rule, by_hand, session }: &Rule| {
-            let added = session.map_or(if *by_hand { "by hand" } else { "by fm" }.into(), |id| format!("for {id}"));
+            let added =
+                session.map_or(if *by_hand { "by hand" } else { "by fm" }.into(), |id| format!("for {id}"));
             [table::folder(&repo.to_string_lossy(), home.as_deref()), added, rule.clone()]
         };
         table::print(["REPO", "ADDED", "RULE"], rules.iter().map(row))?;

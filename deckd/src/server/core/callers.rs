@@ -20,7 +20,12 @@ impl Core {
     }
 
     /// Fails with what to tell the caller, unless that is known to be the person.
-    pub(super) fn admit(&mut self, privilege: Privilege, about: Option<RequestId>, wire: &Wire) -> Result<(), String> {
+    pub(super) fn admit(
+        &mut self,
+        privilege: Privilege,
+        about: Option<RequestId>,
+        wire: &Wire,
+    ) -> Result<(), String> {
         match self.caller(wire) {
             Ok(Caller::Person) => Ok(()),
             other => {

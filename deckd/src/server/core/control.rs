@@ -113,7 +113,12 @@ impl Core {
         if let Phase::Restarting(wire) = &self.phase {
             refuse(wire.clone(), format!("deckd could not restart, and runs on as it was: {why}"));
             self.phase = Phase::Serving;
-            self.present.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.refresh_later(id));
+            self.present
+                .keys()
+                .copied()
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|id| self.refresh_later(id));
         }
     }
 

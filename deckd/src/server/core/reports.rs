@@ -72,7 +72,7 @@ impl Core {
             });
         }
         report.prompt.into_iter().for_each(|prompt| self.take_receipt(id, prompt, at));
-        hook.closing().into_iter().for_each(|closing| self.take_closing(id, at, closing));
+        self.inbox_hears(id, at, &hook);
         if hook.takes_queued_prompts() {
             self.close_queued_messages(id, None);
         }

@@ -18,7 +18,8 @@ impl Core {
         let phase = self.active_agent(id).map(|agent| agent.witnesses.decide(now).phase);
         let requests_due = self.tend_requests(id, phase, now);
         let (phase, until) = self.decide_state(id, now).unzip();
-        let deadlines = [requests_due, until.flatten(), self.deliver(id, phase, now), self.park_if_due(id, now)];
+        let deadlines =
+            [requests_due, until.flatten(), self.deliver(id, phase, now), self.park_if_due(id, now)];
         match deadlines.into_iter().flatten().min() {
             Some(deadline) => self.deadlines.insert(id, deadline),
             None => self.deadlines.remove(&id),

@@ -83,7 +83,9 @@ impl Live {
         if let Some(mode) = sight.mode.filter(|&mode| lookout.mode.replace(mode) != Some(mode)) {
             self.shared.tell(Event::PermissionMode(self.id, mode));
         }
-        if lookout.note_dialog(sight.dialog.as_ref(), terminal.size()) || lookout.reported.as_ref().is_none_or(is_news) {
+        if lookout.note_dialog(sight.dialog.as_ref(), terminal.size())
+            || lookout.reported.as_ref().is_none_or(is_news)
+        {
             self.shared.tell(Event::Sign {
                 id: self.id,
                 pid: self.pid,

@@ -110,7 +110,11 @@ impl Live {
     }
 
     /// Returns whether the screen came to meet the condition in time.
-    pub(super) async fn until(self: &Rc<Self>, patience: Duration, condition: impl Fn(&Sight) -> bool) -> bool {
+    pub(super) async fn until(
+        self: &Rc<Self>,
+        patience: Duration,
+        condition: impl Fn(&Sight) -> bool,
+    ) -> bool {
         let mut progress = self.watch();
         let met = async {
             while !condition(&self.sight()) {

@@ -62,7 +62,13 @@ impl Core {
         self.reply_later(|core, reply| core.begin_answer(id, answer, By::Person, Some(reply)))
     }
 
-    pub(in crate::server::core) fn begin_answer(&mut self, id: RequestId, answer: Answer, by: By, reply: Option<Reply>) {
+    pub(in crate::server::core) fn begin_answer(
+        &mut self,
+        id: RequestId,
+        answer: Answer,
+        by: By,
+        reply: Option<Reply>,
+    ) {
         let at = Timestamp::now();
         let checked = self.inbox.find(id).and_then(|open| match open.answering {
             Some(_) => Err(format!("{id} is being answered by someone else, and the first answer wins")),
@@ -71,7 +77,8 @@ impl Core {
         let answer = match checked.and_then(|()| self.check_answer(id, &answer)) {
             Ok(answer) => answer,
             Err(why) => {
-                let about = self.inbox.open.get(&id).map(|it| Row::about(at, Action::Refused, by, &it.request));
+                let about =
+                    self.inbox.open.get(&id).map(|it| Row::about(at, Action::Refused, by, &it.request));
                 let mut row = about.unwrap_or_else(|| Row::new(at, Action::Refused, by, ""));
                 row.request = Some(id);
                 self.audit(row.saying(&why));
@@ -116,9 +123,11 @@ impl Core {
 
     /// A session takes one answer at a time, as each changes what is on its screen.
     pub(super) fn advance_answer(&mut self, session: SessionId, now: Timestamp) -> Option<Timestamp> {
-        let ready = self.inbox.of(session).filter_map(|open| Some((open.request.id, open.answering.as_ref()?)));
+        let ready =
+            self.inbox.of(session).filter_map(|open| Some((open.request.id, open.answering.as_ref()?)));
         let ready = ready.filter(|(_, it)| it.stage != Stage::Committing);
-        let (id, Answering { stage, .. }) = ready.min_by_key(|(_, it)| (!it.is_sent() && it.steps == 0, it.at))?;
+        let (id, Answering { stage, .. }) =
+            ready.min_by_key(|(_, it)| (!it.is_sent() && it.steps == 0, it.at))?;
         let has_changed = |at| self.look(session).dialog.is_some_and(|(_, since)| since > at);
         match *stage {
             Stage::Routing(since) => return self.route_answer(id, since, now),
@@ -136,15 +145,14 @@ impl Core {
         let (session, kind, answer) = (request.session, &request.content.kind, answering.answer.clone());
         let (live, look) = (self.live(session).cloned(), self.look(session));
         let own = look.dialog.as_ref().filter(|_| look.fits == [id] && !self.is_typing_message(session));
-        let press = own.and_then(|(dialog, _)| dialog.press(kind, &answer)).filter(|_| answering.steps < MAX_STEPS);
+        let press =
+            own.and_then(|(dialog, _)| dialog.press(kind, &answer)).filter(|_| answering.steps < MAX_STEPS);
         let call = request.call.as_ref().filter(|_| open.hook.is_some());
         let decision = call.and_then(|call| claude::asking::decision(kind, call, &answer));
         let answered_at = self.inbox.answered_at.get(&session).copied().unwrap_or(request.opened_at);
         let keys = match (own, &press) {
             (Some((_, since)), Some(_)) => Keys::Ready(request.opened_at.max(*since).max(answered_at)),
-            _ if live.is_some() && look.dialog.is_none() && !self.shows_dialog(session) => {
-                Keys::Unpainted(request.opened_at)
-            }
+            _ if live.is_some() && look.dialog.is_none() => Keys::Unpainted(request.opened_at),
             _ => Keys::No,
         };
         let is_automatic = answering.by.is_automatic();
@@ -152,7 +160,9 @@ impl Core {
             asked_at,
             keys,
             has_hook: decision.is_some(),
-            prefers_hook: is_automatic || matches!(answer, Answer::Deny(Some(_))) || self.inbox.of(session).count() > 1,
+            prefers_hook: is_automatic
+                || matches!(answer, Answer::Deny(Some(_)))
+                || self.inbox.of(session).count() > 1,
             typed_at: live.as_ref().and_then(|live| live.typed_at()),
             is_fading: open.standing.is_fading() && !is_automatic,
         };
@@ -184,7 +194,9 @@ impl Core {
 
     /// For a hook that has gone without giving an answer. Returns whether it had one to give.
     pub(super) fn miss_if_by_hook(&mut self, id: RequestId) -> bool {
-        let Some(answering) = self.inbox.open.get_mut(&id).and_then(|it| it.answering.as_mut()) else { return false };
+        let Some(answering) = self.inbox.open.get_mut(&id).and_then(|it| it.answering.as_mut()) else {
+            return false;
+        };
         let was_by_hook = matches!(answering.stage, Stage::Sent(Via::Hook, _));
         if was_by_hook {
             self.miss(id, "its hook ended first");
@@ -199,8 +211,11 @@ impl Core {
         open.request.miss = Some(why.to_owned());
         let request = open.request.clone();
         let name = self.record(request.session).map_or("its session", |it| &it.name);
-        let refusal = format!("your answer did not reach {name}: {why}. {id} is still open; answer in its terminal");
-        self.audit(answering.row(Action::Missed, &request).saying(&format!("{}: {why}", answering.answer.word())));
+        let refusal =
+            format!("your answer did not reach {name}: {why}. {id} is still open; answer in its terminal");
+        self.audit(
+            answering.row(Action::Missed, &request).saying(&format!("{}: {why}", answering.answer.word())),
+        );
         self.announce_request(&request, Action::Missed.word());
         self.save_request(id);
         answering.respond(Response::Refused(refusal));

@@ -14,7 +14,7 @@ use fleet::SessionId;
 use fleet::audit::{Action, By, Row};
 use fleet::event::{self, Source};
 use fleet::request::standing::Standing;
-use fleet::request::{Call, Closing, Request, RequestId};
+use fleet::request::{Call, Closing, Kind, Request, RequestId};
 use fleet::rules::Ledger;
 use fleet::tier::Verdict;
 use jiff::Timestamp;
@@ -39,6 +39,8 @@ pub struct Inbox {
     last_id: u64,
     /// The newest, for an offer that comes after the end of its own call.
     closings: VecDeque<(SessionId, Timestamp, Closing)>,
+    /// The newest commands, for a dialog that comes with no offer.
+    announced: VecDeque<(SessionId, Call)>,
     /// Since when a session has had a dialog that is no request's.
     unclaimed_since: HashMap<SessionId, Timestamp>,
     /// When an answer of ours last went into a session.
@@ -51,6 +53,8 @@ struct Open {
     /// Until then its id is shown to nobody, as after a crash it could be another's.
     is_stored: bool,
     standing: Standing,
+    /// It was made from its dialog, and gives way to a hook that comes late.
+    is_guess: bool,
     hook: Option<Line>,
     /// A subagent's hook is released then, unless its dialog has shown all the same.
     on_trial_until: Option<Timestamp>,
@@ -61,7 +65,17 @@ struct Open {
 
 impl Open {
     fn new(request: Request, is_stored: bool, standing: Standing) -> Open {
-        Open { request, is_stored, standing, hook: None, on_trial_until: None, answering: None, popup: None }
+        let is_guess = request.content.kind == Kind::Dialog { is_known: false };
+        Open {
+            request,
+            is_stored,
+            standing,
+            is_guess,
+            hook: None,
+            on_trial_until: None,
+            answering: None,
+            popup: None,
+        }
     }
 
     /// Whether the person has to do something about it.
@@ -113,7 +127,11 @@ impl Core {
         };
         let max_body = only.map_or(MAX_LISTED_BODY, |_| usize::MAX);
         let response = Response::Inbox(open.iter().map(|it| self.waiting(&it.request, max_body)).collect());
-        Ok(if open.iter().all(|it| it.is_stored) { response.into() } else { self.once_stored(async { response }) })
+        Ok(if open.iter().all(|it| it.is_stored) {
+            response.into()
+        } else {
+            self.once_stored(async { response })
+        })
     }
 
     fn waiting(&self, request: &Request, max_body: usize) -> Waiting {
@@ -125,11 +143,17 @@ impl Core {
         }
     }
 
-    pub(super) fn list_audit(&self, repo: Option<String>, when: Range<Option<Timestamp>>, limit: usize) -> Step {
+    pub(super) fn list_audit(
+        &self,
+        repo: Option<String>,
+        when: Range<Option<Timestamp>>,
+        limit: usize,
+    ) -> Step {
         let (shared, key) = (self.shared.clone(), event::Event::key_at);
         let keys = when.start.map_or(0, key)..when.end.map_or(u64::MAX, key);
         let is_wanted = move |row: &Row| {
-            repo.as_ref().is_none_or(|wanted| row.repo.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(wanted)))
+            repo.as_ref()
+                .is_none_or(|wanted| row.repo.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(wanted)))
         };
         Step::Later(Box::pin(async move {
             let rows = shared.archive.last(AUDIT, keys, limit, is_wanted).await;
@@ -202,13 +226,20 @@ impl Core {
         if std::mem::replace(&mut self.inbox.ledger.tiers, tiers.fingerprint()) != tiers.fingerprint() {
             self.audit(Row::new(Timestamp::now(), Action::TiersLoaded, By::Deckd, &file));
             self.save_ledger();
-            self.inbox.open.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.retier(&tiers, id));
+            self.inbox
+                .open
+                .keys()
+                .copied()
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|id| self.retier(&tiers, id));
         }
         tiers
     }
 
     fn retier(&mut self, tiers: &Tiers, id: RequestId) {
-        let Some(Request { session, content, call: Some(call), .. }) = self.inbox.open.get(&id).map(|it| &it.request)
+        let Some(Request { session, content, call: Some(call), .. }) =
+            self.inbox.open.get(&id).map(|it| &it.request)
         else {
             return;
         };
@@ -222,7 +253,10 @@ impl Core {
     fn classify(&self, tiers: &Tiers, session: SessionId, call: &Call) -> Verdict {
         let record = self.record(session);
         let own_home = record.and_then(|it| it.recipe.as_ref()?.launch.variable("HOME"));
-        let home = own_home.map(|it| it.as_path().to_owned()).or_else(std::env::home_dir).unwrap_or(PathBuf::from("/"));
+        let home = own_home
+            .map(|it| it.as_path().to_owned())
+            .or_else(std::env::home_dir)
+            .unwrap_or(PathBuf::from("/"));
         let project = Path::new(record.map_or(&call.cwd, |it| &it.cwd));
         tiers.classify_in(&self.shared.paths, &call.tool, &call.input, Path::new(&call.cwd), project, &home)
     }

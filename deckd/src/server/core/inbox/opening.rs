@@ -1,8 +1,10 @@
 //! How requests come to be, and what hooks then say of them.
 
+use claude::dialog::Dialog;
+use claude::hooks::Hook;
 use fleet::audit::Action;
 use fleet::request::standing::Standing;
-use fleet::request::{Call, Closing, Content, Kind, Request, RequestId};
+use fleet::request::{Call, Closing, Content, Request, RequestId};
 use fleet::rules::Ledger;
 use fleet::tier::Verdict;
 use fleet::{Session, SessionId};
@@ -16,7 +18,8 @@ use crate::server::offers::Line;
 
 /// A subagent in the foreground shows its dialog within this time, hook or no hook.
 const TRIAL: SignedDuration = SignedDuration::from_millis(400);
-const MAX_CLOSINGS: usize = 256;
+/// Closings, and announced commands.
+const MAX_REMEMBERED: usize = 256;
 /// For one session. Any more are answered in its terminal.
 const MAX_OPEN: usize = 100;
 
@@ -24,7 +27,8 @@ impl Core {
     pub(in crate::server::core) fn take_offer(&mut self, offer: Offer, content: Content, hook: Option<Line>) {
         // The hook wrote there first.
         self.read_spool();
-        let Some(session) = self.present.values().find(|record| is_from(&offer, record)).map(|it| it.id) else {
+        let Some(session) = self.present.values().find(|record| is_from(&offer, record)).map(|it| it.id)
+        else {
             return;
         };
         let is_on_trial = !offer.call.agent.is_empty() && !offer.is_staying && hook.is_some();
@@ -44,19 +48,37 @@ impl Core {
         let verdict = content.kind.verdict().unwrap_or_else(|| self.classify(&tiers, session, &call));
         let request = self.next_request(session, content, verdict, Some(call));
         let mut closings = self.inbox.closings.iter().filter(|(of, ..)| *of == session);
-        let is_over = closings.any(|(_, at, it)| !matches!(it, Closing::Call { .. }) && !it.ends(*at, [&request].into_iter()).is_empty());
+        let is_over = closings.any(|(_, at, it)| {
+            !matches!(it, Closing::Call { .. }) && !it.ends(*at, [&request].into_iter()).is_empty()
+        });
         if is_over || self.inbox.of(session).count() >= MAX_OPEN {
             return None;
         }
-        // The hook was slow, and this is the dialog that was taken for an unknown one.
-        let unknown = self.inbox.of(session).find(|it| it.request.content.kind == Kind::Dialog { is_known: false });
-        if let Some(id) = unknown.map(|it| it.request.id) {
-            self.close_request(id, Action::Closed, "");
-        }
+        let name = |request: &Request| request.call.as_ref().map(|call| call.name.clone());
+        let is_same =
+            |it: &&Open| it.is_guess && (it.request.call.is_none() || name(&it.request) == name(&request));
+        let guess = self.inbox.of(session).find(is_same).map(|it| it.request.id);
+        guess.into_iter().for_each(|id| self.close_request(id, Action::Expired, "its hook came late"));
         Some(self.open_request(request))
     }
 
-    pub(super) fn next_request(&self, session: SessionId, content: Content, verdict: Verdict, call: Option<Call>) -> Request {
+    /// Opens a request for the command that `dialog` shows whole, if a hook has announced that one.
+    pub(super) fn open_announced(&mut self, session: SessionId, dialog: &Dialog) -> Option<RequestId> {
+        let mut calls = self.inbox.announced.iter().filter(|(of, _)| *of == session).map(|(_, call)| call);
+        let call = calls.find(|call| dialog.shows(call))?.clone();
+        let content = claude::asking::content(&call, None);
+        let id = self.open_call(session, call, content)?;
+        self.inbox.open.get_mut(&id)?.is_guess = true;
+        Some(id)
+    }
+
+    pub(super) fn next_request(
+        &self,
+        session: SessionId,
+        content: Content,
+        verdict: Verdict,
+        call: Option<Call>,
+    ) -> Request {
         let (id, opened_at) = (RequestId(self.inbox.last_id + 1), Timestamp::now());
         Request { id, session, opened_at, content, verdict, call, options: Vec::new(), miss: None }
     }
@@ -78,10 +100,19 @@ impl Core {
 
     pub(in crate::server::core) fn request_stored(&mut self, id: RequestId) {
         self.inbox.open.entry(id).and_modify(|open| open.is_stored = true);
-        self.inbox.open.get(&id).into_iter().for_each(|open| self.announce_request(&open.request, "open".into()));
+        self.inbox
+            .open
+            .get(&id)
+            .into_iter()
+            .for_each(|open| self.announce_request(&open.request, "open".into()));
     }
 
-    pub(in crate::server::core) fn take_closing(&mut self, session: SessionId, at: Timestamp, closing: Closing) {
+    pub(in crate::server::core) fn inbox_hears(&mut self, session: SessionId, at: Timestamp, hook: &Hook) {
+        hook.announced_command(at)
+            .into_iter()
+            .for_each(|call| self.inbox.announced.push_front((session, call)));
+        self.inbox.announced.truncate(MAX_REMEMBERED);
+        let Some(closing) = hook.closing() else { return };
         for id in closing.ends(at, self.inbox.of(session).map(|it| &it.request)) {
             match closing {
                 Closing::All => self.close_request(id, Action::Expired, "its conversation ended"),
@@ -89,10 +120,15 @@ impl Core {
             }
         }
         self.inbox.closings.push_front((session, at, closing));
-        self.inbox.closings.truncate(MAX_CLOSINGS);
+        self.inbox.closings.truncate(MAX_REMEMBERED);
     }
 
-    pub(in crate::server::core) fn take_up_inbox(&mut self, requests: Vec<Request>, last_id: u64, ledger: Ledger) {
+    pub(in crate::server::core) fn take_up_inbox(
+        &mut self,
+        requests: Vec<Request>,
+        last_id: u64,
+        ledger: Ledger,
+    ) {
         self.inbox.last_id = self.inbox.last_id.max(last_id);
         if self.inbox.ledger == Ledger::default() {
             self.inbox.ledger = ledger;
@@ -115,9 +151,16 @@ impl Core {
 
 /// A Claude that the session's own has started may inherit its hooks.
 fn is_from(offer: &Offer, record: &Session) -> bool {
-    let is_named = offer.session.map_or(record.kind == fleet::Kind::Observed && record.pid == offer.pid, |id| id == record.id);
+    let is_named = offer
+        .session
+        .map_or(record.kind == fleet::Kind::Observed && record.pid == offer.pid, |id| id == record.id);
     is_named
         && record.pid.is_some()
         && record.conversation() == Some(&offer.conversation)
-        && record.agent.as_ref().and_then(|agent| agent.pid).zip(offer.pid).is_none_or(|(own, theirs)| own == theirs)
+        && record
+            .agent
+            .as_ref()
+            .and_then(|agent| agent.pid)
+            .zip(offer.pid)
+            .is_none_or(|(own, theirs)| own == theirs)
 }

@@ -36,7 +36,8 @@ impl Core {
     /// Answers a new request if the person has said beforehand that it may go ahead. Only a hook is used, as
     /// it cannot be mistaken about the call.
     pub(super) fn allow_if_agreed(&mut self, id: RequestId) {
-        let Some(request) = self.inbox.open.get(&id).filter(|it| it.hook.is_some()).map(|it| &it.request) else {
+        let Some(request) = self.inbox.open.get(&id).filter(|it| it.hook.is_some()).map(|it| &it.request)
+        else {
             return;
         };
         let grant = request.call.as_ref().and_then(|call| Grant::of(request.session, call));
@@ -51,7 +52,9 @@ impl Core {
 
     /// The person's allow has landed.
     pub(super) fn note_allow(&mut self, request: &Request, for_session: bool) {
-        let Some(grant) = request.call.as_ref().and_then(|call| Grant::of(request.session, call)) else { return };
+        let Some(grant) = request.call.as_ref().and_then(|call| Grant::of(request.session, call)) else {
+            return;
+        };
         let command = grant.command.trim().to_owned();
         if for_session && !self.inbox.ledger.grants.contains(&grant) {
             self.inbox.ledger.grants.push(grant);
@@ -82,13 +85,22 @@ impl Core {
     }
 
     pub(super) fn answer_rule_offer(&mut self, id: RequestId, answer: Answer, reply: Option<Reply>) {
-        let Some(Kind::Rule { repo, command }) = self.inbox.open.get(&id).map(|it| it.request.content.kind.clone())
+        let Some(Kind::Rule { repo, command }) =
+            self.inbox.open.get(&id).map(|it| it.request.content.kind.clone())
         else {
             return;
         };
         let response = match answer {
             Answer::Allow(_) => match self.rule_for(&repo, &command, Tier::Safe) {
-                Ok(rule) => return self.change_rule(RuleChange { repo, rule, is_wanted: true, offer: Some(id), reply }),
+                Ok(rule) => {
+                    return self.change_rule(RuleChange {
+                        repo,
+                        rule,
+                        is_wanted: true,
+                        offer: Some(id),
+                        reply,
+                    });
+                }
                 Err(why) => Response::Refused(why.to_string()),
             },
             _ => {
@@ -102,10 +114,14 @@ impl Core {
     fn rule_for(&mut self, repo: &Path, command: &str, highest: Tier) -> anyhow::Result<String> {
         let shown = one_line(command);
         let rule = rules::exact(command).map_err(|why| anyhow!("fm makes no rule of `{shown}`: {why}"))?;
-        let (input, home) = (serde_json::json!({"command": command}), std::env::home_dir().unwrap_or_default());
+        let (input, home) =
+            (serde_json::json!({"command": command}), std::env::home_dir().unwrap_or_default());
         let verdict = self.reload_tiers().classify(&self.shared.paths, "Bash", &input, repo, &home);
         let (tier, why) = (verdict.tier.word(), one_line(&verdict.why));
-        ensure!(verdict.tier <= highest, "fm makes no rule of `{shown}`: it is {tier} ({why}), so it is asked each time");
+        ensure!(
+            verdict.tier <= highest,
+            "fm makes no rule of `{shown}`: it is {tier} ({why}), so it is asked each time"
+        );
         Ok(rule)
     }
 
@@ -140,7 +156,10 @@ impl Core {
                     ensure!(is_changed || had_grants, "there is no rule {rule} there; `fm rules` lists them");
                     Ok(is_changed)
                 });
-                Event::RuleChanged(RuleChange { repo, rule, is_wanted: false, offer: None, reply: Some(reply) }, outcome)
+                Event::RuleChanged(
+                    RuleChange { repo, rule, is_wanted: false, offer: None, reply: Some(reply) },
+                    outcome,
+                )
             })
         })
     }
@@ -153,7 +172,11 @@ impl Core {
         });
     }
 
-    pub(in crate::server::core) fn rule_changed(&mut self, change: RuleChange, outcome: anyhow::Result<bool>) {
+    pub(in crate::server::core) fn rule_changed(
+        &mut self,
+        change: RuleChange,
+        outcome: anyhow::Result<bool>,
+    ) {
         let RuleChange { repo, rule, is_wanted, offer, reply } = change;
         if let Ok(true) = outcome {
             let mut row = row(if is_wanted { Action::RuleAdded } else { Action::RuleRevoked }, &repo, &rule);
@@ -164,8 +187,12 @@ impl Core {
             self.inbox.ledger.written.extend(is_wanted.then_some(entry));
             self.save_ledger();
         }
-        offer.filter(|_| outcome.is_ok()).into_iter().for_each(|id| self.close_request(id, Action::Allow, ""));
-        let response = outcome.map_or_else(|why| Response::Refused(format!("{why:#}")), |_| Response::Answered(None));
+        offer
+            .filter(|_| outcome.is_ok())
+            .into_iter()
+            .for_each(|id| self.close_request(id, Action::Allow, ""));
+        let response =
+            outcome.map_or_else(|why| Response::Refused(format!("{why:#}")), |_| Response::Answered(None));
         reply.map(|reply| reply.send(response));
     }
 

@@ -26,8 +26,11 @@ pub struct Look {
 
 impl Core {
     pub(super) fn look(&self, session: SessionId) -> Look {
-        let Some((dialog, since)) = self.live(session).and_then(|live| live.dialog()) else { return Look::default() };
-        let fits = self.inbox.of(session).filter(|it| dialog.fits(&it.request)).map(|it| it.request.id).collect();
+        let Some((dialog, since)) = self.live(session).and_then(|live| live.dialog()) else {
+            return Look::default();
+        };
+        let fits =
+            self.inbox.of(session).filter(|it| dialog.fits(&it.request)).map(|it| it.request.id).collect();
         Look { dialog: Some((dialog, since)), fits }
     }
 
@@ -64,10 +67,17 @@ impl Core {
         due.into_iter().chain(self.advance_answer(session, now)).min()
     }
 
-    fn review_request(&mut self, id: RequestId, look: &Look, has_dialog: bool, now: Timestamp) -> Option<Timestamp> {
+    fn review_request(
+        &mut self,
+        id: RequestId,
+        look: &Look,
+        has_dialog: bool,
+        now: Timestamp,
+    ) -> Option<Timestamp> {
         let session = self.inbox.open.get(&id)?.request.session;
         let live = self.live(session);
-        let keyed_at = live.and_then(|live| live.typed_at()).max(self.inbox.answered_at.get(&session).copied());
+        let keyed_at =
+            live.and_then(|live| live.typed_at()).max(self.inbox.answered_at.get(&session).copied());
         let shown = match &look.dialog {
             _ if look.fits.contains(&id) => Shown::This,
             Some((dialog, _)) if !dialog.options().is_empty() || dialog.is_known() => Shown::Another,
@@ -93,7 +103,8 @@ impl Core {
             }
         }
         let is_replaced = open.request.call.is_none() && shown == Shown::Another;
-        let has_landed = open.answering.as_ref().is_some_and(|it| it.is_sent()) && !has_dialog && shown != Shown::This;
+        let has_landed =
+            open.answering.as_ref().is_some_and(|it| it.is_sent()) && !has_dialog && shown != Shown::This;
         match open.standing.review(scene, now) {
             Fate::Open(until) if !is_replaced && !has_landed => until,
             _ => {
@@ -104,18 +115,29 @@ impl Core {
     }
 
     /// Makes a request of a dialog that no hook has told of, once it is clear that none will.
-    fn claim_dialog(&mut self, session: SessionId, look: Look, since: Timestamp, now: Timestamp) -> Option<Timestamp> {
+    fn claim_dialog(
+        &mut self,
+        session: SessionId,
+        look: Look,
+        since: Timestamp,
+        now: Timestamp,
+    ) -> Option<Timestamp> {
         let record = self.present.get(&session)?;
         let turn = record.agent.as_ref()?.witnesses.turn.as_ref().map(|turn| turn.what);
-        let grace = if matches!(turn, Some(Turn::Working | Turn::Delegated)) { HOOK_GRACE } else { PAINT_GRACE };
+        let grace =
+            if matches!(turn, Some(Turn::Working | Turn::Delegated)) { HOOK_GRACE } else { PAINT_GRACE };
         let dialog = look.dialog.map(|(dialog, _)| dialog).unwrap_or_default();
         if !dialog.is_known() && now < since + grace {
             self.inbox.unclaimed_since.insert(session, since);
             return Some(since + grace);
         }
+        let doing = record.doing().unwrap_or("a dialog is open").to_owned();
+        if self.open_announced(session, &dialog).is_some() {
+            return Some(now);
+        }
         let mut content = dialog.content();
         if content.summary.is_empty() {
-            content.summary = record.doing().unwrap_or("a dialog is open").to_owned();
+            content.summary = doing;
         }
         let verdict = content.kind.verdict()?;
         self.open_request(self.next_request(session, content, verdict, None));
