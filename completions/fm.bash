@@ -19,8 +19,17 @@ _fm() {
             fm,adopt)
                 cmd="fm__subcmd__adopt"
                 ;;
+            fm,allow)
+                cmd="fm__subcmd__allow"
+                ;;
+            fm,answer)
+                cmd="fm__subcmd__answer"
+                ;;
             fm,attach)
                 cmd="fm__subcmd__attach"
+                ;;
+            fm,audit)
+                cmd="fm__subcmd__audit"
                 ;;
             fm,claude)
                 cmd="fm__subcmd__claude"
@@ -33,6 +42,9 @@ _fm() {
                 ;;
             fm,daemon)
                 cmd="fm__subcmd__daemon"
+                ;;
+            fm,deny)
+                cmd="fm__subcmd__deny"
                 ;;
             fm,diff)
                 cmd="fm__subcmd__diff"
@@ -48,6 +60,9 @@ _fm() {
                 ;;
             fm,help)
                 cmd="fm__subcmd__help"
+                ;;
+            fm,inbox)
+                cmd="fm__subcmd__inbox"
                 ;;
             fm,init)
                 cmd="fm__subcmd__init"
@@ -87,6 +102,9 @@ _fm() {
                 ;;
             fm,rm)
                 cmd="fm__subcmd__rm"
+                ;;
+            fm,rules)
+                cmd="fm__subcmd__rules"
                 ;;
             fm,run)
                 cmd="fm__subcmd__run"
@@ -166,8 +184,17 @@ _fm() {
             fm__subcmd__help,adopt)
                 cmd="fm__subcmd__help__subcmd__adopt"
                 ;;
+            fm__subcmd__help,allow)
+                cmd="fm__subcmd__help__subcmd__allow"
+                ;;
+            fm__subcmd__help,answer)
+                cmd="fm__subcmd__help__subcmd__answer"
+                ;;
             fm__subcmd__help,attach)
                 cmd="fm__subcmd__help__subcmd__attach"
+                ;;
+            fm__subcmd__help,audit)
+                cmd="fm__subcmd__help__subcmd__audit"
                 ;;
             fm__subcmd__help,claude)
                 cmd="fm__subcmd__help__subcmd__claude"
@@ -180,6 +207,9 @@ _fm() {
                 ;;
             fm__subcmd__help,daemon)
                 cmd="fm__subcmd__help__subcmd__daemon"
+                ;;
+            fm__subcmd__help,deny)
+                cmd="fm__subcmd__help__subcmd__deny"
                 ;;
             fm__subcmd__help,diff)
                 cmd="fm__subcmd__help__subcmd__diff"
@@ -195,6 +225,9 @@ _fm() {
                 ;;
             fm__subcmd__help,help)
                 cmd="fm__subcmd__help__subcmd__help"
+                ;;
+            fm__subcmd__help,inbox)
+                cmd="fm__subcmd__help__subcmd__inbox"
                 ;;
             fm__subcmd__help,init)
                 cmd="fm__subcmd__help__subcmd__init"
@@ -234,6 +267,9 @@ _fm() {
                 ;;
             fm__subcmd__help,rm)
                 cmd="fm__subcmd__help__subcmd__rm"
+                ;;
+            fm__subcmd__help,rules)
+                cmd="fm__subcmd__help__subcmd__rules"
                 ;;
             fm__subcmd__help,run)
                 cmd="fm__subcmd__help__subcmd__run"
@@ -310,6 +346,54 @@ _fm() {
             fm__subcmd__help__subcmd__daemon__subcmd__help,stop)
                 cmd="fm__subcmd__help__subcmd__daemon__subcmd__help__subcmd__stop"
                 ;;
+            fm__subcmd__help__subcmd__rules,add)
+                cmd="fm__subcmd__help__subcmd__rules__subcmd__add"
+                ;;
+            fm__subcmd__help__subcmd__rules,help)
+                cmd="fm__subcmd__help__subcmd__rules__subcmd__help"
+                ;;
+            fm__subcmd__help__subcmd__rules,ls)
+                cmd="fm__subcmd__help__subcmd__rules__subcmd__ls"
+                ;;
+            fm__subcmd__help__subcmd__rules,revoke)
+                cmd="fm__subcmd__help__subcmd__rules__subcmd__revoke"
+                ;;
+            fm__subcmd__help__subcmd__rules__subcmd__help,add)
+                cmd="fm__subcmd__help__subcmd__rules__subcmd__help__subcmd__add"
+                ;;
+            fm__subcmd__help__subcmd__rules__subcmd__help,help)
+                cmd="fm__subcmd__help__subcmd__rules__subcmd__help__subcmd__help"
+                ;;
+            fm__subcmd__help__subcmd__rules__subcmd__help,ls)
+                cmd="fm__subcmd__help__subcmd__rules__subcmd__help__subcmd__ls"
+                ;;
+            fm__subcmd__help__subcmd__rules__subcmd__help,revoke)
+                cmd="fm__subcmd__help__subcmd__rules__subcmd__help__subcmd__revoke"
+                ;;
+            fm__subcmd__rules,add)
+                cmd="fm__subcmd__rules__subcmd__add"
+                ;;
+            fm__subcmd__rules,help)
+                cmd="fm__subcmd__rules__subcmd__help"
+                ;;
+            fm__subcmd__rules,ls)
+                cmd="fm__subcmd__rules__subcmd__ls"
+                ;;
+            fm__subcmd__rules,revoke)
+                cmd="fm__subcmd__rules__subcmd__revoke"
+                ;;
+            fm__subcmd__rules__subcmd__help,add)
+                cmd="fm__subcmd__rules__subcmd__help__subcmd__add"
+                ;;
+            fm__subcmd__rules__subcmd__help,help)
+                cmd="fm__subcmd__rules__subcmd__help__subcmd__help"
+                ;;
+            fm__subcmd__rules__subcmd__help,ls)
+                cmd="fm__subcmd__rules__subcmd__help__subcmd__ls"
+                ;;
+            fm__subcmd__rules__subcmd__help,revoke)
+                cmd="fm__subcmd__rules__subcmd__help__subcmd__revoke"
+                ;;
             *)
                 ;;
         esac
@@ -317,7 +401,7 @@ _fm() {
 
     case "${cmd}" in
         fm)
-            opts="-h -V --help --version claude new run attach ls screen logs transcript search adopt diff keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config init uninstall doctor help"
+            opts="-h -V --help --version claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -344,6 +428,34 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__allow)
+            opts="-h --confirm --safe --session --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__answer)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__attach)
             opts="-r -h --read-only --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -351,6 +463,28 @@ _fm() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__audit)
+            opts="-a -h --repo --since --json --all --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --repo)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -387,7 +521,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__config__subcmd__get)
-            opts="-p -h --project --help attach.prefix claude.command claude.program_status history.max_mb history.days notify.command notify.grace_seconds notify.popup notify.remind_minutes notify.terminal park.after_minutes setup teardown"
+            opts="-p -h --project --help attach.prefix claude.command claude.program_status guard history.max_mb history.days notify.command notify.grace_seconds notify.popup notify.remind_minutes notify.terminal park.after_minutes rules.offer_after allow_safe setup teardown"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -457,7 +591,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__config__subcmd__set)
-            opts="-p -h --project --help attach.prefix claude.command claude.program_status history.max_mb history.days notify.command notify.grace_seconds notify.popup notify.remind_minutes notify.terminal park.after_minutes setup teardown"
+            opts="-p -h --project --help attach.prefix claude.command claude.program_status guard history.max_mb history.days notify.command notify.grace_seconds notify.popup notify.remind_minutes notify.terminal park.after_minutes rules.offer_after allow_safe setup teardown"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -642,6 +776,24 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__deny)
+            opts="-h --reason --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --reason)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__diff)
             opts="-h --stat --mark-reviewed --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -707,7 +859,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help)
-            opts="claude new run attach ls screen logs transcript search adopt diff keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config init uninstall doctor help"
+            opts="claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -734,7 +886,49 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__help__subcmd__allow)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__answer)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help__subcmd__attach)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__audit)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1028,6 +1222,20 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__help__subcmd__deny)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help__subcmd__diff)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1085,6 +1293,20 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__inbox)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1280,6 +1502,132 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__help__subcmd__rules)
+            opts="ls add revoke help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__rules__subcmd__add)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__rules__subcmd__help)
+            opts="ls add revoke help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__rules__subcmd__help__subcmd__add)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__rules__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__rules__subcmd__help__subcmd__ls)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__rules__subcmd__help__subcmd__revoke)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__rules__subcmd__ls)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__rules__subcmd__revoke)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help__subcmd__run)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1395,6 +1743,20 @@ _fm() {
         fm__subcmd__help__subcmd__wait)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__inbox)
+            opts="-a -h --json --all --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -1615,6 +1977,148 @@ _fm() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__rules)
+            opts="-a -h --repo --all --json --help ls add revoke help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --repo)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__rules__subcmd__add)
+            opts="-a -h --repo --all --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --repo)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__rules__subcmd__help)
+            opts="ls add revoke help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__rules__subcmd__help__subcmd__add)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__rules__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__rules__subcmd__help__subcmd__ls)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__rules__subcmd__help__subcmd__revoke)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__rules__subcmd__ls)
+            opts="-a -h --repo --all --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --repo)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__rules__subcmd__revoke)
+            opts="-a -h --repo --all --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --repo)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
