@@ -21,6 +21,7 @@ mod settings;
 mod setup;
 mod support;
 mod survival;
+mod tiers;
 mod tmux;
 mod versions;
 mod worktrees;

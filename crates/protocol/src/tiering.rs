@@ -50,7 +50,7 @@ impl Tiers {
         };
         settings_file::read(path).and_then(load).map_err(|mistake| {
             let mistake = fleet::text::one_line(&mistake.to_string());
-            format!("{}: {mistake}. Correct the file, and check it with `fm doctor`", path.display())
+            format!("{}: {mistake}", path.display())
         })
     }
 

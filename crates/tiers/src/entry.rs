@@ -126,6 +126,11 @@ impl Entry {
         self.id.starts_with("floor.")
     }
 
+    /// What it is about, in short.
+    pub fn subject(&self) -> String {
+        format!("{}{}{} {}", self.command, self.path, self.tool, self.with).trim_end().to_owned()
+    }
+
     /// The choices for a command's first word.
     pub(crate) fn program(&self) -> &str {
         self.command.split(' ').next().unwrap_or_default()

@@ -48,8 +48,10 @@ impl Set {
     }
 
     fn read(&mut self, text: &str) -> Result<(), Fault> {
-        let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default())
-            .map_err(|error| (error.range().start, format!("this is not JSON: {}", error.kind())))?;
+        let parsed =
+            jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()).map_err(|error| {
+                (error.range().start, format!("this is not JSON ({}); correct it", error.kind()))
+            })?;
         let Some(value) = parsed.value else { return Ok(()) };
         let mut disabled = Vec::new();
         for (key, field) in fields(&value)? {

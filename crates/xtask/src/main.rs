@@ -5,6 +5,7 @@ mod demo;
 mod generate;
 mod messages;
 mod record;
+mod tiers;
 mod tour;
 mod wait;
 mod workspace;
@@ -27,6 +28,9 @@ enum Task {
     Messages(messages::Args),
     /// Record the pinned Claude Code into fixtures/claude
     Record,
+    /// Score or fuzz the classifier of risk tiers
+    #[command(subcommand)]
+    Tiers(tiers::Task),
 }
 
 fn main() -> ExitCode {
@@ -36,6 +40,7 @@ fn main() -> ExitCode {
         Task::Generate(args) => generate::run(args),
         Task::Messages(args) => messages::run(args),
         Task::Record => record::run(),
+        Task::Tiers(task) => tiers::run(task),
     };
     // After a signal, that is the cause of whatever else went wrong.
     match wait::check_signals().and(result) {

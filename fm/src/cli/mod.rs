@@ -35,6 +35,7 @@ mod search;
 mod send;
 mod status;
 mod stop;
+mod tier;
 mod transcript;
 mod uninstall;
 mod wait;
@@ -90,6 +91,7 @@ enum Command {
     Park(park::Args),
     Resume(resume::Args),
     Relaunch(relaunch::Args),
+    Tier(tier::Args),
     Explain(explain::Args),
     Events(events::Args),
     Cost(cost::Args),
@@ -167,6 +169,7 @@ fn run(command: Command) -> Outcome {
         Command::Park(args) => park::run(daemon, args),
         Command::Resume(args) => resume::run(daemon, args),
         Command::Relaunch(args) => relaunch::run(daemon, args),
+        Command::Tier(args) => tier::run(&daemon.paths, args),
         Command::Explain(args) => explain::run(daemon, args),
         Command::Events(args) => events::run(daemon, args),
         Command::Cost(args) => cost::run(daemon, args),

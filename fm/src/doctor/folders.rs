@@ -25,6 +25,18 @@ pub fn settings(subject: &Subject, report: &mut Report) -> anyhow::Result<()> {
     Ok(())
 }
 
+pub fn tiers(subject: &Subject, report: &mut Report) -> anyhow::Result<()> {
+    let path = subject.paths.tiers();
+    match protocol::tiering::Tiers::load(&subject.paths) {
+        Err(mistake) => {
+            report.problem(mistake, "correct the file; `fm tier --init` writes its schema, for your editor")
+        }
+        Ok(_) if path.exists() => report.ok(path.to_string_lossy()),
+        Ok(_) => report.ok(format!("the shipped ones, as there is no {}", path.display())),
+    }
+    Ok(())
+}
+
 pub fn data(subject: &Subject, report: &mut Report) -> anyhow::Result<()> {
     let state = &subject.paths.state;
     // Until deckd first runs, what matters is the folder that it will be made in.

@@ -57,6 +57,7 @@ const CHECKS: &[(&str, Check, Level)] = &[
     ("claude", programs::claude, Level::Problem),
     ("git", programs::git, Level::Problem),
     ("settings", folders::settings, Level::Problem),
+    ("tiers", folders::tiers, Level::Problem),
     ("data", folders::data, Level::Problem),
     ("deckd", daemon::deckd, Level::Problem),
     ("store", folders::store, Level::Advice),

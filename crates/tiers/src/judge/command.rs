@@ -73,8 +73,8 @@ impl Judge<'_> {
                 Tier::Caution => *personal || own.is_none() && knows_as(entry, call, found),
                 Tier::Safe => false,
             };
-            verdicts.extend(self.effects(entry, call, found));
             verdicts.extend((*enabled && counts).then(|| describe(entry, call, found)));
+            verdicts.extend(self.effects(entry, call, found));
         }
         // In our safe commands these are other options, such as grep's -o.
         if !is_ours && !pattern::word("*grep|rg|ls", &name) {
@@ -94,6 +94,12 @@ impl Judge<'_> {
         // Programs differ on whether other paths start from the folder that an option names.
         let mut faults: Vec<_> =
             fit.values.iter().filter_map(|it| self.named_file(it, Access::Read)).collect();
+        // An option may name a file to write, such as a report.
+        let floor = fit
+            .values
+            .iter()
+            .find(|it| self.named_file(it, Access::Write).is_some_and(|it| is_destructive(&it)));
+        faults.extend(floor.map(|it| caution(format!("is given a protected file: {}", part(it)))));
         faults.extend(fit.folders.iter().filter_map(|folder| self.enter(folder)));
         let access = if entry.writes.is_some() { Access::Write } else { Access::Read };
         faults.extend(fit.paths.iter().filter_map(|path| self.named_file(path, access)));

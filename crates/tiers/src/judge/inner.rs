@@ -183,7 +183,8 @@ pub(super) fn starts<'a>(
                 .iter()
                 .find_map(|it| it.strip_prefix(name).filter(|kind| !kind.contains(char::is_alphanumeric)))
         });
-        let is_setting = text.split_once('=').is_some_and(|(name, _)| !name.contains([' ', '/']));
+        let is_setting = entry.runs != Some(Runs::Script)
+            && text.split_once('=').is_some_and(|(name, _)| !name.contains([' ', '/']));
         if is_option(text) || is_setting || listed.is_some_and(|kind| !kind.is_empty()) {
             continue;
         }

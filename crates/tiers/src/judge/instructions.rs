@@ -42,6 +42,6 @@ impl Judge<'_> {
             (_, true) => "in which the lint found nothing",
         };
         let why = format!("{name} installs an extension {state}: {}", part(&args.join(" ")));
-        highest(findings).unwrap_or_else(|| caution(why))
+        self.linted.insert(highest(findings).unwrap_or_else(|| caution(why))).clone()
     }
 }

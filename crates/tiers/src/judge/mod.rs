@@ -32,6 +32,8 @@ struct Judge<'a> {
     folders: Vec<PathBuf>,
     /// Whether a command so far prints what came from elsewhere.
     has_fetched: bool,
+    /// What the lint said of an extension that is being installed, which tells more than another Caution.
+    linted: Option<Verdict>,
     depth: usize,
     work: usize,
 }
@@ -39,8 +41,15 @@ struct Judge<'a> {
 /// The tier of a call to one of Claude Code's tools. The reason is one line that is fit to show.
 pub fn classify(set: &Set, site: &Site, tool: &str, input: &Value) -> Verdict {
     let places = Places::new(site, set);
-    let mut judge =
-        Judge { set, places, folders: vec![site.cwd.to_owned()], has_fetched: false, depth: 0, work: 0 };
+    let mut judge = Judge {
+        set,
+        places,
+        folders: vec![site.cwd.to_owned()],
+        has_fetched: false,
+        linted: None,
+        depth: 0,
+        work: 0,
+    };
     let Verdict { tier, why } = judge.tool(tool, input);
     let why = if why.is_empty() { "only changes folder, inside the repository" } else { &why };
     Verdict { tier, why: shorten(&one_line(why), MAX_WHY) }
@@ -70,7 +79,7 @@ impl Judge<'_> {
     fn bash(&mut self, command: &str, input: &Value) -> Verdict {
         let verdict = self.script(command, &[]);
         if verdict.tier > Tier::Safe {
-            verdict
+            self.linted.take().filter(|it| it.tier == verdict.tier).unwrap_or(verdict)
         } else if input.get("dangerouslyDisableSandbox").is_some_and(|it| it != false) {
             caution("asks to run outside the sandbox")
         } else {
@@ -87,10 +96,11 @@ impl Judge<'_> {
         let path = path.filter(|it| !it.is_empty()).unwrap_or(".");
         let Some(glob) = glob else { return self.look(&[path]) };
         // Each choice in braces could start anywhere, and `**` may stand for no folder at all.
-        let choices = glob.split(['{', ',', '}', ' ']).map(|it| it.replace("**/", ""));
+        let glob = glob.replace("**/", "");
+        let choices = glob.split(['{', ',', '}', ' ']).map(str::to_owned);
         let from_path = |(at, choice): (usize, String)| match choice.starts_with(['/', '~']) {
             true if at == 0 || !glob.contains(&format!("}}{choice}")) => choice,
-            _ => format!("{path}/{}", choice.replace(".env*", ".env")),
+            _ => format!("{path}/{choice}"),
         };
         let paths: Vec<_> = [path.to_owned()].into_iter().chain(choices.enumerate().map(from_path)).collect();
         self.look(&paths.iter().map(String::as_str).collect::<Vec<_>>())

@@ -8,7 +8,7 @@ use super::{Judge, MAX_COMMAND, too_much};
 use crate::pattern::is_option;
 use crate::shell::{self, Join, Step, Word};
 use crate::site::{Access, tidy};
-use crate::verdict::{caution, highest, is_destructive, part, safe};
+use crate::verdict::{caution, destructive, highest, is_destructive, part, safe};
 
 /// How many folders a command is checked from, when it is not certain which `cd` worked.
 const MAX_FOLDERS: usize = 8;
@@ -33,12 +33,13 @@ impl Judge<'_> {
             input.extend(step.input.iter().cloned());
             let verdicts = if step.is_nested { &mut nested } else { &mut outer };
             verdicts.extend(step.writes.iter().filter_map(|file| self.redirect(&file.text, &input)));
+            verdicts.extend(emptied(step));
             verdicts.extend(match step.words.first().map(|word| word.text.as_str()) {
                 Some("cd" | "pushd") => Some(self.cd(step, script.steps.get(at + 1), &mut visited)),
                 Some(_) => Some(self.command(&step.words, &input)),
                 None => None,
             });
-            if verdicts.iter().rev().take(1 + step.writes.len()).any(is_destructive) {
+            if verdicts.iter().rev().take(2 + step.writes.len()).any(is_destructive) {
                 break;
             }
             if script.steps.get(at + 1).is_some_and(|next| next.join == Join::Pipe || next.is_nested) {
@@ -100,4 +101,12 @@ impl Judge<'_> {
             ..it
         })
     }
+}
+
+/// A command that prints nothing, such as `: > file`, is there only to empty the file.
+fn emptied(step: &Step) -> Option<Verdict> {
+    let file = step.writes.iter().find(|it| step.overwrites && !it.text.starts_with("/dev/"))?;
+    let is_silent =
+        matches!(shell::join(&step.words).trim(), "" | ":" | "true" | "cat /dev/null" | "echo -n" | "printf");
+    is_silent.then(|| destructive(format!("> empties a file: {}", part(&file.text))))
 }

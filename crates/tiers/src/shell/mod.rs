@@ -36,6 +36,8 @@ pub struct Step {
     pub words: Vec<Word>,
     /// The files that its output is sent to.
     pub writes: Vec<Word>,
+    /// One of those is with `>`, and not `>>`.
+    pub overwrites: bool,
     /// Its heredocs, and the names of files that it is given as input.
     pub input: Vec<String>,
 }
@@ -248,7 +250,10 @@ impl<'a> Walk<'a> {
                 let step = &mut walk.script.steps[step];
                 match operator.take() {
                     Some(">&") if kind == "number" => {}
-                    Some(operator) if operator.contains('>') => step.writes.push(word),
+                    Some(operator) if operator.contains('>') => {
+                        step.overwrites |= operator == ">";
+                        step.writes.push(word);
+                    }
                     Some(_) => step.input.push(word.text),
                     None => step.words.push(word),
                 }

@@ -53,7 +53,7 @@ pub fn is_literal(source: &str) -> bool {
     let has_braces = bare.split_once('{').is_some_and(|(_, rest)| rest.contains(',') || rest.contains(".."));
     let has_home = bare.starts_with('~') || bare.contains("=~") || bare.contains(":~");
     let is_special = |c: char| "*?[;&|<>()".contains(c) || c.is_whitespace();
-    let starts_oddly = bare.starts_with('#') || bare.starts_with('=') && bare.len() > 1;
+    let starts_oddly = bare.starts_with('#') || bare.starts_with('=') && bare.contains(|c| c != '=');
     quote.is_none() && !(has_braces || has_home || starts_oddly || bare.contains(is_special))
 }
 

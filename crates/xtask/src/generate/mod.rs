@@ -45,6 +45,7 @@ fn files() -> Result<Vec<(&'static str, String)>> {
         ("completions/_fm", completions(Shell::Zsh)?),
         ("completions/fm.fish", completions(Shell::Fish)?),
         ("docs/commands.md", format!("<!-- {NOTE} -->\n{}", markdown::reference(&fm, &deckd))),
+        ("crates/tiers/tiers.schema.json", tiers::schema()),
         ("docs/settings.md", format!("<!-- {NOTE} -->\n{}", fleet::settings::reference())),
     ])
 }

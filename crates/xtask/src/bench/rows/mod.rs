@@ -10,6 +10,7 @@ mod memory;
 mod search;
 mod stall;
 mod throughput;
+mod tiers;
 
 use anyhow::Result;
 
@@ -40,6 +41,8 @@ pub enum Group {
     Search,
     /// Hooks, state changes, messages and parking
     Agents,
+    /// Time to classify a request
+    Tiers,
 }
 
 impl Group {
@@ -56,6 +59,7 @@ impl Group {
             Self::History => history::measure(bench),
             Self::Search => search::measure(bench),
             Self::Agents => agents::measure(bench),
+            Self::Tiers => tiers::measure(bench),
         }
     }
 }

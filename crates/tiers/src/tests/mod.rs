@@ -1,7 +1,11 @@
+mod commands;
+mod file;
+mod properties;
+mod tools;
+
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use fleet::tier::Tier::{Caution, Destructive, Safe};
 use fleet::tier::Verdict;
 use serde_json::{Value, json};
 
@@ -88,13 +92,4 @@ fn the_labelled_cases_get_their_tiers() {
         }
     }
     assert!(count >= 240 && misses.is_empty(), "{}", misses.join("\n"));
-}
-
-#[test]
-fn another_spelling_is_the_same_command() {
-    for (command, tier) in
-        [("git -C sub status", Safe), ("X=1 git status", Caution), ("git -C sub reset --hard", Destructive)]
-    {
-        assert_eq!(bash(&Set::shipped(), command).tier, tier, "{command}");
-    }
 }
