@@ -124,6 +124,9 @@ _fm() {
             fm,stop)
                 cmd="fm__subcmd__stop"
                 ;;
+            fm,tier)
+                cmd="fm__subcmd__tier"
+                ;;
             fm,transcript)
                 cmd="fm__subcmd__transcript"
                 ;;
@@ -289,6 +292,9 @@ _fm() {
             fm__subcmd__help,stop)
                 cmd="fm__subcmd__help__subcmd__stop"
                 ;;
+            fm__subcmd__help,tier)
+                cmd="fm__subcmd__help__subcmd__tier"
+                ;;
             fm__subcmd__help,transcript)
                 cmd="fm__subcmd__help__subcmd__transcript"
                 ;;
@@ -401,7 +407,7 @@ _fm() {
 
     case "${cmd}" in
         fm)
-            opts="-h -V --help --version claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config init uninstall doctor help"
+            opts="-h -V --help --version claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tier explain events cost quiet kill rename rm status daemon config init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -859,7 +865,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help)
-            opts="claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch explain events cost quiet kill rename rm status daemon config init uninstall doctor help"
+            opts="claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tier explain events cost quiet kill rename rm status daemon config init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1712,6 +1718,20 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__help__subcmd__tier)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help__subcmd__transcript)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -2223,6 +2243,24 @@ _fm() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__tier)
+            opts="-h --json --jsonl --list --init --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --list)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;

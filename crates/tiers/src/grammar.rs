@@ -150,7 +150,8 @@ fn values<'a>(
                 let (next, rest) = after.split_first()?;
                 after = rest;
                 // If the entry is wrong that it takes a value, this would be an option that nobody checked.
-                let is_value = !is_option(&next.text) || next.text.as_bytes()[1].is_ascii_digit();
+                let is_value =
+                    kind == '!' || !is_option(&next.text) || next.text.as_bytes()[1].is_ascii_digit();
                 is_value.then_some(next.text.as_str())?
             }
         };

@@ -63,6 +63,11 @@ pub fn is_option(text: &str) -> bool {
     text.len() > 1 && text.starts_with('-')
 }
 
+/// As in `NAME=value`.
+pub fn is_setting(text: &str) -> bool {
+    text.split_once('=').is_some_and(|(name, _)| !name.contains([' ', '/']))
+}
+
 /// Whether the word after this one may be its value.
 pub fn may_take_value(text: &str) -> bool {
     is_option(text) && text != "--" && !text.contains('=')

@@ -39,7 +39,18 @@ impl Judge<'_> {
         if words.is_empty() || !self.spend(200 + size) {
             return too_much();
         }
-        let name = program_name(&words[0].text);
+        if let [setting, rest @ ..] = words
+            && !rest.is_empty()
+            && pattern::is_setting(&setting.text)
+        {
+            let inner = self.deeper(|it| it.command(rest, input));
+            return if inner.tier == Tier::Safe {
+                caution(format!("sets a variable: {}", part(&setting.text)))
+            } else {
+                inner
+            };
+        }
+        let name = program_name(&words[0]);
         let call = Call { name: &name, args: &words[1..], input };
         let entries = self.set.commands(&name);
         let (mut fitting, mut unlisted, mut task) = (None, None, None);
@@ -166,9 +177,11 @@ impl Judge<'_> {
     }
 }
 
-/// `rm` for `/bin/RM`, and `prisma` for `prisma@latest`.
-fn program_name(text: &str) -> String {
-    file_name(text).split('@').next().unwrap_or_default().to_ascii_lowercase()
+/// `rm` for `/bin/RM` and `$(which rm)`, and `prisma` for `prisma@latest`.
+fn program_name(word: &Word) -> String {
+    let last = || word.text.trim_end_matches([')', '`']).rsplit(' ').next().unwrap_or_default();
+    let path = if word.is_output { last() } else { &word.text };
+    file_name(path).split('@').next().unwrap_or_default().to_ascii_lowercase()
 }
 
 /// The program, and what looks like its subcommand.

@@ -148,6 +148,9 @@ impl Judge<'_> {
     }
 
     fn sql(&mut self, call: Call, rest: &[Word]) -> Option<Verdict> {
+        if self.has_fetched && call.input.last().is_some_and(|it| !it.contains('\n')) {
+            return Some(writes_rows(call, "whatever is piped in"));
+        }
         let is_output = |at: usize| at > 0 && pattern::exactly("-o|--output|-L", &rest[at - 1].text);
         let args = (0..rest.len()).filter(|&at| !is_output(at)).map(|at| value(&rest[at].text));
         args.chain(call.input.iter().map(String::as_str)).find_map(|text| {
@@ -183,8 +186,7 @@ pub(super) fn starts<'a>(
                 .iter()
                 .find_map(|it| it.strip_prefix(name).filter(|kind| !kind.contains(char::is_alphanumeric)))
         });
-        let is_setting = entry.runs != Some(Runs::Script)
-            && text.split_once('=').is_some_and(|(name, _)| !name.contains([' ', '/']));
+        let is_setting = entry.runs != Some(Runs::Script) && pattern::is_setting(text);
         if is_option(text) || is_setting || listed.is_some_and(|kind| !kind.is_empty()) {
             continue;
         }

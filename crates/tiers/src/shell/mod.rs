@@ -1,19 +1,18 @@
 //! A Bash script as a flat list of simple commands, however they are nested.
 
+mod tree;
 mod word;
 
 use std::collections::HashMap;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
-use tree_sitter::{Node, ParseOptions, ParseState, Parser};
+use tree_sitter::Node;
 
 pub use self::word::{Word, join};
 use crate::verdict::part;
 
 /// Levels of the syntax tree that are looked at. Each `&&` of a list is one.
 const MAX_DEPTH: usize = 300;
-/// The parser reports once in a hundred steps. This bounds its search for a way past mistakes.
-const MAX_REPORTS: usize = 1000;
 /// The longest value that is remembered of a variable.
 const MAX_VALUE: usize = 256;
 const UNREADABLE: &str = "the command could not be parsed";
@@ -52,20 +51,7 @@ pub struct Script {
 }
 
 pub fn parse(source: &str) -> Script {
-    let mut parser = Parser::new();
-    let mut reports = 0;
-    let mut go_on = |_: &ParseState| {
-        reports += 1;
-        if reports > MAX_REPORTS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    };
-    let tree = parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok().and_then(|()| {
-        let options = ParseOptions::new().progress_callback(&mut go_on);
-        parser.parse_with_options(
-            &mut |at, _| source.as_bytes().get(at..).unwrap_or_default(),
-            None,
-            Some(options),
-        )
-    });
+    let tree = tree::parse(source);
     let mut walk = Walk { source, ..Walk::default() };
     if tree.as_ref().is_none_or(|tree| tree.root_node().has_error()) {
         walk.doubt(UNREADABLE);
@@ -119,6 +105,12 @@ impl<'a> Walk<'a> {
             .is_some_and(|it| it.is_empty() || it.ends_with([' ', '\t', '\n']))
     }
 
+    /// The parser runs a line into the one before after some pipes, and if it starts with a backslash.
+    fn starts_line(&self, node: Node) -> bool {
+        let before = self.source.get(..node.start_byte()).unwrap_or_default().trim_end_matches([' ', '\t']);
+        self.text(node).starts_with('\n') || before.ends_with('\n') && !before.ends_with("\\\n")
+    }
+
     /// Calls `visit` for each child, unless they lie too deep.
     fn each(&mut self, node: Node<'a>, mut visit: impl FnMut(&mut Self, Node<'a>)) {
         if self.depth == MAX_DEPTH {
@@ -147,6 +139,17 @@ impl<'a> Walk<'a> {
             "comment" if self.follows_space(node) => self.account(node.byte_range(), true),
             "command_substitution" | "process_substitution" => self.substitution(node),
             "ERROR" => self.salvage(node),
+            "for_statement" => {
+                self.doubt("more than a plain command: for");
+                self.remember(node, "variable");
+                // Not the first value again, or each loop inside it would double the work.
+                let first = node.child_by_field_name("value");
+                self.each(node, |walk, child| {
+                    if Some(child) != first {
+                        walk.node(child)
+                    }
+                });
+            }
             _ => {
                 let start = self.text(node).split_whitespace().next().unwrap_or_default();
                 self.doubt(format!("more than a plain command: {}", part(start)));
@@ -170,8 +173,16 @@ impl<'a> Walk<'a> {
     }
 
     fn assign(&mut self, node: Node<'a>) {
-        let name = node.child_by_field_name("name").map_or("", |it| self.text(it));
-        self.doubt(format!("sets a variable: {}", part(name)));
+        self.doubt(format!(
+            "sets a variable: {}",
+            part(self.text(node).split('=').next().unwrap_or_default())
+        ));
+        self.remember(node, "name");
+    }
+
+    /// Keeps a variable's value, or a loop's first, to fill in where it is used.
+    fn remember(&mut self, node: Node<'a>, field: &str) {
+        let name = node.child_by_field_name(field).map_or("", |it| self.text(it));
         let value = node.child_by_field_name("value").map(|it| self.word(it).text).unwrap_or_default();
         if value.len() <= MAX_VALUE {
             self.variables.insert(name, value);
@@ -199,8 +210,7 @@ impl<'a> Walk<'a> {
                 walk.node(child);
             }
             _ => {
-                // The parser runs a line that starts with a backslash into the one before.
-                if walk.text(child).starts_with('\n') {
+                if !words.is_empty() && walk.starts_line(child) {
                     walk.push(std::mem::take(&mut words));
                 }
                 let word = walk.argument(child, words.is_empty());
@@ -225,7 +235,8 @@ impl<'a> Walk<'a> {
     }
 
     fn redirect(&mut self, node: Node<'a>) {
-        let step = self.last.unwrap_or_else(|| self.push(Vec::new()));
+        let owner = self.last.unwrap_or_else(|| self.push(Vec::new()));
+        let mut step = owner;
         let text = self.text(node);
         if text == "2>&1" && self.follows_space(node) {
             return self.account(node.byte_range(), false);
@@ -237,7 +248,7 @@ impl<'a> Walk<'a> {
             "heredoc_start" => (operator, is_quoted) = (None, walk.text(child).contains(['\'', '"', '\\'])),
             "heredoc_body" => {
                 let body = walk.text(child);
-                walk.script.steps[step].input.push(body.to_owned());
+                walk.script.steps[owner].input.push(body.to_owned());
                 if !is_quoted {
                     walk.each(child, Self::node);
                     let body = body.replace("\\`", "");
@@ -247,6 +258,9 @@ impl<'a> Walk<'a> {
             kind if !child.is_named() && kind.contains(['<', '>']) => operator = Some(kind),
             kind if is_word(kind) => {
                 let word = walk.word(child);
+                if operator.is_none() && walk.starts_line(child) {
+                    step = walk.push(Vec::new());
+                }
                 let step = &mut walk.script.steps[step];
                 match operator.take() {
                     Some(">&") if kind == "number" => {}

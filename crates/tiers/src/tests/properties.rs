@@ -153,8 +153,11 @@ fn the_parser_hides_no_command_in_a_safe_one() {
         let script = mangle(rng, command, times);
         if bash(set, &script).tier == Tier::Safe {
             let parsed = crate::shell::parse(&script).steps;
-            let parsed: Vec<Vec<_>> =
-                parsed.into_iter().map(|it| it.words.into_iter().map(|it| it.text).collect()).collect();
+            let parsed: Vec<Vec<_>> = parsed
+                .into_iter()
+                .filter(|it| !it.words.is_empty())
+                .map(|it| it.words.into_iter().map(|it| it.text).collect())
+                .collect();
             assert_eq!(parsed, split(&script), "{script:?}");
         }
     });

@@ -33,10 +33,10 @@ pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
         [bash("ls; ".repeat(1 << 18)), bash(format!("{}ls{}", "echo $(".repeat(1000), ")".repeat(1000)))];
 
     let mut rows = [
-        Row::new("classify a request, through a pipe, p99 (ms)", Target::Below(1.0)),
-        Row::new("classify a command of 1 MB (ms)", Target::Below(50.0)),
-        Row::new("classify a command nested 1,000 deep (ms)", Target::Below(50.0)),
-        Row::new("classify in a new process, over its start alone (ms)", Target::Below(1.0)),
+        Row::new("ms to classify a request, through a pipe, p99", Target::Below(1.0)),
+        Row::new("ms to classify a command of 1 MB", Target::Below(50.0)),
+        Row::new("ms to classify a command nested 1,000 deep", Target::Below(50.0)),
+        Row::new("ms that classifying adds to a new process", Target::Below(1.0)),
     ];
     for _ in 0..bench.sizes.rounds {
         let mut times = cases.lines().map(&mut ask).collect::<Result<Vec<_>>>()?;
