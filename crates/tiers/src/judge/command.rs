@@ -109,6 +109,7 @@ impl Judge<'_> {
         let floor = fit
             .values
             .iter()
+            .filter(|it| !it.starts_with('!'))
             .find(|it| self.named_file(it, Access::Write).is_some_and(|it| is_destructive(&it)));
         faults.extend(floor.map(|it| caution(format!("is given a protected file: {}", part(it)))));
         faults.extend(fit.folders.iter().filter_map(|folder| self.enter(folder)));

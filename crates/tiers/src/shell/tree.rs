@@ -14,10 +14,12 @@ const MAX_PASSES: usize = 32;
 pub fn parse(source: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
+    // Its C code indexes a table by a character, and so must see only ASCII. Each byte keeps its place.
+    let ascii: Vec<u8> = source.bytes().map(|byte| if byte.is_ascii() { byte } else { b'x' }).collect();
     let (reads, mut reports) = (Cell::new(0), 0);
     let is_spent = || reads.get() > MAX_PASSES * (source.len() / PIECE + 16);
     let mut read = |at: usize, _| {
-        let rest = source.as_bytes().get(at..).filter(|_| !is_spent()).unwrap_or_default();
+        let rest = ascii.get(at..).filter(|_| !is_spent()).unwrap_or_default();
         reads.set(reads.get() + usize::from(!rest.is_empty()));
         &rest[..rest.len().min(PIECE)]
     };

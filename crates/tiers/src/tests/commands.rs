@@ -78,6 +78,7 @@ fn quoted_data_counts_for_nothing() {
             "grep -e 'rm x' -- src",
             "git --no-pager grep rm",
             "ls # ; rm x",
+            "grep 日本 café",
             "grep \"a$\" src/a",
         ],
     );
@@ -282,7 +283,8 @@ fn what_is_too_big_or_deep_is_caution() {
             &nest("echo \"${a:-", "}\""),
             &nest("sudo -a ", ""),
             &nest("eval ", ""),
-            &")".repeat(60_000),
+            &")é".repeat(20_000),
+            "echo {\u{10ffff} $a",
             &"a=(".repeat(20_000),
             &nest("for a in $(", "); do ls; done"),
             &nest("ssh -z a ", ""),
