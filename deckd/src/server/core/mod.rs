@@ -96,6 +96,8 @@ pub enum Event {
     },
     /// For resuming a session that has no environment of its own.
     LoginEnvironment(SessionId, Environment),
+    /// The processes of a session that is being parked or relaunched have been ended.
+    Swept(SessionId),
     /// Stopping has ended what processes it could.
     TreesEnded,
     /// All is saved and the client has its answer.
@@ -145,6 +147,9 @@ pub struct Core {
     /// Those of `present` that have a PTY.
     starting: HashMap<SessionId, Starting>,
     running: HashMap<SessionId, Running>,
+    /// Sessions whose process tree is being ended, with the exit code once there is one. A new process has to
+    /// wait for that, or it would be taken for part of the old tree.
+    sweeping: HashMap<SessionId, Option<Option<i32>>>,
     /// When each session is to be looked at again if nothing happens to it.
     deadlines: HashMap<SessionId, Timestamp>,
     waiters: Vec<Waiter>,
@@ -194,6 +199,7 @@ impl Core {
             taken,
             status_folders,
             inbox: Inbox::default(),
+            sweeping: HashMap::new(),
             ssh_agent: None,
             knows_messages: false,
         }
@@ -272,6 +278,7 @@ impl Core {
                 self.strays_checked(id, ending, has_strays, is_automatic)
             }
             Event::LoginEnvironment(id, environment) => self.resume_with(id, environment),
+            Event::Swept(id) => self.sweeping.remove(&id).flatten().into_iter().for_each(|code| self.process_ended(id, code)),
             Event::TreesEnded => self.trees_ended(),
             Event::Keeper(_) | Event::OrphanEnded(..) | Event::Sign { .. } | Event::Finished => {}
         }

@@ -95,12 +95,16 @@ impl Core {
     }
 
     /// Only once the reason is stored, or the next server would take the exit for the session's end.
-    pub(super) fn end_process(&self, id: SessionId) {
-        let Some(pid) = self.live(id).map(|live| live.pid) else { return };
+    pub(super) fn end_process(&mut self, id: SessionId) {
+        let Some(pid) = self.live(id).map(|live| live.pid).filter(|_| !self.sweeping.contains_key(&id)) else {
+            return;
+        };
+        self.sweeping.insert(id, None);
         let committed = self.shared.archive.confirm(true);
-        tokio::task::spawn_local(async move {
+        self.later(async move {
             let _ = committed.await;
-            tokio::task::spawn_blocking(move || tree::end(&[(id, pid)]));
+            let _ = tokio::task::spawn_blocking(move || tree::end(&[(id, pid)])).await;
+            Event::Swept(id)
         });
     }
 

@@ -105,6 +105,9 @@ impl Core {
     }
 
     pub(super) fn process_ended(&mut self, id: SessionId, exit_code: Option<i32>) {
+        if let Some(exit) = self.sweeping.get_mut(&id) {
+            return _ = exit.get_or_insert(exit_code);
+        }
         // What its last hooks said.
         self.read_spool();
         let is_wanted = self.is_wanted(id);
