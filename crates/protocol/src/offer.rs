@@ -20,6 +20,8 @@ pub const MAX_CALL_BYTES: usize = 8 << 20;
 const FIRST_PATIENCE: Duration = Duration::from_millis(500);
 /// How long one that had taken it may take to come back from a crash.
 const CRASH_PATIENCE: Duration = Duration::from_secs(30);
+/// An offer that itself crashes deckd must not do so for ever.
+const MAX_OFFERS: usize = 50;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Offer {
@@ -49,7 +51,8 @@ pub struct Obeyed {}
 /// Makes the offer, again after each crash, and returns once the answer is printed or none will come.
 pub fn make(paths: &Paths, mut offer: Offer, out: &mut impl Write) {
     let mut deadline = Some(Instant::now() + FIRST_PATIENCE);
-    while let Ok(stream) = client::connect(paths) {
+    for _ in 0..MAX_OFFERS {
+        let Ok(stream) = client::connect(paths) else { return };
         match converse(&stream, &offer, &mut deadline, out) {
             Err(error) if client::is_lost(&error) => offer.is_staying |= deadline.is_none(),
             _ => return,

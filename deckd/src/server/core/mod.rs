@@ -278,7 +278,9 @@ impl Core {
                 self.strays_checked(id, ending, has_strays, is_automatic)
             }
             Event::LoginEnvironment(id, environment) => self.resume_with(id, environment),
-            Event::Swept(id) => self.sweeping.remove(&id).flatten().into_iter().for_each(|code| self.process_ended(id, code)),
+            Event::Swept(id) => {
+                self.sweeping.remove(&id).flatten().into_iter().for_each(|code| self.process_ended(id, code))
+            }
             Event::TreesEnded => self.trees_ended(),
             Event::Keeper(_) | Event::OrphanEnded(..) | Event::Sign { .. } | Event::Finished => {}
         }

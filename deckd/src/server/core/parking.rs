@@ -96,7 +96,8 @@ impl Core {
 
     /// Only once the reason is stored, or the next server would take the exit for the session's end.
     pub(super) fn end_process(&mut self, id: SessionId) {
-        let Some(pid) = self.live(id).map(|live| live.pid).filter(|_| !self.sweeping.contains_key(&id)) else {
+        let Some(pid) = self.live(id).map(|live| live.pid).filter(|_| !self.sweeping.contains_key(&id))
+        else {
             return;
         };
         self.sweeping.insert(id, None);

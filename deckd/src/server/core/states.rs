@@ -106,7 +106,8 @@ impl Core {
 
     pub(super) fn process_ended(&mut self, id: SessionId, exit_code: Option<i32>) {
         if let Some(exit) = self.sweeping.get_mut(&id) {
-            return _ = exit.get_or_insert(exit_code);
+            exit.get_or_insert(exit_code);
+            return;
         }
         // What its last hooks said.
         self.read_spool();
