@@ -28,6 +28,7 @@ pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
     let session = StandIn::start(bench)?;
     let mut rows = hooks(&session, &bench.sizes)?;
     rows.push(state_changes(&session, &bench.sizes)?);
+    rows.extend(super::inbox::measure(&session, &bench.sizes)?);
     drop(session);
     rows.extend(parking(bench)?);
     Ok(rows)
@@ -138,8 +139,8 @@ fn parking(bench: &Bench) -> Result<Vec<Row>> {
 }
 
 /// A managed session whose `claude` does nothing, so that the benchmark can fire its hooks.
-struct StandIn {
-    world: World,
+pub struct StandIn {
+    pub world: World,
     pid: u32,
     /// The hook's command, as fm gave it to Claude.
     hook: String,
@@ -161,7 +162,7 @@ impl StandIn {
         Ok(session)
     }
 
-    fn payload(&self, mut fields: Value) -> String {
+    pub fn payload(&self, mut fields: Value) -> String {
         fields["session_id"] = json!("6f1c0de0-5d3a-4c5e-9b7a-0123456789ab");
         fields["transcript_path"] = json!(self.world.path("tmp/transcript.jsonl"));
         fields["cwd"] = json!(self.world.repo());
@@ -170,7 +171,7 @@ impl StandIn {
 
     /// Runs the hook as Claude does, under `sh -c` with the payload on a pipe, and returns when that started.
     /// A shell that waits for a line stands in front, which leaves out the fork of this large process.
-    fn fire(&self, payload: &str) -> Result<(Child, Instant)> {
+    pub fn fire(&self, payload: &str) -> Result<(Child, Instant)> {
         let mut gate = self.world.command("/bin/sh");
         gate.args(["-c", r#"echo; read -r _; exec /bin/sh -c "$0""#, &self.hook]);
         let mut child = gate

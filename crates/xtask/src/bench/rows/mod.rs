@@ -6,6 +6,7 @@ mod crash;
 mod echo;
 mod history;
 mod idle;
+mod inbox;
 mod memory;
 mod search;
 mod stall;
