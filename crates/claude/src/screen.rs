@@ -14,6 +14,8 @@ const MODES: [(&str, &str); 6] = [
     ("manual mode on", "default"), ("plan mode on", "plan"), ("accept edits on", "acceptEdits"),
     ("auto mode on", "auto"), ("bypass permissions on", "bypassPermissions"), ("don't ask on", "dontAsk"),
 ];
+/// Between a dialog and the input box: while that has a draft, and for a moment after it has been emptied.
+const DISABLED: [&str; 2] = ["Send or clear your message to answer", "You can answer in a moment"];
 /// How many rows at the bottom may hold a dialog's options.
 const DIALOG_ROWS: usize = 12;
 
@@ -57,7 +59,7 @@ pub fn read(view: &View) -> Sight {
     let spinner = last_own.filter(|&row| is_spinner(&above[row]));
     let mentions = |rows: &[String], words: &str| rows.iter().any(|row| row.contains(words));
 
-    let screen = if mentions(&above[top.saturating_sub(3)..], "Send or clear your message to answer") {
+    let screen = if DISABLED.iter().any(|words| mentions(&above[top.saturating_sub(3)..], words)) {
         Screen::Dialog(dialog(above).unwrap_or(Need::Approval))
     } else if spinner.is_some() || mentions(below, "esc to interrupt") {
         Screen::Working
@@ -182,6 +184,12 @@ mod tests {
         for screen in ["=\n> |M\x1b[2message @general-purpose…\x1b[m\n=", "=\n> \n=\n  |● main"] {
             assert_eq!(sight(screen), (Screen::Prompt, None), "{screen}");
         }
+    }
+
+    #[test]
+    fn a_dialog_is_still_there_just_after_the_draft_that_disabled_it_has_gone() {
+        let screen = "=\n Bash command\n   1. Yes\n   2. No\n  You can answer in a moment\n\n=\n> |\n=";
+        assert_eq!(sight(screen), (Screen::Dialog(Need::Approval), Some(String::new())));
     }
 
     #[test]

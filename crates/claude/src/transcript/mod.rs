@@ -5,12 +5,14 @@
 
 mod entry;
 mod finder;
+mod receipt;
 mod summary;
 mod tally;
 
 use std::ops::Range;
 use std::path::Path;
 
+pub use self::receipt::{Receipt, receipt};
 pub use entry::{Entry, Record, Speaker};
 pub use finder::{Finder, Hit};
 pub use summary::Summary;

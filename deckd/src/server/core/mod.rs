@@ -84,6 +84,7 @@ pub enum Event {
     },
     RequestStored(RequestId),
     AnswerCommitted(RequestId),
+    AnswerConcluded(Box<inbox::Concluded>),
     PopupAllowed(RequestId),
     /// With whether the file changed.
     RuleChanged(RuleChange, anyhow::Result<bool>),
@@ -270,6 +271,7 @@ impl Core {
             Event::HookLeft { nonce, has_answered } => self.hook_left(nonce, has_answered),
             Event::RequestStored(id) => self.request_stored(id),
             Event::AnswerCommitted(id) => self.answer_committed(id),
+            Event::AnswerConcluded(concluded) => self.answer_concluded(*concluded),
             Event::PopupAllowed(id) => {
                 self.begin_answer(id, fleet::request::answer::Answer::ROUTINE, fleet::audit::By::Popup, None)
             }

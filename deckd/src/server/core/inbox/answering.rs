@@ -1,5 +1,6 @@
 //! One pipeline for every answer: check the tier, commit, deliver, verify, audit. Nothing is sent twice.
 
+use claude::transcript::Receipt;
 use fleet::SessionId;
 use fleet::audit::{Action, By, Row};
 use fleet::request::answer::Answer;
@@ -11,6 +12,7 @@ use protocol::Response;
 use protocol::offer::Order;
 
 use super::Reply;
+use super::confirming::await_receipt;
 use crate::server::core::control::Phase;
 use crate::server::core::requests::Step;
 use crate::server::core::{Core, Event};
@@ -30,6 +32,14 @@ pub struct Answering {
     reply: Option<Reply>,
 }
 
+/// An answer that was sent, and whose request has closed.
+pub struct Concluded {
+    request: Request,
+    answering: Answering,
+    via: Via,
+    receipt: Receipt,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
     /// The audit is to have it before the session does.
@@ -44,6 +54,14 @@ enum Stage {
 impl Answering {
     pub fn is_sent(&self) -> bool {
         matches!(self.stage, Stage::Sent(..))
+    }
+
+    fn action(&self) -> Action {
+        match self.answer {
+            Answer::Allow(_) => Action::Allow,
+            Answer::Deny(_) => Action::Deny,
+            Answer::Reply(_) => Action::Answer,
+        }
     }
 
     fn row(&self, action: Action, request: &Request) -> Row {
@@ -229,16 +247,53 @@ impl Core {
             answering.respond(Response::Refused(why));
             return None;
         };
-        let action = match answering.answer {
-            Answer::Allow(_) => Action::Allow,
-            Answer::Deny(_) => Action::Deny,
-            Answer::Reply(_) => Action::Answer,
-        };
-        self.audit(answering.row(action, request).saying(&answering.answer.words()));
-        if let (Answer::Allow(manner), false) = (&answering.answer, answering.by.is_automatic()) {
-            self.note_allow(request, manner.for_session);
+        let (action, request) = (answering.action(), request.clone());
+        let transcript = self.transcript_to_confirm(&request, &answering);
+        match transcript.zip(request.call.clone()) {
+            Some((transcript, call)) => {
+                let is_alone = self.inbox.of(request.session).next().is_none();
+                self.elsewhere(move || {
+                    let receipt = await_receipt(&transcript, &call, &answering.answer, is_alone);
+                    Event::AnswerConcluded(Box::new(Concluded { request, answering, via, receipt }))
+                });
+            }
+            None => self.answer_concluded(Concluded { request, answering, via, receipt: Receipt::Missing }),
         }
-        answering.respond(Response::Answered(Some(via)));
         Some(action)
+    }
+
+    /// If the person's own key may have closed the dialog. fm sees none of those in a plain `claude`.
+    fn transcript_to_confirm(&self, request: &Request, answering: &Answering) -> Option<String> {
+        let Stage::Sent(Via::Hook, sent_at) = answering.stage else { return None };
+        let was_keyed = self.live(request.session).is_none_or(|live| {
+            live.typed_at().is_some_and(|at| at > request.opened_at && at + EFFECT > sent_at)
+        });
+        let is_in_it = request.call.as_ref()?.agent.is_empty();
+        let conversation = self.record(request.session)?.agent.as_ref()?.conversation()?;
+        (was_keyed && is_in_it && !answering.by.is_automatic()).then(|| conversation.transcript.clone())
+    }
+
+    pub(in crate::server::core) fn answer_concluded(&mut self, concluded: Concluded) {
+        let Concluded { request, answering, via, receipt } = concluded;
+        let id = request.id;
+        let (action, why) = match receipt {
+            Receipt::Differs => {
+                (Action::Refused, format!("{id} was answered in its terminal first, and that answer stands"))
+            }
+            Receipt::Pending => (
+                Action::Missed,
+                format!("{id} may have been allowed in its terminal first; look whether this took effect"),
+            ),
+            Receipt::Agrees | Receipt::Missing => {
+                self.audit(answering.row(answering.action(), &request).saying(&answering.answer.words()));
+                if let (Answer::Allow(manner), false) = (&answering.answer, answering.by.is_automatic()) {
+                    self.note_allow(&request, manner.for_session);
+                }
+                return answering.respond(Response::Answered(Some(via)));
+            }
+        };
+        self.audit(answering.row(action, &request).saying(&why));
+        self.announce_request(&request, action.word());
+        answering.respond(Response::Refused(why));
     }
 }

@@ -1,7 +1,8 @@
 //! The inbox. `opening` takes requests in, `tending` keeps them true to their dialogs, `answering` delivers
-//! answers, and `rules` is for allowing a command more than once.
+//! answers, `confirming` checks who was first, and `rules` is for allowing a command more than once.
 
 mod answering;
+mod confirming;
 mod opening;
 mod rules;
 mod tending;
@@ -23,6 +24,7 @@ use protocol::{MAX_LISTED_BODY, Response, Waiting};
 use tokio::sync::oneshot;
 
 use self::answering::Answering;
+pub use self::answering::Concluded;
 pub use self::rules::RuleChange;
 use super::Core;
 use super::requests::Step;
