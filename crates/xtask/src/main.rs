@@ -4,7 +4,9 @@ mod bench;
 mod demo;
 mod generate;
 mod messages;
+mod races;
 mod record;
+mod soak;
 mod tiers;
 mod tour;
 mod wait;
@@ -26,6 +28,8 @@ enum Task {
     Generate(generate::Args),
     /// Send messages to real Claude sessions while deckd crashes, and check that each arrives once
     Messages(messages::Args),
+    /// Race answers from the inbox against keys, dialogs and crashes, and check that none goes astray
+    Races(races::Args),
     /// Record the pinned Claude Code into fixtures/claude
     Record,
     /// Score or fuzz the classifier of risk tiers
@@ -39,6 +43,7 @@ fn main() -> ExitCode {
         Task::Demo => demo::run(),
         Task::Generate(args) => generate::run(args),
         Task::Messages(args) => messages::run(args),
+        Task::Races(args) => races::run(args),
         Task::Record => record::run(),
         Task::Tiers(task) => tiers::run(task),
     };

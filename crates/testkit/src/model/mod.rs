@@ -27,6 +27,7 @@ use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
 use self::holds::Holds;
+use self::script::ToolResult;
 
 pub use script::{Call, Kind, Step, scripted};
 
@@ -52,6 +53,7 @@ struct Memory {
     requests: Vec<Request>,
     /// How often each step with an `error` has been asked for, by conversation and place.
     attempts: HashMap<String, u32>,
+    results: Vec<ToolResult>,
     suggestion: String,
     suggestion_hold: Option<String>,
     holds: Holds,
@@ -120,6 +122,16 @@ impl Model {
         places.values().sum()
     }
 
+    /// What the model has been told came of each call of `tool` with `word` in its input, oldest first.
+    pub fn results(&self, tool: &str, word: &str) -> Vec<String> {
+        let results = &self.memory.lock().unwrap().results;
+        results
+            .iter()
+            .filter(|it| it.tool == tool && it.input.contains(word))
+            .map(|it| it.text.clone())
+            .collect()
+    }
+
     /// Every request so far, oldest first.
     pub fn requests(&self) -> Vec<Request> {
         self.memory.lock().unwrap().requests.clone()
@@ -148,6 +160,7 @@ async fn answer(
     let step = {
         let mut memory = memory.lock().unwrap();
         memory.requests.push(Request { kind, path: uri.path().to_owned(), headers, body: body.clone() });
+        script::note_results(&body, &mut memory.results);
         match kind {
             Kind::Unknown => Step::failing(404, "the scripted model has no such endpoint"),
             _ if body.is_null() => Step::failing(400, "the body is not JSON"),

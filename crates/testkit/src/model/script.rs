@@ -141,6 +141,29 @@ pub(super) fn news(body: &Value, word: &str) -> (String, usize) {
     (format!("{} {}", body["metadata"], parts.len()), count)
 }
 
+pub(super) struct ToolResult {
+    id: Value,
+    pub tool: String,
+    /// As JSON, like `text`.
+    pub input: String,
+    pub text: String,
+}
+
+/// Adds the results in `body` that are not yet `known`.
+pub(super) fn note_results(body: &Value, known: &mut Vec<ToolResult>) {
+    let blocks = || list(&body["messages"]).iter().flat_map(|message| list(&message["content"]));
+    for result in blocks().filter(|block| block["type"] == "tool_result") {
+        let id = &result["tool_use_id"];
+        if !known.iter().rev().any(|it| it.id == *id)
+            && let Some(call) = blocks().find(|block| block["id"] == *id)
+        {
+            let tool = call["name"].as_str().unwrap_or_default().to_owned();
+            let (input, text) = (call["input"].to_string(), result["content"].to_string());
+            known.push(ToolResult { id: id.clone(), tool, input, text });
+        }
+    }
+}
+
 fn text(message: &Value) -> String {
     match &message["content"] {
         Value::String(text) => text.clone(),

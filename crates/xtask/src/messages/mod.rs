@@ -1,23 +1,22 @@
 //! `cargo xtask messages`: messages sent at random moments to real Claude sessions, while deckd crashes.
 //!
 //! Each message scripts the turn that it starts, so the sessions keep one another's senders guessing: a dialog
-//! can open just as a message is being typed. The seed fixes the choices, but not the timing.
+//! can open just as a message is being typed.
 
 mod tally;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use fastrand::Rng;
 use serde_json::{Value, json};
-use testkit::{Session, Size, World, claude_code, scripted};
+use testkit::{Session, World, claude_code, scripted};
 
 use self::tally::{Outcome, Situation, Tally};
+use crate::soak::{self, Run};
 use crate::wait;
-use crate::workspace::{self, Profile};
 
 const SESSIONS: usize = 4;
 /// With more senders waiting than this, the next message waits too.
@@ -31,12 +30,8 @@ pub struct Args {
     /// How many messages to send
     #[arg(long, value_name = "N", default_value_t = 200)]
     count: usize,
-    /// Repeat the choices of an earlier run
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// Use this binary in place of a fresh debug build
-    #[arg(long, value_name = "PATH")]
-    fm: Option<PathBuf>,
+    #[command(flatten)]
+    options: soak::Options,
 }
 
 /// An `fm send`, which runs until its message has a receipt or has failed.
@@ -56,26 +51,20 @@ struct Soak {
     tally: Tally,
 }
 
-pub fn run(Args { count, seed, fm }: Args) -> Result<()> {
-    let fm = fm.map_or_else(|| workspace::build_fm(Profile::Dev), Ok)?;
-    let seed = seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
-    eprintln!("Sending {count} messages to {SESSIONS} sessions, with --seed {seed}");
-    wait::catch_signals()?;
-    let start = Instant::now();
-    let mut soak = Soak::start(World::new(fm).with_claude(), seed);
+pub fn run(Args { count, options }: Args) -> Result<()> {
+    let run = Run::begin(options, &format!("Sending {count} messages to {SESSIONS} sessions"))?;
+    let mut soak = Soak::start(World::new(&run.fm).with_claude(), run.seed);
     for number in 0..count {
         soak.send(number)?;
         soak.maybe_crash()?;
     }
     soak.finish()?;
     print!("{}", soak.tally);
-    println!("seed {seed}, {:.0} s", start.elapsed().as_secs_f64());
     let faults = soak.tally.faults();
     if !faults.is_empty() {
         eprintln!("deckd.log:\n{}", soak.world.read(soak.world.fm_home().join("deckd.log")));
     }
-    ensure!(faults.is_empty(), "{}", faults.join("\n"));
-    Ok(())
+    run.end(&faults)
 }
 
 impl Soak {
@@ -83,7 +72,7 @@ impl Soak {
         for number in 0..SESSIONS {
             let reports_status = number % 2 == 0;
             world.ok(&["config", "set", "claude.program_status", &reports_status.to_string()]);
-            let terminal = world.terminal(&["claude"], Size { rows: 40, cols: 120 });
+            let terminal = world.terminal(&["claude"], soak::SIZE);
             claude_code::wait_until_idle(&terminal);
         }
         let (senders, dialogs, tally) = Default::default();
@@ -121,14 +110,12 @@ impl Soak {
     fn script(&mut self) -> Value {
         let delay = self.rng.f64() * 0.8;
         let bash = |command| json!([{"delay": delay, "tool": "Bash", "input": {"command": command}}]);
-        let options = ["Postgres", "SQLite"].map(|label| json!({"label": label, "description": label}));
-        let question =
-            json!({"question": QUESTION, "header": "DB", "multiSelect": false, "options": options});
+        let question = soak::question(QUESTION, &["Postgres", "SQLite"]);
         match self.rng.u8(..6) {
             0 => json!([{"text": "word ", "repeat": 80, "chunk_delay": 0.1}]),
             1 => bash("sleep 1"),
             2 => bash("touch approved"),
-            3 => json!([{"delay": delay, "tool": "AskUserQuestion", "input": {"questions": [question]}}]),
+            3 => json!([{"delay": delay, "tool": "AskUserQuestion", "input": question}]),
             _ => json!([{"text": "Done."}]),
         }
     }
@@ -209,7 +196,7 @@ impl Soak {
     }
 
     fn describe(&self) -> String {
-        let show = |args: &[&str]| format!("$ fm {}\n{}", args.join(" "), self.world.run(args).stdout);
+        let show = |args: &[&str]| soak::show(&self.world, args);
         let sessions = self.world.sessions();
         let each = sessions.iter().flat_map(|it| [show(&["explain", &it.id]), show(&["screen", &it.id])]);
         each.chain([show(&["messages"])]).collect()
