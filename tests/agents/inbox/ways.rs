@@ -91,6 +91,22 @@ fn queued_requests_are_answered_in_any_order(world: World) {
 }
 
 #[test]
+fn a_draft_begun_while_fm_types_a_reason_reaches_the_input_box() {
+    let world = claude_world();
+    let agent = Agent::start(&world, &[]);
+    agent.play(json!([subagent(json!([bash("risky alpha")]))]));
+    let id = request(&world, "risky alpha").0;
+    agent.key_for("Yes");
+    let deny = Running::start(&world, &["deny", "--reason", "Use the OTHER one", &id]);
+    agent.terminal.wait_until("fm's first key", |screen| !screen.contains("❯ 1. Yes"));
+    agent.terminal.paste("merge only if");
+    deny.finish().success();
+    agent.terminal.wait_for_text("❯\u{a0}merge only if");
+    wait_until("the model to be told", || told(&world).contains("Use the OTHER one"));
+    assert!(!has_run(&world, "alpha") && !told(&world).contains("merge only if"));
+}
+
+#[test]
 fn a_request_keeps_its_id_and_its_hook_across_crashes() {
     let world = hooked_world();
     let agent = plain(&world);

@@ -142,13 +142,7 @@ impl Race<'_> {
     /// Plays a person who empties the input box and says yes to whatever stays open, until the turn is over.
     fn clear_up(&mut self) -> Result<()> {
         let (lane, plan, start) = (self.lane, self.plan, Instant::now());
-        let typed = self.record.typed.clone();
-        // fm opens a dialog's field to give a reason, and what the person types next is in that field.
-        let is_in_field = || self.dialog().is_some_and(|(_, text)| text.contains(&typed));
-        if !typed.is_empty() && within(LAG, || lane.look().draft == typed || is_in_field())? && is_in_field()
-        {
-            self.record.typed.clear();
-        }
+        within(LAG, || lane.look().draft.starts_with(&self.record.typed))?;
         let (mut last, mut since) = (None, Instant::now());
         loop {
             wait::sleep(TICK)?;

@@ -98,7 +98,7 @@ impl Live {
         viewer.has_focus = terminal::focus_change(bytes).unwrap_or(viewer.has_focus || typed);
         // A click on a drawing that shows other rows would land on something else.
         let is_misplaced = viewer.is_shifted() && terminal::is_mouse(bytes);
-        if typed && state.input.is_too_late(bytes) {
+        if typed && (state.input.is_too_late(bytes) || !is_misplaced && state.input.hold(bytes)) {
             return;
         }
         if typed {

@@ -28,6 +28,7 @@ pub struct Input {
     /// When a person, or a script of theirs, last typed.
     pub typed_at: Option<Instant>,
     pub shielded_until: Option<Instant>,
+    pub held: Option<super::answer::Held>,
     /// The client that last typed Ctrl-Z, and when.
     pub suspend_key: Option<(Weak<Wire>, Instant)>,
 }
