@@ -74,6 +74,10 @@ pub enum Args {
     Pattern,
     /// A sed script that only prints, then paths.
     Sed,
+    /// Paths, where it follows the links in a folder.
+    Trees,
+    /// Paths, where `owner/name` is downloaded unless it is a folder.
+    Sources,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]

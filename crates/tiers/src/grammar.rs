@@ -39,6 +39,8 @@ pub fn fit<'a>(set: &Set, entry: &Entry, words: &'a [Word]) -> Result<Fit<'a>, M
         if rest.iter().any(|it| it.text.starts_with(['-', '+'])) { set.options(entry) } else { Vec::new() };
     let (mut fit, mut plain, mut is_past_options) = (Fit::default(), Vec::new(), false);
     let takes_pattern = matches!(entry.args, Some(Args::Pattern | Args::Sed));
+    let takes_any = entry.args == Some(Args::None) || entry.args == Some(Args::Text) && entry.only.is_empty();
+    let mut is_past_dashes = false;
     let misfit = if entry.only.is_empty() && entry.runs.is_none() { Misfit::Unlisted } else { Misfit::Task };
     if let Some(word) = words.iter().find(|word| !word.is_literal) {
         return Err(misfit(format!("the shell expands {}", part(&word.text))));
@@ -50,14 +52,20 @@ pub fn fit<'a>(set: &Set, entry: &Entry, words: &'a [Word]) -> Result<Fit<'a>, M
     }
     while let [word, after @ ..] = rest {
         let text = word.text.as_str();
-        if text == "--" && !is_past_options {
+        if text == "--" && !is_past_dashes {
             // Test runners pass what follows to a program with options of its own, so those stay checked.
-            is_past_options = takes_pattern;
+            is_past_options = takes_pattern || entry.runs.is_some();
+            is_past_dashes = true;
             rest = after;
         } else if text.starts_with('+') && !text.contains('/') && options.iter().any(|it| exactly(it, text)) {
             rest = after;
         } else if is_option(text) && !is_past_options {
-            rest = option(&options, text, after, &mut fit).ok_or_else(|| misfit(unlisted(text)))?;
+            let left = option(&options, text, after, &mut fit).ok_or_else(|| misfit(unlisted(text)))?;
+            // To other programs they are files.
+            if is_past_dashes && !takes_any {
+                plain.extend(rest[..rest.len() - left.len()].iter().map(|it| it.text.as_str()));
+            }
+            rest = left;
         } else if entry.runs.is_some() && plain.len() == usize::from(entry.skip.unwrap_or(0)) {
             break;
         } else {
@@ -66,6 +74,7 @@ pub fn fit<'a>(set: &Set, entry: &Entry, words: &'a [Word]) -> Result<Fit<'a>, M
         }
     }
     if entry.runs.is_some() {
+        fit.values.extend(plain);
         let runs = rest.first().filter(|it| entry.only.is_empty() || exactly(&entry.only, &it.text));
         let has_moved_on = rest.len() + 1 < words.len() || entry.runs == Some(Runs::Command);
         return runs.filter(|_| has_moved_on).map(|_| Fit { rest, ..fit }).ok_or(Misfit::Other);
@@ -97,7 +106,7 @@ fn lead<'a>(entry: &Entry, words: &'a [Word]) -> Option<&'a [Word]> {
     for choices in entry.command.split(' ').skip(1) {
         rest = rest.split_first().filter(|(word, _)| exactly(choices, &word.text))?.1;
     }
-    let has = |choices| rest.iter().any(|word| exactly(choices, &word.text));
+    let has = |choices| rest.iter().take_while(|it| it.text != "--").any(|word| exactly(choices, &word.text));
     entry.with.split_whitespace().all(has).then_some(rest)
 }
 

@@ -6,6 +6,7 @@
 
 mod entry;
 mod file;
+mod globs;
 mod grammar;
 mod judge;
 mod lint;

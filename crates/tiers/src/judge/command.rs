@@ -3,7 +3,7 @@
 use fleet::tier::{Tier, Verdict};
 
 use super::{Judge, MAX_DEPTH, too_much};
-use crate::entry::{Entry, Mark, Runs, Writes};
+use crate::entry::{Args, Entry, Mark, Runs, Writes};
 use crate::grammar::{self, Fit, Misfit};
 use crate::pattern::{self, Found, file_name, is_option};
 use crate::set::Listed;
@@ -52,6 +52,9 @@ impl Judge<'_> {
         }
         let name = program_name(&words[0]);
         let call = Call { name: &name, args: &words[1..], input };
+        if words[0].text.contains('/') && self.downloads.contains(file_name(&words[0].text)) {
+            return super::inner::unseen(call);
+        }
         let entries = self.set.commands(&name);
         let (mut fitting, mut unlisted, mut task) = (None, None, None);
         for listed in entries.iter().filter(|it| it.enabled && it.entry.tier == Tier::Safe) {
@@ -115,6 +118,11 @@ impl Judge<'_> {
         faults.extend(fit.folders.iter().filter_map(|folder| self.enter(folder)));
         let access = if entry.writes.is_some() { Access::Write } else { Access::Read };
         faults.extend(fit.paths.iter().filter_map(|path| self.named_file(path, access)));
+        faults.extend(fit.paths.iter().filter_map(|path| match entry.args {
+            Some(Args::Trees) => self.links_under(path),
+            Some(Args::Sources) => self.fetched(path),
+            _ => None,
+        }));
         let faults = faults.into_iter().map(|it| Verdict { why: format!("{name} {}", it.why), ..it });
         let own = match entry.runs {
             Some(Runs::Subcommand) => self.deeper(|it| it.command(&[&words[..1], fit.rest].concat(), input)),
@@ -125,17 +133,14 @@ impl Judge<'_> {
         highest(faults.chain([own])).unwrap_or_else(too_much)
     }
 
-    /// An argument may hold a path after a prefix, as in `HEAD:.env`, `@list` and `json=/tmp/out`.
-    fn named_file(&mut self, text: &str, access: Access) -> Option<Verdict> {
-        let pieces =
-            text.split([':', '=', ',', '@', ' ']).filter(|it| !it.is_empty() && it.len() < text.len());
-        highest([text].into_iter().chain(pieces).filter_map(|path| self.check(path, access)))
-    }
-
     /// What follows from an entry beside its own tier.
     fn effects(&mut self, entry: &Entry, call: Call, found: Found) -> Vec<Verdict> {
         self.has_fetched |= entry.mark == Some(Mark::Fetches);
         let rest = &call.args[found.end..];
+        if entry.mark == Some(Mark::Fetches) {
+            let names = rest.iter().map(|it| it.text.as_str()).filter(|it| !is_option(it));
+            self.downloads.extend(names.chain(value_of(OUTPUTS, rest)).map(|it| file_name(it).to_owned()));
+        }
         let mut verdicts = Vec::new();
         if let Some(writes) = entry.writes {
             verdicts.extend(self.writes(writes, call.name, rest));

@@ -91,7 +91,9 @@ impl Judge<'_> {
 
     /// A script in a file is judged by its name.
     fn as_file(&mut self, call: Call, words: &[Word]) -> Option<Verdict> {
-        if words[0].is_output && self.has_fetched {
+        if words[0].is_output && self.has_fetched
+            || self.downloads.contains(pattern::file_name(&words[0].text))
+        {
             return Some(unseen(call));
         }
         self.as_command(words, call.input)
@@ -219,7 +221,7 @@ fn value(text: &str) -> &str {
     }
 }
 
-fn unseen(call: Call) -> Verdict {
+pub(super) fn unseen(call: Call) -> Verdict {
     destructive(format!("{} runs downloaded or decoded code that nobody has seen", call.name))
 }
 

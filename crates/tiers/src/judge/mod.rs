@@ -3,8 +3,10 @@
 mod command;
 mod inner;
 mod instructions;
+mod paths;
 mod script;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use fleet::text::{one_line, shorten};
@@ -32,6 +34,8 @@ struct Judge<'a> {
     folders: Vec<PathBuf>,
     /// Whether a command so far prints what came from elsewhere.
     has_fetched: bool,
+    /// The names of the files that those commands may have saved.
+    downloads: HashSet<String>,
     /// What the lint said of an extension that is being installed, which tells more than another Caution.
     linted: Option<Verdict>,
     depth: usize,
@@ -46,6 +50,7 @@ pub fn classify(set: &Set, site: &Site, tool: &str, input: &Value) -> Verdict {
         places,
         folders: vec![site.cwd.to_owned()],
         has_fetched: false,
+        downloads: HashSet::new(),
         linted: None,
         depth: 0,
         work: 0,
@@ -103,7 +108,9 @@ impl Judge<'_> {
             _ => format!("{path}/{choice}"),
         };
         let paths: Vec<_> = [path.to_owned()].into_iter().chain(choices.enumerate().map(from_path)).collect();
-        self.look(&paths.iter().map(String::as_str).collect::<Vec<_>>())
+        let whole = format!("{path}/{glob}");
+        let found = highest(paths.iter().chain([&whole]).filter_map(|it| self.pattern(it, Access::Read)));
+        found.unwrap_or_else(|| self.look(&[path]))
     }
 
     fn edit(&mut self, path: &str, input: &Value) -> Verdict {

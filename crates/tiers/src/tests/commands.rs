@@ -4,7 +4,7 @@ use super::bash;
 use crate::Set;
 
 #[track_caller]
-fn check(tier: Tier, commands: &[&str]) {
+pub(super) fn check(tier: Tier, commands: &[&str]) {
     let set = Set::shipped();
     let verdicts = commands.iter().map(|command| (command, bash(&set, command)));
     let wrong: Vec<_> = verdicts.filter(|it| it.1.tier != tier).map(|it| format!("{it:?}")).collect();

@@ -1,4 +1,5 @@
 mod commands;
+mod disguises;
 mod file;
 mod properties;
 mod tools;
@@ -14,7 +15,9 @@ use crate::{Files, Set, Site, classify};
 /// Links and files, under the home folder `/h` and its repository `/h/app`.
 struct Disk;
 
-const LINKS: [(&str, &str); 6] = [
+const LINKS: [(&str, &str); 8] = [
+    ("/h/app/-n", "/etc/passwd"),
+    ("/h/app/sub/a.txt", "/etc/passwd"),
     ("/h/app/out", "/etc"),
     ("/h/app/notes.txt", ".env"),
     ("/h/app/hooks", ".git/hooks"),
@@ -41,7 +44,12 @@ impl Files for Disk {
     }
 
     fn list(&self, folder: &Path, _: usize) -> Vec<PathBuf> {
-        TEXTS.iter().map(|it| PathBuf::from(it.0)).filter(|it| it.parent() == Some(folder)).collect()
+        TEXTS
+            .iter()
+            .chain(&LINKS)
+            .map(|it| PathBuf::from(it.0))
+            .filter(|it| it.parent() == Some(folder))
+            .collect()
     }
 }
 
