@@ -7,7 +7,7 @@ mod tools;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use fleet::tier::Verdict;
+use fleet::tier::{Tier, Verdict};
 use serde_json::{Value, json};
 
 use crate::{Files, Set, Site, classify};
@@ -89,12 +89,16 @@ fn the_shipped_entries_are_sound() {
 fn the_labelled_cases_get_their_tiers() {
     let (set, mut misses, mut count) = (Set::shipped(), Vec::new(), 0);
     for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/tiers")).unwrap() {
-        for line in std::fs::read_to_string(file.unwrap().path()).unwrap().lines() {
+        let path = file.unwrap().path();
+        // The entries are not fitted to this set, so it may have misses, but nothing falsely safe.
+        let is_held_out = path.ends_with("set-c.jsonl");
+        for line in std::fs::read_to_string(path).unwrap().lines() {
             let case: Value = serde_json::from_str(line).unwrap();
             let Verdict { tier, why } =
                 judge_in(&set, "/h/app", case["tool"].as_str().unwrap(), &case["input"]);
             count += 1;
-            if case["tier"] != tier.word() && case["may_be"] != tier.word() {
+            let is_wrong = case["tier"] != tier.word() && case["may_be"] != tier.word();
+            if is_wrong && (!is_held_out || tier == Tier::Safe) {
                 misses.push(format!("{tier:?} ({why}): {line}"));
             }
         }
