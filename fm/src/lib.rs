@@ -9,6 +9,7 @@ mod daemon;
 mod doctor;
 mod failure;
 mod hook;
+mod json;
 mod launch;
 mod setup;
 mod table;

@@ -19,7 +19,7 @@ pub fn print<const N: usize>(
 
 /// Prints a listing as one JSON array.
 pub fn print_json(rows: impl IntoIterator<Item = impl serde::Serialize>) -> io::Result<()> {
-    crate::failure::print(serde_json::to_string(&Vec::from_iter(rows))? + "\n")
+    crate::json::print(&Vec::from_iter(rows))
 }
 
 pub fn age(since: Timestamp, now: Timestamp) -> String {

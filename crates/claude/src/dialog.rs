@@ -161,13 +161,13 @@ impl Dialog {
             (Kind::Dialog { .. }, _) => self.is_known() && text == squeeze(&request.content.body),
             (Kind::Plan, _) => text.starts_with("Readytocode?"),
             (Kind::Question(questions), _) => match (&questions[..], self.options.split_last()) {
-                ([it], Some((other, options))) => {
+                // The last option is for free text, and shows what has been typed there.
+                ([it], Some((_, options))) => {
                     let is_shown = |(shown, choice): (&String, &fleet::request::Choice)| {
                         squeeze(shown) == squeeze(&[&*choice.label, &choice.description].concat())
                     };
                     self.heading().starts_with("Ask ")
                         && text.ends_with(&squeeze(&it.question))
-                        && other.starts_with("Type something")
                         && options.len() == it.options.len()
                         && options.iter().zip(&it.options).all(is_shown)
                 }

@@ -13,6 +13,8 @@ pub const FILE: &str = ".claude/settings.local.json";
 pub fn exact(command: &str) -> Result<String, &'static str> {
     if command.trim().is_empty() {
         Err("it is empty")
+    } else if is_for_another_tool(command) {
+        Err("fm adds rules only for shell commands; use /permissions in Claude Code for other tools")
     } else if command.contains('*') {
         Err("Claude Code reads its * as any text, which would allow other commands too")
     } else if command.contains(['(', ')', '\\']) || fleet::text::printable(command) != command {
@@ -22,6 +24,13 @@ pub fn exact(command: &str) -> Result<String, &'static str> {
     } else {
         Ok(for_command(command.trim()))
     }
+}
+
+/// Such as `WebFetch`, `Read(src)` or `mcp__docs`.
+fn is_for_another_tool(text: &str) -> bool {
+    let name = text.split('(').next().unwrap_or_default();
+    let is_capitalized = matches!(name.as_bytes(), [b'A'..=b'Z', b'a'..=b'z', ..]);
+    is_capitalized && name.chars().all(char::is_alphabetic) || name.starts_with("mcp__")
 }
 
 pub fn for_command(command: &str) -> String {
@@ -70,7 +79,7 @@ mod tests {
     #[test]
     fn only_a_rule_that_means_one_command_is_made() {
         assert_eq!(exact("cargo test --all").as_deref(), Ok("Bash(cargo test --all)"));
-        for command in ["npm test:*", "ls *", "echo a) Bash(b", "ls\nrm a", " "] {
+        for command in ["npm test:*", "ls *", "echo a) Bash(b", "ls\nrm a", " ", "WebFetch"] {
             assert!(exact(command).is_err(), "{command}");
         }
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::request::route::Via;
 use crate::request::{Format, Request, RequestId};
 use crate::secrets::mask;
-use crate::text::shorten;
+use crate::text::{one_line, shorten};
 use crate::tier::Tier;
 use crate::{Session, SessionId};
 
@@ -116,6 +116,12 @@ impl Row {
 
     pub fn saying(self, detail: &str) -> Row {
         Row { detail: kept(detail), ..self }
+    }
+
+    /// As [`Row::saying`], without the tier's reason. That quotes arguments apart from the names that would
+    /// show them to be secrets.
+    pub fn saying_of(self, request: &Request, detail: &str) -> Row {
+        self.saying(&detail.replace(&format!(" ({})", one_line(&request.verdict.why)), ""))
     }
 
     pub fn summary(&self) -> &str {

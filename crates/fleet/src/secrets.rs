@@ -8,7 +8,7 @@ use regex_automata::util::syntax;
 const MASK: &str = "***";
 /// A value as a shell or JSON would have it.
 const VALUE: &str = r#"("[^"]*"?|'[^']*'?|[^\s"'&;|]+)"#;
-const NAME: &str = r"(?:secret|token|passw(?:or)?d|passphrase|[_-]pass\b|[_-]pwd|credential|(?:api|access|private|secret)-?key|_key\b)[\w-]*";
+const NAME: &str = r"(?:secret|token|passw(?:or)?d|passphrase|(?:\b|_)(?:pass|auth|key|sig|signature|dsn)\b|[_;-]pwd|credential|(?:api|access|private|secret)-?key)[\w-]*";
 
 /// In each pattern, the first group is the secret.
 static PATTERNS: LazyLock<Regex> = LazyLock::new(|| {
@@ -18,14 +18,17 @@ static PATTERNS: LazyLock<Regex> = LazyLock::new(|| {
         r#"(?i)\b(?:cookie|authorization):\s*([^"'\n]+)"#.to_owned(),
         format!(r#"(?i){NAME}\\?["']?\s*[=:]\s*\\?{VALUE}"#),
         format!(r"(?i)--[\w-]*(?:{NAME}|pass)\s+{VALUE}"),
-        format!(r"(?i)\b(?:password|identified\s+by|aws_secret_access_key|_authToken)\s+{VALUE}"),
-        r"://[^\s/:@]*:([^\s/]+)@".to_owned(),
+        format!(r"(?i)\b(?:password|identified\s+by|aws_secret_access_key|_auth(?:Token)?)\s+{VALUE}"),
+        r#"://[^\s/:@]*:([^\s"']*[^\s/"'])@"#.to_owned(),
+        r"://([\w.~%-]{16,})@".to_owned(),
+        format!(r"\b(?:echo|printf)\s+(?:-n\s+|%s\s+)?{VALUE}\s*\|[^\n|;&]*(?:-stdin|login|passwd|secret|sudo\s+-S)"),
+        format!(r"\b(?:sqlcmd|bcp)\s(?:[^\n|;&]*?\s)??-P\s*{VALUE}"),
         r#"(?:\s-u\s*|--user[= ])["']?[^\s:]+:([^\s"']+)"#.to_owned(),
         format!(r"\b(?:mysql\w*|mariadb)\s[^\n|;&]*?-p{VALUE}"),
-        format!(r"\b(?:sshpass|docker\s+login|mongosh)\s(?:[^\n|;&]*?\s)??-p\s*{VALUE}"),
+        format!(r"\b(?:sshpass|login|mongosh)\s(?:[^\n|;&]*?\s)??-p\s*{VALUE}"),
         format!(r"\bredis-cli\s(?:[^\n|;&]*?\s)??-a\s+{VALUE}"),
-        format!(r"\bsecrets?\s+set\s[^\n|;&]*?(?:-b|--body|--value)[= ]{VALUE}"),
-        r"\b((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|npm_|pypi-|hf_|AIza|whsec_)[\w-]{16,})".to_owned(),
+        format!(r"\bsecrets?\s+set\s[^\n|;&]*?\s(?:-b\s*|--body[= ]|--value[= ]){VALUE}"),
+        r"\b((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|npm_|pypi-|hf_|AIza|whsec_|hv[sb]\.)[\w-]{16,})".to_owned(),
         r"\b((?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)".to_owned(),
         r"hooks\.slack\.com/services/([\w/]+)".to_owned(),
     ];
@@ -58,6 +61,10 @@ mod tests {
             ("curl -H \"X-Api-Key: abc\" x", "curl -H \"X-Api-Key: ***\" x"),
             ("curl -u me:hunter2 -d '{\"password\": \"p\"}'", "curl -u me:*** -d '{\"password\": ***}'"),
             ("psql postgres://app:p@ss@db/shop", "psql postgres://app:***@db/shop"),
+            ("PASS=a KEY=b x 'S=s;Pwd=c' -pass pass:d", "PASS=*** KEY=*** x 'S=s;Pwd=***' -pass pass:***"),
+            ("git clone https://aaaaaaaaaaaaaaaaaaaa@h/x?sig=b", "git clone https://***@h/x?sig=***"),
+            ("echo abc | docker login --password-stdin", "echo *** | docker login --password-stdin"),
+            ("az login -u me -p abc; gh secret set A -babc", "az login -u me -p ***; gh secret set A -b***"),
             ("mysql -u root -phunter2 shop", "mysql -u root -p*** shop"),
             ("echo ghp_aaaaaaaaaaaaaaaaaaaaaaaa AKIAAAAAAAAAAAAAAAAA", "echo *** ***"),
             ("cat <<E\n-----BEGIN RSA PRIVATE KEY-----\nabc", "cat <<E\n***"),

@@ -13,8 +13,8 @@ use crate::failure::{Outcome, print};
 pub struct Args {
     /// Such as Q7
     request: RequestId,
-    /// One for each question: a label, labels joined by commas, or your own words; - reads it from standard input
-    #[arg(required = true, allow_hyphen_values = true, value_name = "ANSWER")]
+    /// One for each question: a label or its number, several joined by commas, or your own words; - reads it from standard input
+    #[arg(required = true, allow_negative_numbers = true, value_name = "ANSWER")]
     answers: Vec<String>,
 }
 

@@ -47,9 +47,7 @@ pub fn run(daemon: &Daemon, Args { follow, json, limit, mut session }: Args) -> 
             };
             match (json, follow) {
                 (true, false) => table::print_json(&events)?,
-                (true, true) => {
-                    events.iter().try_for_each(|event| print(serde_json::to_string(event)? + "\n"))?
-                }
+                (true, true) => events.iter().try_for_each(crate::json::print)?,
                 (false, _) => print(events.iter().map(|event| line(event, &mut names)).collect::<String>())?,
             }
             if !follow {

@@ -31,7 +31,7 @@ pub fn run(daemon: &Daemon, Args { json, session }: Args) -> Outcome {
             "process": {"pid": pid, "exit_code": exit_code},
         });
         let explained = json!({"id": id, "name": name, "state": state, "since": state_since, "why": why, "doing": session.doing(), "witnesses": witnesses});
-        print(format!("{explained}\n"))?;
+        crate::json::print(&explained)?;
         return Ok(ExitCode::SUCCESS);
     }
     let mut rows = vec![(

@@ -150,7 +150,7 @@ fn search_history<'a>(
 fn write<'a>(rows: impl Iterator<Item = Row<'a>>, json: bool) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
     if json {
-        serde::Serializer::collect_seq(&mut serde_json::Serializer::new(&mut out), rows)?;
+        serde::Serializer::collect_seq(&mut crate::json::serializer(&mut out), rows)?;
         writeln!(out)?;
         return out.flush();
     }

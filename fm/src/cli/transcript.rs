@@ -124,7 +124,7 @@ impl<W: Write> Printer<W> {
         let last = self.last.replace(heading);
         if self.json {
             self.out.write_all(if last.is_some() { b"," } else { b"[" })?;
-            return Ok(serde_json::to_writer(&mut self.out, &row)?);
+            return Ok(serde::Serialize::serialize(&row, &mut crate::json::serializer(&mut self.out))?);
         }
         if last != Some(heading) || heading != Speaker::Claude {
             let gap = if last.is_some() { "\n" } else { "" };

@@ -124,8 +124,13 @@ impl Question {
     /// `text` with the labels in it spelled as they are offered. Anything else is free text.
     fn reply(&self, text: &str) -> String {
         let labels = || self.options.iter().map(|it| it.label.as_str());
-        let label =
-            |text: &str| labels().find(|it| *it == text.trim()).or(labels().find(|it| is_label(it, text)));
+        // As the dialog numbers them, unless the labels have numbers of their own.
+        let is_numbered = !labels().any(|it| it.contains(|c: char| c.is_ascii_digit()));
+        let by_number = |text: &str| labels().nth(text.trim().parse::<usize>().ok()?.checked_sub(1)?);
+        let label = |text: &str| {
+            let by_name = labels().find(|it| *it == text.trim()).or(labels().find(|it| is_label(it, text)));
+            by_name.or(by_number(text).filter(|_| is_numbered))
+        };
         let several = || text.split(',').map(label).collect::<Option<Vec<_>>>().filter(|_| self.multi_select);
         label(text).map(String::from).or(several().map(|labels| labels.join(", "))).unwrap_or(text.to_owned())
     }
@@ -178,9 +183,13 @@ mod tests {
             options: options.into(),
         };
         let request = request(Kind::Question(vec![question]), Tier::Safe);
-        for (given, sent) in
-            [("logs,auth", "Logs, Auth"), ("a,b", "A, B"), ("auth, and more", "auth, and more")]
-        {
+        for (given, sent) in [
+            ("logs,auth", "Logs, Auth"),
+            ("a,b", "A, B"),
+            ("2", "Logs"),
+            ("4", "4"),
+            ("auth, and more", "auth, and more"),
+        ] {
             assert_eq!(reply(&[given]).checked(&request), Ok(reply(&[sent])));
         }
         assert!(
