@@ -21,6 +21,8 @@ pub enum Action {
     Answer,
     /// An answer is on its way. The row stays so only if deckd died before it knew the outcome.
     Sending,
+    /// An answer was delivered, and may have come second.
+    Unverified,
     Refused,
     /// An answer was not delivered, or did not land.
     Missed,

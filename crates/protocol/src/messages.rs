@@ -249,6 +249,8 @@ pub enum Response {
     Inbox(Vec<Waiting>),
     /// With the way that it went, if it went to a session.
     Answered(Option<Via>),
+    /// The answer was delivered, and this says why it may not count.
+    Unverified(String),
     Audit(Vec<audit::Row>),
     Rules {
         rules: Vec<Rule>,

@@ -6,7 +6,7 @@ use protocol::{Request, Response};
 
 use super::send::text_or_stdin;
 use crate::daemon::{Daemon, unexpected};
-use crate::failure::{Outcome, print};
+use crate::failure::{Outcome, print, say};
 
 /// Answer a question, or choose an option of a dialog by its label
 #[derive(clap::Args)]
@@ -30,6 +30,10 @@ pub fn give(daemon: &Daemon, id: RequestId, answer: Answer, more: &str) -> anyho
         Answer::Deny(_) => "denied",
         Answer::Reply(_) => "answered",
     };
-    let Response::Answered(_) = daemon.ask(Request::Answer { id, answer })? else { return Err(unexpected()) };
-    Ok(print(format!("{done} {id}{more}\n"))?)
+    match daemon.ask(Request::Answer { id, answer })? {
+        Response::Answered(_) => print(format!("{done} {id}{more}\n"))?,
+        Response::Unverified(why) => say(why),
+        _ => return Err(unexpected()),
+    }
+    Ok(())
 }

@@ -18,7 +18,7 @@ fn batches_are_for_safe_and_destructive_needs_a_confirmation() {
     let world = cargo_world();
     let doomed = world.write("repo/dist/file", "");
     let agents = [(); 3].map(|()| Agent::start(&world, &[]));
-    let commands = ["cargo test", "API_TOKEN=hunter2 risky alpha", "rm -rf dist"];
+    let commands = ["cargo test", "API_TOKEN=hunter2 risky alpha", "rm -rf -- dist --password hunter2"];
     let [safe, caution, destructive] =
         [0, 1, 2].map(|index| agents[index].ask_to_run(commands[index], "over"));
     assert_eq!(

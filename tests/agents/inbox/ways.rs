@@ -198,3 +198,35 @@ fn the_hook_does_not_wait_for_a_deckd_that_is_absent_or_frozen() {
     hook();
     world.signal(server, Signal::CONT);
 }
+
+#[test]
+fn a_denial_that_may_have_come_second_says_so() {
+    let world = hooked_world();
+    let agent = plain(&world);
+    // Commands that only read are asked about together.
+    let read = |name: &str| bash(&format!("cat {} && sleep 60", world.write(name, "").display()));
+    agent.play(json!([{"tools": [read("first"), read("second")]}, say("alpha")]));
+    let mut requests = ["first", "second"].map(|name| request(&world, name).0);
+    requests.sort();
+    agent.terminal.wait_for_text("1 of 2");
+    agent.terminal.write(agent.key_for("Yes"));
+    agent.terminal.wait_until("the next dialog", |screen| !screen.text().contains("1 of 2"));
+    let id = &requests[0];
+    assert_contains(&world.run(&["deny", "--reason", "no", id]).stderr, "if it was, that stands");
+    assert_eq!(outcome(&world, id), "unverified person hook");
+}
+
+#[test]
+fn a_question_stays_itself_while_its_field_is_typed_in() {
+    let world = claude_world();
+    let agent = Agent::start(&world, &[]);
+    agent.ask_question("alpha");
+    let id = request(&world, "Which").0;
+    agent.key_for("Postgres");
+    agent.press("3");
+    agent.press("My own");
+    agent.terminal.wait_for_text("3. My own");
+    answer(&world, "answer", &id, &["2"], "hook");
+    agent.finish("alpha");
+    assert_contains(&told(&world), r#"=\"SQLite"#);
+}

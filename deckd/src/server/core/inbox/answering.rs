@@ -38,6 +38,8 @@ pub struct Concluded {
     answering: Answering,
     via: Via,
     receipt: Receipt,
+    /// It denies by hook, and a Yes in the terminal would have gone unseen, as a later dialog took its place.
+    is_blind: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -95,11 +97,12 @@ impl Core {
         let answer = match checked.and_then(|()| self.check_answer(id, &answer)) {
             Ok(answer) => answer,
             Err(why) => {
-                let about =
-                    self.inbox.open.get(&id).map(|it| Row::about(at, Action::Refused, by, &it.request));
-                let mut row = about.unwrap_or_else(|| Row::new(at, Action::Refused, by, ""));
+                let mut row = match self.inbox.open.get(&id).map(|it| &it.request) {
+                    Some(request) => Row::about(at, Action::Refused, by, request).saying_of(request, &why),
+                    None => Row::new(at, Action::Refused, by, "").saying(&why),
+                };
                 row.request = Some(id);
-                self.audit(row.saying(&why));
+                self.audit(row);
                 return drop(reply.map(|reply| reply.send(Response::Refused(why))));
             }
         };
@@ -232,7 +235,9 @@ impl Core {
         let refusal =
             format!("your answer did not reach {name}: {why}. {id} is still open; answer in its terminal");
         self.audit(
-            answering.row(Action::Missed, &request).saying(&format!("{}: {why}", answering.answer.word())),
+            answering
+                .row(Action::Missed, &request)
+                .saying_of(&request, &format!("{}: {why}", answering.answer.word())),
         );
         self.announce_request(&request, Action::Missed.word());
         self.save_request(id);
@@ -248,33 +253,45 @@ impl Core {
             return None;
         };
         let (action, request) = (answering.action(), request.clone());
-        let transcript = self.transcript_to_confirm(&request, &answering);
+        let is_contested = self.may_be_second(&request, &answering);
+        let is_blind = is_contested
+            && action == Action::Deny
+            && self.inbox.of(request.session).any(|it| it.request.id > request.id);
+        let transcript = self.transcript_of(&request).filter(|_| is_contested);
         match transcript.zip(request.call.clone()) {
             Some((transcript, call)) => {
                 let is_alone = self.inbox.of(request.session).next().is_none();
                 self.elsewhere(move || {
                     let receipt = await_receipt(&transcript, &call, &answering.answer, is_alone);
-                    Event::AnswerConcluded(Box::new(Concluded { request, answering, via, receipt }))
+                    Event::AnswerConcluded(Box::new(Concluded { request, answering, via, receipt, is_blind }))
                 });
             }
-            None => self.answer_concluded(Concluded { request, answering, via, receipt: Receipt::Missing }),
+            None => self.answer_concluded(Concluded {
+                request,
+                answering,
+                via,
+                receipt: Receipt::Missing,
+                is_blind,
+            }),
         }
         Some(action)
     }
 
-    /// If the person's own key may have closed the dialog. fm sees none of those in a plain `claude`.
-    fn transcript_to_confirm(&self, request: &Request, answering: &Answering) -> Option<String> {
-        let Stage::Sent(Via::Hook, sent_at) = answering.stage else { return None };
-        let was_keyed = self.live(request.session).is_none_or(|live| {
-            live.typed_at().is_some_and(|at| at > request.opened_at && at + EFFECT > sent_at)
-        });
-        let is_in_it = request.call.as_ref()?.agent.is_empty();
+    /// Whether the person's own key may have closed the dialog. fm sees none of those in a plain `claude`.
+    fn may_be_second(&self, request: &Request, answering: &Answering) -> bool {
+        let was_keyed =
+            self.live(request.session).is_none_or(|live| live.typed_at() > Some(request.opened_at));
+        matches!(answering.stage, Stage::Sent(Via::Hook, _)) && was_keyed && !answering.by.is_automatic()
+    }
+
+    /// The transcript that has the request's call. A subagent's is not known.
+    fn transcript_of(&self, request: &Request) -> Option<String> {
         let conversation = self.record(request.session)?.agent.as_ref()?.conversation()?;
-        (was_keyed && is_in_it && !answering.by.is_automatic()).then(|| conversation.transcript.clone())
+        request.call.as_ref()?.agent.is_empty().then(|| conversation.transcript.clone())
     }
 
     pub(in crate::server::core) fn answer_concluded(&mut self, concluded: Concluded) {
-        let Concluded { request, answering, via, receipt } = concluded;
+        let Concluded { request, answering, via, receipt, is_blind } = concluded;
         let id = request.id;
         let (action, why) = match receipt {
             Receipt::Differs => {
@@ -284,6 +301,13 @@ impl Core {
                 Action::Missed,
                 format!("{id} may have been allowed in its terminal first; look whether this took effect"),
             ),
+            Receipt::Missing if is_blind => {
+                let doubt = "its session has several dialogs, so fm cannot see whether this one was allowed in \
+                             the terminal first; if it was, that stands";
+                self.audit(answering.row(Action::Unverified, &request).saying(&format!("deny: {doubt}")));
+                return answering
+                    .respond(Response::Unverified(format!("the denial of {id} was sent, but {doubt}")));
+            }
             Receipt::Agrees | Receipt::Missing => {
                 self.audit(answering.row(answering.action(), &request).saying(&answering.answer.words()));
                 if let (Answer::Allow(manner), false) = (&answering.answer, answering.by.is_automatic()) {

@@ -126,8 +126,8 @@ impl Core {
     }
 
     pub(in crate::server::core) fn add_rule(&mut self, repo: PathBuf, command: &str) -> anyhow::Result<Step> {
-        let rule = self.rule_for(&repo, rules::command_of(command), Tier::Caution).inspect_err(|why| {
-            self.audit(row(Action::Refused, &repo, command).saying(&why.to_string()));
+        let rule = self.rule_for(&repo, rules::command_of(command), Tier::Caution).inspect_err(|_| {
+            self.audit(row(Action::Refused, &repo, command).saying("it cannot be a rule"));
         })?;
         Ok(self.reply_later(|core, reply| {
             core.change_rule(RuleChange { repo, rule, is_wanted: true, offer: None, reply: Some(reply) })
