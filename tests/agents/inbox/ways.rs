@@ -206,12 +206,13 @@ fn a_denial_that_may_have_come_second_says_so() {
     // Commands that only read are asked about together.
     let read = |name: &str| bash(&format!("cat {} && sleep 60", world.write(name, "").display()));
     agent.play(json!([{"tools": [read("first"), read("second")]}, say("alpha")]));
-    let mut requests = ["first", "second"].map(|name| request(&world, name).0);
-    requests.sort();
+    let requests = ["first", "second"].map(|name| request(&world, name).0);
     agent.terminal.wait_for_text("1 of 2");
+    let is_second =
+        agent.terminal.screen(|screen| screen.text().split("1 of 2").last().unwrap().contains("second"));
     agent.terminal.write(agent.key_for("Yes"));
     agent.terminal.wait_until("the next dialog", |screen| !screen.text().contains("1 of 2"));
-    let id = &requests[0];
+    let id = &requests[usize::from(is_second)];
     assert_contains(&world.run(&["deny", "--reason", "no", id]).stderr, "if it was, that stands");
     assert_eq!(outcome(&world, id), "unverified person hook");
 }

@@ -38,7 +38,7 @@ pub struct Concluded {
     answering: Answering,
     via: Via,
     receipt: Receipt,
-    /// It denies by hook, and a Yes in the terminal would have gone unseen, as a later dialog took its place.
+    /// It denies by hook, and a Yes in the terminal would have gone unseen, as another dialog took its place.
     is_blind: bool,
 }
 
@@ -254,13 +254,11 @@ impl Core {
         };
         let (action, request) = (answering.action(), request.clone());
         let is_contested = self.may_be_second(&request, &answering);
-        let is_blind = is_contested
-            && action == Action::Deny
-            && self.inbox.of(request.session).any(|it| it.request.id > request.id);
+        let is_alone = self.inbox.of(request.session).next().is_none();
+        let is_blind = is_contested && action == Action::Deny && !is_alone;
         let transcript = self.transcript_of(&request).filter(|_| is_contested);
         match transcript.zip(request.call.clone()) {
             Some((transcript, call)) => {
-                let is_alone = self.inbox.of(request.session).next().is_none();
                 self.elsewhere(move || {
                     let receipt = await_receipt(&transcript, &call, &answering.answer, is_alone);
                     Event::AnswerConcluded(Box::new(Concluded { request, answering, via, receipt, is_blind }))
