@@ -1,4 +1,4 @@
-//! The `fm` program: commands, and attaching a terminal to a session. It reaches deckd only through
+//! The `fm` program: commands, the board, and attaching a terminal to a session. It reaches deckd only through
 //! the `protocol` crate, and links deckd's library just to start it.
 
 mod attach;
@@ -13,6 +13,7 @@ mod json;
 mod launch;
 mod setup;
 mod table;
+mod tui;
 mod worktree;
 
 pub use cli::{command, main};

@@ -52,7 +52,7 @@ impl Privilege {
             Privilege::End => "end, park or relaunch a session",
             Privilege::Rename => "rename a session",
             Privilege::Remove => "remove a session",
-            Privilege::Review => "mark changes as reviewed",
+            Privilege::Review => "mark a session as seen or reviewed",
             Privilege::Quiet => "turn notifications off or on",
             Privilege::Daemon => "start, restart or stop deckd",
             Privilege::Settings => "change settings",

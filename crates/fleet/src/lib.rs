@@ -1,9 +1,11 @@
 //! The fleet's ids, records and rules. Nothing here does I/O or reads a clock.
 
+pub mod actions;
 pub mod activity;
 pub mod agent;
 pub mod audit;
 pub mod caller;
+pub mod card;
 pub mod event;
 mod launch;
 pub mod message;

@@ -172,6 +172,9 @@ pub struct Session {
     pub recipe: Option<Arc<Recipe>>,
     pub worktree: Option<Worktree>,
     pub agent: Option<Box<Agent>>,
+    /// It has finished, and the person has not looked at it since.
+    #[serde(default)]
+    pub is_unseen: bool,
 }
 
 /// A command line may hold a whole prompt.
@@ -197,6 +200,7 @@ impl Session {
             ending: None,
             recipe: None,
             worktree: None,
+            is_unseen: false,
             agent: (kind != Kind::Program).then(Box::default),
         }
     }

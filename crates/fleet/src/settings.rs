@@ -1,11 +1,14 @@
 //! The settings: each defined once in [`ALL`], and read from or written into TOML text.
 
+mod general;
 pub mod project;
 
 use jiff::SignedDuration;
 use terminal::Prefix;
 use toml_edit::{Document, DocumentMut, Item, TableLike, Value};
 
+pub use self::general::ALL;
+use crate::actions::Keymap;
 use crate::notices::Style;
 use crate::text::printable;
 
@@ -26,6 +29,10 @@ pub struct Settings {
     pub notify_grace: SignedDuration,
     pub notify_remind: SignedDuration,
     pub guard: bool,
+    pub board_ascii: bool,
+    pub board_keys: Keymap,
+    pub board_mouse: bool,
+    pub scan_root: String,
     /// Zero is never.
     pub offer_rule_after: u32,
 }
@@ -46,6 +53,10 @@ impl Default for Settings {
             notify_grace: SignedDuration::from_secs(3),
             notify_remind: SignedDuration::from_mins(10),
             guard: false,
+            board_ascii: false,
+            board_keys: Keymap::default(),
+            board_mouse: true,
+            scan_root: "~".into(),
             offer_rule_after: 5,
         }
     }
@@ -59,116 +70,6 @@ pub struct Setting<Of = Settings> {
     get: fn(&Of) -> Value,
     set: fn(&mut Of, &str) -> Result<(), String>,
 }
-
-pub const ALL: &[Setting] = &[
-    Setting {
-        key: "attach.prefix",
-        help: "The key that, followed by `d`, detaches: Ctrl and one key, such as `C-b`.",
-        get: |it| it.prefix.to_string().into(),
-        set: |it, text| text.parse().map(|prefix| it.prefix = prefix).map_err(|error| error.to_string()),
-    },
-    Setting {
-        key: "claude.command",
-        help: "What `fm claude` runs, such as a wrapper script. It is split into words as a shell would, and a \
-               leading `~/` is your home, but no shell runs it.",
-        get: |it| shell_words::join(&it.claude_command).into(),
-        set: |it, text| match shell_words::split(text) {
-            Ok(words) if words.first().is_some_and(|program| !program.is_empty()) => {
-                it.claude_command = words;
-                Ok(())
-            }
-            Ok(_) => Err("name a program, such as \"claude\"".into()),
-            Err(error) => Err(error.to_string()),
-        },
-    },
-    Setting {
-        key: "claude.program_status",
-        help: "Whether new sessions ask Claude Code to report its status (OSC 7501). Without that, states come \
-               from hooks and the screen, a little later.",
-        get: |it| it.program_status.into(),
-        set: |it, text| switch(text).map(|on| it.program_status = on),
-    },
-    Setting {
-        key: "guard",
-        help: "Whether a [Destructive](tiers.md) call always asks you, whatever Claude Code's permission mode and \
-               allow rules.",
-        get: |it| it.guard.into(),
-        set: |it, text| switch(text).map(|on| it.guard = on),
-    },
-    Setting {
-        key: "history.max_mb",
-        help: "The megabytes of output kept for each session. The oldest goes first.",
-        get: |it| i64::from(it.history_max_mb).into(),
-        set: |it, text| whole_number(text, 1_000_000).map(|number| it.history_max_mb = number),
-    },
-    Setting {
-        key: "history.days",
-        help: "The days that output, events, messages and audited answers are kept. A session's row in `fm ls --all` stays until `fm rm`.",
-        get: |it| i64::from(it.history_days).into(),
-        set: |it, text| whole_number(text, 36_500).map(|number| it.history_days = number),
-    },
-    Setting {
-        key: "notify.command",
-        help: "A shell command to run for each notification. The text is in `$FM_TITLE` and `$FM_BODY`, and the \
-               first session in `$FM_SESSION_ID` and `$FM_STATE`.",
-        get: |it| it.notify_command.as_str().into(),
-        set: |it, text| {
-            it.notify_command = text.to_owned();
-            Ok(())
-        },
-    },
-    Setting {
-        key: "notify.grace_seconds",
-        help: "How long a session may wait for you before you are told.",
-        get: |it| amount(it.notify_grace, 1),
-        set: |it, text| duration(text, 1).map(|time| it.notify_grace = time),
-    },
-    Setting {
-        key: "notify.popup",
-        help: "Whether to show desktop popups.",
-        get: |it| it.notify_popup.into(),
-        set: |it, text| switch(text).map(|on| it.notify_popup = on),
-    },
-    Setting {
-        key: "notify.remind_minutes",
-        help: "When to remind you, once, of a dialog that still waits. 0 is never.",
-        get: |it| amount(it.notify_remind, 60),
-        set: |it, text| duration(text, 60).map(|time| it.notify_remind = time),
-    },
-    Setting {
-        key: "notify.terminal",
-        help: "How attached terminals are told: `bell`, `osc9`, `osc777`, `off`, or `auto` to choose by the terminal.",
-        get: |it| {
-            Style::NAMES
-                .iter()
-                .find(|(_, style)| *style == it.notify_terminal)
-                .map_or("", |(name, _)| name)
-                .into()
-        },
-        set: |it, text| {
-            let named = Style::NAMES.iter().find(|(name, _)| *name == normal(text));
-            named
-                .map(|(_, style)| it.notify_terminal = *style)
-                .ok_or("use auto, bell, osc9, osc777 or off".into())
-        },
-    },
-    Setting {
-        key: "park.after_minutes",
-        help: "Park a Claude session that has been idle this long. 0 is never.",
-        get: |it| amount(it.park_after, 60),
-        set: |it, text| duration(text, 60).map(|time| it.park_after = time),
-    },
-    Setting {
-        key: "rules.offer_after",
-        help: "Offer a [rule](inbox.md#rules) once you have allowed the same Safe command this often in a \
-               repository. 0 is never.",
-        get: |it| i64::from(it.offer_rule_after).into(),
-        set: |it, text| {
-            let number = text.trim().parse().map_err(|_| "use a whole number, or 0 for never".to_owned());
-            number.map(|number| it.offer_rule_after = number)
-        },
-    },
-];
 
 fn switch(text: &str) -> Result<bool, String> {
     match &*normal(text) {

@@ -11,6 +11,7 @@ mod privilege;
 pub mod settings_file;
 pub mod spool;
 pub mod tiering;
+pub mod watch;
 
 pub use fleet::{Launch, OsText};
 pub use messages::*;

@@ -153,6 +153,12 @@ pub enum Request {
         repo: PathBuf,
         rule: String,
     },
+    /// From then on the connection carries the messages of [`crate::watch`].
+    Watch,
+    /// The person has looked at it since it finished.
+    Seen {
+        session: String,
+    },
     /// No notifications until then.
     Quiet {
         until: Option<Timestamp>,
@@ -188,19 +194,26 @@ pub struct Attach {
     /// How this terminal is notified when the setting is `auto`.
     #[serde(default)]
     pub notify: Style,
+    /// It draws the session from [`crate::watch`], so it is sent no output.
+    #[serde(default)]
+    pub is_board: bool,
     /// The session that the client itself runs in.
     pub inside: Option<SessionId>,
     /// The terminal shows this session already; the connection was lost.
     pub again: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ViewerMessage {
     Resize(Size),
     /// The terminal is being asked for its colours, so replies about them should wait.
     Probing,
     Probed(Option<Palette>),
+    /// These three are encoded as the session's program has asked. A key is given by its tmux name.
+    Key(String),
+    Paste(String),
+    Mouse(terminal::Mouse),
 }
 
 /// A point in a session's history.
@@ -246,6 +259,7 @@ pub enum Response {
     Parked,
     Messages(Vec<Message>),
     Events(Vec<Event>),
+    Update(Box<crate::watch::Update>),
     Inbox(Vec<Waiting>),
     /// With the way that it went, if it went to a session.
     Answered(Option<Via>),

@@ -17,6 +17,7 @@ impl Request {
             | Request::Wait { .. }
             | Request::Messages { .. }
             | Request::AwaitMessage { .. }
+            | Request::Watch
             | Request::Inbox { .. }
             | Request::Audit { .. }
             | Request::Rules { .. }
@@ -33,7 +34,7 @@ impl Request {
             Request::Kill { .. } | Request::Park { .. } => Some(Privilege::End),
             Request::Rename { .. } => Some(Privilege::Rename),
             Request::Remove { .. } => Some(Privilege::Remove),
-            Request::Review { .. } => Some(Privilege::Review),
+            Request::Review { .. } | Request::Seen { .. } => Some(Privilege::Review),
             Request::Quiet { .. } => Some(Privilege::Quiet),
             Request::May(privilege) => Some(*privilege),
         }

@@ -22,10 +22,18 @@ pub struct Filtered {
     pub bytes: Vec<u8>,
     /// Whether those hold more than focus reports and mouse motion.
     pub typed: bool,
-    pub detach: bool,
+    pub command: Option<Command>,
     /// The terminal has answered a probe, with its colours if it told them.
     pub probed: Option<Option<Palette>>,
     pub theme_changed: bool,
+}
+
+/// What follows the prefix key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Detach,
+    /// Go to the next session that needs the person.
+    Next,
 }
 
 pub struct InputFilter {
@@ -90,7 +98,7 @@ impl InputFilter {
         let mut out = Filtered::default();
         let bytes = [&std::mem::take(&mut self.held), bytes].concat();
         let mut rest = &bytes[..];
-        while !rest.is_empty() && !out.detach {
+        while !rest.is_empty() && out.command.is_none() {
             let found = match rest[0] {
                 ESC => sequence(rest),
                 _ if self.pasting => Some((Input::Other, memchr::memchr(ESC, rest).unwrap_or(rest.len()))),
@@ -135,7 +143,13 @@ impl InputFilter {
                 if self.armed.is_some() && [code, base].contains(&b'd'.into()) =>
             {
                 self.armed = None;
-                return out.detach = true;
+                return out.command = Some(Command::Detach);
+            }
+            Input::Key { code, modifiers: 0, base }
+                if self.armed.is_some() && [code, base].contains(&b'n'.into()) =>
+            {
+                self.armed = None;
+                return out.command = Some(Command::Next);
             }
             Input::Key { .. } | Input::Other => {}
         }
@@ -236,7 +250,7 @@ mod tests {
             let joined = Filtered {
                 bytes: [first.bytes, second.bytes].concat(),
                 typed: first.typed | second.typed,
-                detach: first.detach | second.detach,
+                command: first.command.or(second.command),
                 probed: first.probed.or(second.probed),
                 theme_changed: first.theme_changed | second.theme_changed,
             };
@@ -259,7 +273,10 @@ mod tests {
             "\x1b[93;5u\x1b[93;5:3u",
         ] {
             for d in ["d", "\x1b[100u", "\x1b[100;129u", "\x04"] {
-                check(&format!("{prefix}{d}"), Filtered { detach: true, ..Filtered::default() });
+                check(
+                    &format!("{prefix}{d}"),
+                    Filtered { command: Some(Command::Detach), ..Filtered::default() },
+                );
             }
         }
     }

@@ -118,6 +118,6 @@ impl<'a> Painter<'a> {
     }
 }
 
-fn is_filler(cell: &Cell) -> bool {
+pub(crate) fn is_filler(cell: &Cell) -> bool {
     cell.contents().starts_with(crate::edge::FILLER)
 }

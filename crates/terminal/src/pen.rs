@@ -11,7 +11,7 @@ pub struct Pen {
     pub fg: Color,
     pub bg: Color,
     /// Whether each of [`STYLES`] is on.
-    styles: [bool; 5],
+    pub styles: [bool; 5],
 }
 
 /// Bold, dim, italic, underline, inverse.

@@ -102,6 +102,7 @@ impl Connection {
         };
         let response = match answer {
             Answer::Reply(response) => response,
+            Answer::Watch(watcher) => return watcher.serve(&self.shared, &self.wire, &mut self.frames).await,
             Answer::Events(session) => self.events(request, session).await?,
             Answer::Commit(response) => match self.shared.archive.confirm(true).await {
                 Ok(()) => response,

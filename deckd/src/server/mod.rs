@@ -17,6 +17,7 @@ mod problems;
 mod rule_files;
 mod session;
 mod tree;
+mod watcher;
 mod wire;
 
 use std::cell::{Cell, RefCell};

@@ -17,13 +17,13 @@ use terminal::Size;
 
 use self::relay::{Parting, Relay};
 use self::tty::Tty;
-pub use self::tty::{has_terminal, terminal_size};
+pub use self::tty::{has_terminal, terminal_size, write_all};
 pub use self::upgrade::carry_on_if_upgraded;
 use crate::daemon::{Daemon, unexpected};
 use crate::failure::{Outcome, exit_as, say, usage};
 
 /// This terminal, as deckd needs to know it.
-fn describe(daemon: &Daemon, read_only: bool) -> Attach {
+pub fn describe(daemon: &Daemon, read_only: bool) -> Attach {
     let size = terminal_size().unwrap_or(Size::DEFAULT);
     Attach {
         seat: Seat { size, read_only, attached_at: jiff::Timestamp::now(), typed_at: None },
@@ -34,6 +34,7 @@ fn describe(daemon: &Daemon, read_only: bool) -> Attach {
             daemon.settings.notify_popup && std::env::var_os("DBUS_SESSION_BUS_ADDRESS").is_some(),
         ),
         again: false,
+        is_board: false,
     }
 }
 
@@ -82,6 +83,10 @@ fn stay(mut relay: Relay, mut tty: Tty) -> Outcome {
                 relay.show_afresh();
                 tty = Tty::take()?;
             }
+            Ok(Parting::Next) => {
+                tty = Tty::take()?;
+                relay.move_on(&tty)?;
+            }
             parting => break parting,
         }
     };
@@ -96,7 +101,7 @@ fn stay(mut relay: Relay, mut tty: Tty) -> Outcome {
             say(format_args!("parked; `fm attach {name}` brings it back"));
             Ok(ExitCode::SUCCESS)
         }
-        Ok(Parting::Detached | Parting::Suspended) => {
+        Ok(Parting::Detached | Parting::Suspended | Parting::Next) => {
             say(format_args!("detached; `fm attach {name}` brings you back"));
             Ok(ExitCode::SUCCESS)
         }

@@ -6,7 +6,8 @@ use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
-use fleet::SessionId;
+use fleet::card::{self, Card};
+use fleet::{Kind, SessionId};
 use protocol::client::{self, Connection};
 use protocol::frame::{self, Frames};
 use protocol::handshake::Welcome;
@@ -16,7 +17,7 @@ use rustix::io::Errno;
 use signal_hook::consts::{SIGHUP, SIGTSTP, SIGUSR2, SIGWINCH};
 use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::SignalOnly;
-use terminal::{Filtered, InputFilter, PROBE};
+use terminal::{Command, Filtered, InputFilter, PROBE};
 
 use super::tty::{Tty, terminal_size};
 use super::upgrade::{self, Handover};
@@ -31,6 +32,8 @@ const MAX_UNSENT: usize = 16 << 20;
 
 pub enum Parting {
     Detached,
+    /// To the next session that needs the person.
+    Next,
     Ended(Option<i32>),
     Signalled(i32),
     Suspended,
@@ -105,6 +108,21 @@ impl<'a> Relay<'a> {
     /// The terminal has been showing something else.
     pub fn show_afresh(&mut self) {
         self.attach.again = false;
+    }
+
+    /// Goes on with the next session that needs the person. If there is none it stays, and rings the bell.
+    pub fn move_on(&mut self, tty: &Tty) -> io::Result<()> {
+        let listed = self.daemon.ask_within(Request::List { all: false }, Some(Duration::from_secs(1)));
+        let sessions =
+            if let Ok(Some(Response::Sessions(sessions))) = listed { sessions } else { Vec::new() };
+        let cards: Vec<Card> = sessions.iter().map(|it| Card::of(&it.session, 0)).collect();
+        let can_attach =
+            |it: &&Card| it.kind != Kind::Observed && it.pid.is_some() && Some(it.id) != self.attach.inside;
+        let next = card::next_in_need(cards.iter().filter(can_attach), Some(self.id));
+        self.attach.again = next.is_none();
+        let Some(next) = next else { return tty.write(b"\x07") };
+        (self.id, self.name, self.unsent) = (next.id, next.name.clone(), Vec::new());
+        Ok(())
     }
 
     /// Relays until there is a reason to stop, then gives the terminal back.
@@ -216,7 +234,9 @@ impl<'a> Relay<'a> {
                 &filtered.bytes,
             );
         }
-        Ok(filtered.detach.then_some(Parting::Detached))
+        Ok(filtered
+            .command
+            .map(|command| if command == Command::Next { Parting::Next } else { Parting::Detached }))
     }
 
     fn probe(&mut self, tty: &Tty) -> io::Result<()> {

@@ -23,6 +23,21 @@ pub fn terminal_size() -> Option<Size> {
         .map(|size| Size::new(size.ws_row, size.ws_col))
 }
 
+/// Waits for the terminal as long as it takes, also if another program left it non-blocking.
+pub fn write_all(mut bytes: &[u8]) -> io::Result<()> {
+    let stdout = rustix::stdio::stdout();
+    while !bytes.is_empty() {
+        match rustix::io::write(stdout, bytes) {
+            Ok(len) => bytes = &bytes[len..],
+            Err(Errno::AGAIN | Errno::INTR) => {
+                let _ = poll(&mut [PollFd::new(&stdout, PollFlags::OUT)], None);
+            }
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(())
+}
+
 /// Dropping it, also in a panic, puts the terminal back as it was.
 pub struct Tty {
     before: Termios,
@@ -74,19 +89,8 @@ impl Tty {
         }
     }
 
-    /// Waits for the terminal as long as it takes, also if another program left it non-blocking.
-    pub fn write(&self, mut bytes: &[u8]) -> io::Result<()> {
-        let stdout = rustix::stdio::stdout();
-        while !bytes.is_empty() {
-            match rustix::io::write(stdout, bytes) {
-                Ok(len) => bytes = &bytes[len..],
-                Err(Errno::AGAIN | Errno::INTR) => {
-                    let _ = poll(&mut [PollFd::new(&stdout, PollFlags::OUT)], None);
-                }
-                Err(error) => return Err(error.into()),
-            }
-        }
-        Ok(())
+    pub fn write(&self, bytes: &[u8]) -> io::Result<()> {
+        write_all(bytes)
     }
 
     /// What returns the terminal to its default modes, once written.

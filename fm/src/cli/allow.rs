@@ -16,8 +16,8 @@ pub struct Args {
     /// You have read this Destructive request, and mean it
     #[arg(long)]
     confirm: bool,
-    /// Allow every Safe permission that is waiting
-    #[arg(long, conflicts_with_all = ["requests", "session", "confirm"])]
+    /// Allow every Safe permission that is waiting, or those of the named ones that are Safe
+    #[arg(long, conflicts_with_all = ["session", "confirm"])]
     safe: bool,
     /// Also allow this exact command, in this folder, for the rest of its session
     #[arg(long)]
@@ -33,7 +33,7 @@ pub fn run(daemon: &Daemon, Args { confirm, safe, session, mut requests }: Args)
     let manner =
         Manner { is_confirmed: confirm, is_routine: safe || requests.len() > 1, for_session: session };
     let mut covered: Vec<_> = requests.into_iter().map(|id| (id, String::new())).collect();
-    if safe {
+    if covered.is_empty() {
         let routine = daemon.inbox(None)?.into_iter().filter(|it| it.request.is_routine());
         covered.extend(
             routine.map(|it| {

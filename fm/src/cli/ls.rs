@@ -51,6 +51,7 @@ struct Row<'a> {
     tokens: Option<Tokens>,
     conversation: Option<&'a str>,
     worktree: Option<&'a Path>,
+    unseen: bool,
     rows: Option<u16>,
     cols: Option<u16>,
 }
@@ -87,6 +88,7 @@ impl<'a> From<&'a Listed> for Row<'a> {
             tokens: agent.map(Agent::tokens),
             conversation: session.conversation(),
             worktree: session.worktree.as_ref().map(|it| &*it.path),
+            unseen: session.is_unseen,
             command: &session.command,
             rows: size.map(|size| size.rows()),
             cols: size.map(|size| size.cols()),

@@ -26,12 +26,14 @@ mod park;
 mod quiet;
 mod relaunch;
 mod rename;
+mod repos;
 mod resume;
 mod rm;
 mod rules;
 mod run;
 mod screen;
 mod search;
+mod seen;
 mod send;
 mod status;
 mod stop;
@@ -51,7 +53,7 @@ use crate::failure::{Outcome, report, say};
 /// Run many Claude Code sessions from a terminal
 ///
 /// Sessions run inside a daemon, deckd, and go on when you detach, close the terminal or log out. With no
-/// command, fm lists them.
+/// command, fm opens the board, or lists them if it has no terminal.
 ///
 /// SESSION is a session's id, the start of its id, its name, or its repository's name. The exit status is
 /// 0 for success, 1 for a refusal or failure, and 2 for wrong usage or no daemon. Settings, data and the
@@ -96,6 +98,8 @@ enum Command {
     Events(events::Args),
     Cost(cost::Args),
     Quiet(quiet::Args),
+    Seen(seen::Args),
+    Repos(repos::Args),
     Kill(kill::Args),
     Rename(rename::Args),
     Rm(rm::Args),
@@ -130,6 +134,7 @@ pub fn main() -> ExitCode {
         }
         // Past clap, which would take a leading `--` for its own.
         [_, command, rest @ ..] if command == "claude" => claude::run(claude::Args { args: rest.to_vec() }),
+        [_] if crate::attach::has_terminal() => crate::tui::run(),
         _ => run(parse(args).command.unwrap_or(Command::Ls(ls::Args::default()))),
     };
     outcome.unwrap_or_else(|error| report(&error))
@@ -174,6 +179,8 @@ fn run(command: Command) -> Outcome {
         Command::Events(args) => events::run(daemon, args),
         Command::Cost(args) => cost::run(daemon, args),
         Command::Quiet(args) => quiet::run(daemon, args),
+        Command::Seen(args) => seen::run(daemon, args),
+        Command::Repos(args) => repos::run(daemon, args),
         Command::Kill(args) => kill::run(daemon, args),
         Command::Rename(args) => rename::run(daemon, args),
         Command::Rm(args) => rm::run(daemon, args),

@@ -9,6 +9,7 @@ use fleet::text::printable;
 use fleet::{SessionId, State, message, names};
 use protocol::{Request, Response, Start, client};
 use repo::worktree::Workshop;
+use terminal::Size;
 
 use crate::daemon::{Daemon, only_session, unexpected};
 use crate::failure::{Outcome, print, say, usage};
@@ -34,6 +35,9 @@ pub struct Args {
     /// Work in a new git worktree, on a new branch from HEAD
     #[arg(short, long)]
     worktree: bool,
+    /// The size of its terminal, such as 120x40, in place of this one's
+    #[arg(long, value_name = "COLSxROWS", value_parser = size)]
+    size: Option<Size>,
     /// The first prompt; - reads it from standard input
     task: Option<String>,
     /// Arguments for claude
@@ -41,7 +45,7 @@ pub struct Args {
     args: Vec<OsString>,
 }
 
-pub fn run(daemon: &Daemon, Args { name, repo, worktree, task, args }: Args) -> Outcome {
+pub fn run(daemon: &Daemon, Args { name, repo, worktree, size, task, args }: Args) -> Outcome {
     if !claude::args::is_interactive(&args) {
         return Err(usage("these arguments do not open a conversation; pass them to `fm claude` instead"));
     }
@@ -52,6 +56,7 @@ pub fn run(daemon: &Daemon, Args { name, repo, worktree, task, args }: Args) -> 
         task.map(|task| anyhow::Ok(message::clean(&super::send::text_or_stdin(task)?)?)).transpose()?;
     let has_args = !args.is_empty();
     let mut start = Start { name, task, ..launch::claude(&daemon.settings, args)? };
+    start.size = size.unwrap_or(start.size);
     if let Some(dir) = repo {
         let real = dir.canonicalize().and_then(|real| real.read_dir().map(|_| real));
         move_to(&mut start, &real.with_context(|| format!("cannot start in {}", shown(&dir)))?);
@@ -67,6 +72,12 @@ pub fn run(daemon: &Daemon, Args { name, repo, worktree, task, args }: Args) -> 
     };
     print(format!("{id}\n"))?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn size(text: &str) -> Result<Size, &'static str> {
+    let size =
+        text.split_once('x').and_then(|(cols, rows)| Some(Size::new(rows.parse().ok()?, cols.parse().ok()?)));
+    size.ok_or("give columns and rows, such as 120x40")
 }
 
 fn shown(path: &Path) -> String {

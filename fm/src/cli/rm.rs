@@ -9,7 +9,7 @@ use protocol::Request;
 use repo::worktree::Losses;
 
 use crate::daemon::Daemon;
-use crate::failure::{Outcome, say};
+use crate::failure::{Outcome, print, say};
 use crate::worktree::{Interrupts, with_workshop};
 
 /// Of files, and of commits.
@@ -27,12 +27,15 @@ pub struct Args {
     /// Leave the worktree and its branch as they are
     #[arg(long)]
     keep_worktree: bool,
+    /// Only say what would go, and what work would be lost
+    #[arg(long, conflicts_with_all = ["force", "keep_worktree"])]
+    dry_run: bool,
     /// Their ids, names or repositories
     #[arg(value_name = "SESSION", required = true)]
     sessions: Vec<String>,
 }
 
-pub fn run(daemon: &Daemon, Args { force, keep_worktree, sessions }: Args) -> Outcome {
+pub fn run(daemon: &Daemon, Args { force, keep_worktree, dry_run, sessions }: Args) -> Outcome {
     daemon.start()?;
     daemon.ensure_person(Privilege::Remove)?;
     let interrupts = Interrupts::watch()?;
@@ -40,6 +43,17 @@ pub fn run(daemon: &Daemon, Args { force, keep_worktree, sessions }: Args) -> Ou
         let all = daemon.list(true)?;
         let those = |ended| all.iter().map(|it| &it.session).filter(move |it| it.has_ended() == ended);
         let session = names::resolve(&wanted, those(true), those(false))?;
+        if dry_run {
+            let Session { name, worktree, .. } = session;
+            let worktree = worktree.as_ref().map(|it| {
+                losses(daemon, &interrupts, it)
+                    .map_or(format!("So do {}, with nothing lost.\n", place(it)), |it| format!("And {it}\n"))
+            });
+            return Ok(print(format!(
+                "{name} goes, with its history and its cost.\n{}",
+                worktree.unwrap_or_default()
+            ))?);
+        }
         // deckd refuses one that has not ended.
         match session.worktree.as_ref().filter(|_| session.has_ended()) {
             Some(worktree) if keep_worktree => say(format_args!("keeping {}", place(worktree))),
@@ -62,20 +76,9 @@ fn remove_worktree(
     force: bool,
 ) -> anyhow::Result<()> {
     ensure_unused(daemon, worktree)?;
-    if !force {
-        let question = match with_workshop(daemon, interrupts, &worktree.repo, |it| it.losses(worktree)) {
-            Ok(losses) if losses.is_empty() => None,
-            Ok(losses) => Some(format!("removing {} would lose:{}", place(worktree), list(&losses))),
-            Err(why) => Some(format!(
-                "cannot tell what removing {} would lose: {}",
-                place(worktree),
-                printable(&why.to_string())
-            )),
-        };
-        if let Some(question) = question {
-            confirm(&question)?;
-            ensure_unused(daemon, worktree)?;
-        }
+    if let Some(question) = (!force).then(|| losses(daemon, interrupts, worktree)).flatten() {
+        confirm(&question)?;
+        ensure_unused(daemon, worktree)?;
     }
     with_workshop(daemon, interrupts, &worktree.repo, |it| it.remove(worktree, force)).map_err(|error| {
         match error {
@@ -83,6 +86,18 @@ fn remove_worktree(
             _ => anyhow!(printable(&error.to_string())),
         }
     })
+}
+
+/// What removing the worktree would lose, in words, if anything.
+fn losses(daemon: &Daemon, interrupts: &Interrupts, worktree: &Worktree) -> Option<String> {
+    let place = place(worktree);
+    match with_workshop(daemon, interrupts, &worktree.repo, |it| it.losses(worktree)) {
+        Ok(losses) if losses.is_empty() => None,
+        Ok(losses) => Some(format!("removing {place} would lose:{}", list(&losses))),
+        Err(why) => {
+            Some(format!("cannot tell what removing {place} would lose: {}", printable(&why.to_string())))
+        }
+    }
 }
 
 fn ensure_unused(daemon: &Daemon, worktree: &Worktree) -> anyhow::Result<()> {

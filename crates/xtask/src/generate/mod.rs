@@ -46,6 +46,7 @@ fn files() -> Result<Vec<(&'static str, String)>> {
         ("completions/fm.fish", completions(Shell::Fish)?),
         ("docs/commands.md", format!("<!-- {NOTE} -->\n{}", markdown::reference(&fm, &deckd))),
         ("crates/tiers/tiers.schema.json", tiers::schema()),
+        ("docs/keys.md", format!("<!-- {NOTE} -->\n{}", fleet::actions::reference())),
         ("docs/settings.md", format!("<!-- {NOTE} -->\n{}", fleet::settings::reference())),
     ])
 }

@@ -15,6 +15,7 @@ mod requests;
 mod states;
 mod survey;
 mod waiters;
+mod watching;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsString;
@@ -39,6 +40,7 @@ use self::launch::Starting;
 use self::messages::Progress;
 use self::survey::{Findings, Surveys};
 use self::waiters::Waiter;
+use self::watching::Watchers;
 use super::history::{Job, Stored};
 use super::keeper_link::KeeperLink;
 use super::login_shell::Environment;
@@ -122,6 +124,7 @@ pub enum Answer {
     Found(Box<Session>, Option<Rc<Live>>),
     /// The events of this session, or of all.
     Events(Option<SessionId>),
+    Watch(Rc<super::watcher::Watcher>),
 }
 
 impl<E: std::fmt::Display> From<E> for Answer {
@@ -164,6 +167,7 @@ pub struct Core {
     /// Automatic parking leaves a session alone until it has been idle since this, too.
     in_use_at: HashMap<SessionId, Timestamp>,
     inbox: Inbox,
+    watchers: Watchers,
     notices: Notices,
     surveys: Surveys,
     /// The files in the spool that have been taken, and wait for their commit.
@@ -200,6 +204,7 @@ impl Core {
             taken,
             status_folders,
             inbox: Inbox::default(),
+            watchers: Watchers::default(),
             sweeping: HashMap::new(),
             ssh_agent: None,
             knows_messages: false,
@@ -234,6 +239,7 @@ impl Core {
                 },
                 () = async { tokio::time::sleep(pause.unwrap_or_default()).await }, if pause.is_some() => self.meet_deadlines(),
             }
+            self.publish();
         }
     }
 
@@ -298,6 +304,7 @@ impl Core {
     fn reload_settings(&mut self) {
         let settings = settings_file::load(&self.shared.paths).0;
         if std::mem::replace(&mut self.settings, settings) != self.settings {
+            self.watchers.tell(|pending| pending.rest.has_new_settings = true);
             self.present.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.refresh(id));
         }
     }
@@ -341,6 +348,7 @@ impl Core {
     }
 
     fn save(&self, id: SessionId) {
+        self.watchers.touch(id);
         self.record(id)
             .into_iter()
             .for_each(|record| self.shared.archive.send(Job::Save(record.clone().into())));

@@ -40,6 +40,7 @@ impl Core {
         };
 
         let (notice, count) = (Notice::about(&sessions), sessions.len());
+        self.watchers.tell(|pending| pending.rest.notices.push(notice.clone()));
         self.running.values().for_each(|it| it.live.notify(&notice, self.settings.notify_terminal));
         if self.settings.notify_popup {
             let offered = (count == 1).then(|| self.inbox.offer_popup(id)).flatten();

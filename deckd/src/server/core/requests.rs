@@ -117,6 +117,11 @@ impl Core {
             Request::Rules { repo } => self.list_rules(repo),
             Request::AddRule { repo, command } => self.add_rule(repo, &command)?,
             Request::RevokeRule { repo, rule } => self.revoke_rule(repo, rule),
+            Request::Watch => Step::Now(Answer::Watch(self.add_watcher())),
+            Request::Seen { session } => {
+                self.mark_seen(self.find(&session)?.id);
+                Response::Done.into()
+            }
             Request::Quiet { until } => self.set_quiet(until).map(|()| Response::Done)?.into(),
         })
     }
@@ -161,6 +166,7 @@ impl Core {
     pub(super) fn attach(&mut self, id: SessionId, attach: Attach, wire: &Rc<Wire>) -> anyhow::Result<Step> {
         ensure!(attach.inside != Some(id), "this terminal is inside that session, so it cannot show it");
         self.note_ssh_agent(attach.ssh_agent.as_ref().filter(|_| !attach.seat.read_only));
+        (!attach.seat.read_only).then(|| self.mark_seen(id));
         let Some(Session { name, state, ending, .. }) = self.present.get(&id).map(managed).transpose()?
         else {
             return Ok(self.found(id));
@@ -219,6 +225,7 @@ impl Core {
         self.shared.archive.send(Job::Remove(*id, *started_at));
         let (id, baseline) = (*id, self.shared.paths.baseline(*id));
         self.ended.remove(&id);
+        self.watchers.touch(id);
         self.drop_messages(|message| message.session == id);
         tokio::task::spawn_blocking(|| std::fs::remove_dir_all(baseline));
         Ok(Step::Now(Answer::Commit(Response::Done)))

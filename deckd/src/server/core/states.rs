@@ -24,6 +24,7 @@ impl Core {
             Some(deadline) => self.deadlines.insert(id, deadline),
             None => self.deadlines.remove(&id),
         };
+        self.watchers.touch(id);
         self.settle_waiters(id);
     }
 
@@ -61,6 +62,7 @@ impl Core {
     }
 
     pub(super) fn set_state(&mut self, id: SessionId, state: State) {
+        let is_in_view = self.live(id).is_some_and(|live| live.is_in_view());
         let Some(record) = self.record_mut(id).filter(|record| record.state != state) else { return };
         let (before, now) = (std::mem::replace(&mut record.state, state), Timestamp::now());
         record.state_since = now;
@@ -72,6 +74,15 @@ impl Core {
             Seen::offer(&mut agent.doing, now, "interrupted".to_owned());
         }
         let finished = turn == Some(Turn::Over);
+        record.is_unseen = match state {
+            State::Idle | State::Done if !before.is_at_rest() => {
+                finished && before != State::Starting && !is_in_view
+            }
+            // One that a signal ended was most likely ended by the person.
+            State::Exited if before == State::Running => record.exit_code.is_some_and(|code| code < 128),
+            State::Running | State::Reviewed => false,
+            _ => record.is_unseen,
+        };
         self.notices.changed(id, (before, state), finished, now + self.settings.notify_grace);
         self.announce_state(id);
         if state.is_at_rest() && !before.is_at_rest() {
@@ -111,7 +122,8 @@ impl Core {
         }
         // What its last hooks said.
         self.read_spool();
-        let is_wanted = self.is_wanted(id);
+        let (is_wanted, was_attached) =
+            (self.is_wanted(id), self.live(id).is_some_and(|live| live.is_in_view()));
         let Some(record) = self.present.get_mut(&id).filter(|record| record.pid.is_some()) else { return };
         let ending = record.ending.map(|ending| if is_wanted { Ending::Relaunch } else { ending });
         if let Some(Running { live, .. }) = self.running.remove(&id) {
@@ -131,7 +143,10 @@ impl Core {
             });
         }
         match ending {
-            None => self.end(id, exit_code),
+            None => {
+                self.end(id, exit_code);
+                was_attached.then(|| self.mark_seen(id));
+            }
             Some(ending) => {
                 self.set_parked(id);
                 if ending == Ending::Relaunch

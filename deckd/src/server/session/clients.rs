@@ -7,7 +7,7 @@ use fleet::notices::{Notice, Style};
 use fleet::sizing;
 use protocol::frame::{self, Frames};
 use protocol::{Attach, Response, ViewerMessage};
-use terminal::Size;
+use terminal::{Key, Modes, Size};
 
 use super::{Live, State, Viewer};
 use crate::server::agent_link;
@@ -71,6 +71,17 @@ impl Live {
                         ViewerMessage::Resize(size) => self.resize_viewer(wire, size),
                         ViewerMessage::Probing => self.probing(),
                         ViewerMessage::Probed(palette) => self.probed(palette),
+                        ViewerMessage::Key(name) => self.take_encoded(wire, |modes| {
+                            let mut bytes = Vec::new();
+                            Key::named(&name).inspect(|key| key.encode(modes, &mut bytes));
+                            bytes
+                        }),
+                        ViewerMessage::Paste(text) => {
+                            self.take_encoded(wire, |modes| modes.encode_paste(&text))
+                        }
+                        ViewerMessage::Mouse(mouse) => {
+                            self.take_encoded(wire, |modes| modes.encode_mouse(mouse))
+                        }
                     },
                     kind => self.take_input(wire, payload, kind == frame::TYPED),
                 }
@@ -88,6 +99,13 @@ impl Live {
         viewers.iter_mut().find(|viewer| viewer.is_on(wire)).map(|viewer| work(viewer, terminal))
     }
 
+    fn take_encoded(self: &Rc<Self>, wire: &Rc<Wire>, encode: impl FnOnce(&Modes) -> Vec<u8>) {
+        let bytes = encode(self.state.borrow().terminal.modes());
+        if !bytes.is_empty() {
+            self.take_input(wire, &bytes, true);
+        }
+    }
+
     fn take_input(self: &Rc<Self>, wire: &Rc<Wire>, bytes: &[u8], typed: bool) {
         let state = &mut *self.state.borrow_mut();
         let Some(viewer) =
@@ -103,6 +121,7 @@ impl Live {
         }
         if typed {
             viewer.seat.typed_at = Some(jiff::Timestamp::now());
+            state.input.note_typist(viewer.who());
             if viewer.seat.size != state.terminal.size() {
                 self.fit(state);
             }
@@ -132,6 +151,7 @@ impl Live {
             journal.roll(&self.shared, terminal, size);
             terminal.resize(size);
             self.pty.resize(size);
+            self.progress.send_modify(|_| {});
         }
         for viewer in viewers {
             viewer.fit(terminal);

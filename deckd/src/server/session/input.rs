@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 use std::time::Duration;
 
+use protocol::watch::{Typist, Who};
 use terminal::{Key, Palette, Reply};
 use tokio::time::Instant;
 
@@ -27,6 +28,7 @@ pub struct Input {
     probing_until: Option<Instant>,
     /// When a person, or a script of theirs, last typed.
     pub typed_at: Option<Instant>,
+    pub typists: Vec<Typist>,
     pub shielded_until: Option<Instant>,
     pub held: Option<super::answer::Held>,
     /// The client that last typed Ctrl-Z, and when.
@@ -34,6 +36,12 @@ pub struct Input {
 }
 
 impl Input {
+    pub fn note_typist(&mut self, who: Who) {
+        self.typists.retain(|it| it.who != who);
+        self.typists.insert(0, Typist { who, at: jiff::Timestamp::now() });
+        self.typists.truncate(2);
+    }
+
     pub fn add_replies(&mut self, replies: impl Iterator<Item = Reply>) {
         self.replies.extend(replies.take(MAX_QUEUED_REPLIES.saturating_sub(self.replies.len())));
     }
@@ -54,6 +62,7 @@ impl Live {
                 None => bytes.extend_from_slice(word.as_bytes()),
             }
         }
+        state.input.note_typist(Who::Script);
         self.before_typing(&mut state.input, &bytes, Weak::new());
         self.send(&mut state.input, &bytes)
     }

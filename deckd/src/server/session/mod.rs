@@ -17,6 +17,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use fleet::{Kind, Session, SessionId};
+use protocol::watch::Screen;
 use protocol::{Position, Response};
 use terminal::{Size, Terminal};
 use tokio::sync::{Notify, watch};
@@ -97,6 +98,11 @@ impl Live {
 
     pub fn typed_at(&self) -> Option<jiff::Timestamp> {
         jiff::Timestamp::now().checked_sub(self.state.borrow().input.typed_at?.elapsed()).ok()
+    }
+
+    pub fn screen(&self) -> Screen {
+        let State { terminal, input, .. } = &mut *self.state.borrow_mut();
+        Screen { picture: terminal.picture(), typists: input.typists.clone(), unchanged: Vec::new() }
     }
 
     pub fn screen_text(&self) -> String {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use fleet::notices::{Notice, Style};
 use fleet::sizing::Seat;
+use protocol::watch::Who;
 use protocol::{Attach, OsText, Response, frame};
 use terminal::{Crop, Drawing, Terminal};
 use tokio::sync::Notify;
@@ -21,6 +22,8 @@ enum View {
     /// It gets the program's own bytes.
     Direct,
     Cropped(Box<Crop>),
+    /// It gets nothing.
+    Board,
 }
 
 pub struct Viewer {
@@ -58,7 +61,11 @@ impl Viewer {
             has_focus: true,
             wire,
             wake: Rc::default(),
-            view: if from_start { View::Direct } else { View::Stale },
+            view: match (attach.is_board, from_start) {
+                (true, _) => View::Board,
+                (_, true) => View::Direct,
+                _ => View::Stale,
+            },
             drawing: if attach.again || from_start { Drawing::Again } else { Drawing::First },
             backlog: Vec::new(),
             outbox,
@@ -79,6 +86,11 @@ impl Viewer {
 
     pub fn is_finished(&self) -> bool {
         self.is_closing && !self.is_blocked()
+    }
+
+    pub fn who(&self) -> Who {
+        let at = self.seat.attached_at;
+        if matches!(self.view, View::Board) { Who::Board(at) } else { Who::Terminal(at) }
     }
 
     pub fn is_cropped(&self) -> bool {
@@ -105,7 +117,7 @@ impl Viewer {
     }
 
     pub fn push_notice(&mut self, notice: &Notice, style: Style) {
-        if self.backlog.len() < MAX_BACKLOG {
+        if self.backlog.len() < MAX_BACKLOG && !matches!(self.view, View::Board) {
             self.backlog
                 .extend(notice.sequence(if style == Style::Auto { self.notify } else { style }).bytes());
         }
@@ -119,7 +131,9 @@ impl Viewer {
     }
 
     pub fn redraw(&mut self) {
-        (self.view, self.backlog) = (View::Stale, Vec::new());
+        if !matches!(self.view, View::Board) {
+            (self.view, self.backlog) = (View::Stale, Vec::new());
+        }
     }
 
     pub fn say_last(&mut self, farewell: Response) {

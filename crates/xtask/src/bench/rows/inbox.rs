@@ -23,6 +23,8 @@ pub fn measure(session: &StandIn, sizes: &Sizes) -> Result<Vec<Row>> {
         let start = Instant::now();
         (session.world.ok(args), millis(start.elapsed()))
     };
+    // An offer of a rule would take an id.
+    session.world.ok(&["config", "set", "rules.offer_after", "0"]);
     let count = || session.world.json::<Vec<Value>>(&["inbox", "--json"]).len();
     let waiting = (0..WAITING).map(|number| ask("Bash", json!({"command": format!("make target{number}")})));
     let waiting = waiting.collect::<Result<Vec<_>>>()?;

@@ -136,6 +136,11 @@ impl Core {
         })
     }
 
+    pub(super) fn stored_inbox(&self) -> Vec<Waiting> {
+        let open = self.inbox.open.values().filter(|it| it.needs_person() && it.is_stored);
+        open.map(|it| self.waiting(&it.request, MAX_LISTED_BODY)).collect()
+    }
+
     fn waiting(&self, request: &Request, max_body: usize) -> Waiting {
         let session = self.record(request.session);
         Waiting {
@@ -196,6 +201,7 @@ impl Core {
     }
 
     fn save_request(&self, id: RequestId) {
+        self.watchers.touch_inbox();
         self.shared.archive.put(REQUESTS, id.0, self.inbox.open.get(&id).map(|it| it.request.clone()));
     }
 

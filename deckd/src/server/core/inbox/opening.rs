@@ -100,6 +100,7 @@ impl Core {
 
     pub(in crate::server::core) fn request_stored(&mut self, id: RequestId) {
         self.inbox.open.entry(id).and_modify(|open| open.is_stored = true);
+        self.watchers.touch_inbox();
         self.inbox
             .open
             .get(&id)

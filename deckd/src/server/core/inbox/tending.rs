@@ -97,7 +97,9 @@ impl Core {
         }
         open.on_trial_until = open.on_trial_until.filter(|_| !open.needs_person());
         if let Some((dialog, _)) = look.dialog.as_ref().filter(|_| look.fits == [id]) {
-            open.request.options = dialog.options().to_vec();
+            if std::mem::replace(&mut open.request.options, dialog.options().to_vec()) != dialog.options() {
+                self.watchers.touch_inbox();
+            }
             if open.request.content.kind == (Kind::Dialog { is_known: false }) {
                 open.request.content.body = dialog.content().body;
             }

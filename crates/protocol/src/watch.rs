@@ -1,0 +1,84 @@
+//! Following the fleet, after [`crate::Request::Watch`]. A client that is slow gets fewer updates, never old ones.
+
+use fleet::SessionId;
+use fleet::card::Card;
+use fleet::notices::Notice;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use terminal::Picture;
+
+use crate::Waiting;
+
+/// How many screens one client may follow.
+pub const MAX_SHOWN: usize = 64;
+
+/// From deckd. The first has every card, the inbox and the problems.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Update {
+    pub cards: Vec<Card>,
+    pub removed: Vec<SessionId>,
+    pub inbox: Option<Vec<Waiting>>,
+    pub problems: Option<Vec<String>>,
+    pub notices: Vec<Notice>,
+    pub screens: Vec<(SessionId, Screen)>,
+    /// The settings file has changed.
+    pub has_new_settings: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Screen {
+    pub picture: Picture,
+    /// The last who typed, and then the other one before them.
+    pub typists: Vec<Typist>,
+    /// The rows that are left empty, as they are as last sent.
+    pub unchanged: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Typist {
+    pub who: Who,
+    pub at: Timestamp,
+}
+
+/// A client is known by when it attached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Who {
+    Terminal(Timestamp),
+    Board(Timestamp),
+    Script,
+}
+
+/// From the client: the screens to follow from now on.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Show {
+    /// Each with its process, so that a new one is followed afresh.
+    pub sessions: Vec<(SessionId, Option<u32>)>,
+    /// The least time between two pictures of one.
+    pub pace_ms: u16,
+}
+
+impl Screen {
+    /// Without the rows that `sent` has too.
+    pub fn since(&self, sent: Option<&Screen>) -> Screen {
+        let mut news = self.clone();
+        let rows =
+            news.picture.rows.iter_mut().zip(sent.into_iter().flat_map(|it| &it.picture.rows)).enumerate();
+        for (index, (row, _)) in rows.filter(|(_, (row, old))| !row.is_empty() && row == old) {
+            row.clear();
+            news.unchanged.push(index);
+        }
+        news
+    }
+
+    /// Undoes [`Screen::since`].
+    pub fn completed(mut self, mut before: Option<Screen>) -> Screen {
+        for index in std::mem::take(&mut self.unchanged) {
+            let old = before.as_mut().and_then(|it| it.picture.rows.get_mut(index));
+            if let Some((row, old)) = self.picture.rows.get_mut(index).zip(old) {
+                std::mem::swap(row, old);
+            }
+        }
+        self
+    }
+}

@@ -1,0 +1,94 @@
+//! Telling those who follow the fleet what has changed, once after each event.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::rc::{Rc, Weak};
+
+use fleet::card::Card;
+use fleet::{Kind, Session, SessionId};
+use jiff::{SignedDuration, Timestamp};
+
+use super::Core;
+use crate::server::watcher::{Pending, Watcher};
+
+/// An ended session is on the board this long, and for as long as it has a worktree. That covers today's spend.
+const RECENT: SignedDuration = SignedDuration::from_hours(25);
+
+#[derive(Default)]
+pub struct Watchers {
+    all: Vec<Weak<Watcher>>,
+    /// As they were last told.
+    cards: HashMap<SessionId, Card>,
+    problems: Vec<String>,
+    touched: RefCell<HashSet<SessionId>>,
+    is_inbox_touched: Cell<bool>,
+}
+
+impl Watchers {
+    pub fn touch(&self, id: SessionId) {
+        if !self.all.is_empty() {
+            self.touched.borrow_mut().insert(id);
+        }
+    }
+
+    pub fn touch_inbox(&self) {
+        self.is_inbox_touched.set(true);
+    }
+
+    pub fn tell(&self, change: impl Fn(&mut Pending)) {
+        self.all.iter().filter_map(Weak::upgrade).for_each(|watcher| watcher.tell(&change));
+    }
+}
+
+impl Core {
+    pub(super) fn add_watcher(&mut self) -> Rc<Watcher> {
+        let (watcher, since) = (Rc::new(Watcher::default()), Some(Timestamp::now() - RECENT));
+        let ended = self.ended.values().filter(|it| it.ended_at > since || it.worktree.is_some());
+        watcher.tell(|pending| {
+            pending.cards = self.present.values().chain(ended).map(|it| (it.id, self.card(it))).collect();
+            pending.rest.inbox = Some(self.stored_inbox());
+            pending.rest.problems = Some(self.shared.problems.all());
+        });
+        self.watchers.all.push(Rc::downgrade(&watcher));
+        watcher
+    }
+
+    /// `None` for a session that has not had a process yet.
+    fn card(&self, record: &Session) -> Option<Card> {
+        let waiting = self.queues.get(&record.id).map_or(0, Vec::len);
+        (record.run > 0 || record.kind == Kind::Observed).then(|| Card::of(record, waiting))
+    }
+
+    pub(super) fn publish(&mut self) {
+        self.watchers.all.retain(|watcher| watcher.strong_count() > 0);
+        let touched = self.watchers.touched.take();
+        if self.watchers.all.is_empty() {
+            return self.watchers.cards = HashMap::new();
+        }
+        for id in touched {
+            let card = self.record(id).and_then(|record| self.card(record));
+            let before = match &card {
+                Some(card) => self.watchers.cards.insert(id, card.clone()),
+                None => self.watchers.cards.remove(&id),
+            };
+            if card.is_none() || card != before {
+                self.watchers.tell(|pending| drop(pending.cards.insert(id, card.clone())));
+            }
+        }
+        if self.watchers.is_inbox_touched.take() {
+            let inbox = self.stored_inbox();
+            self.watchers.tell(|pending| pending.rest.inbox = Some(inbox.clone()));
+        }
+        let problems = self.shared.problems.all();
+        if problems != self.watchers.problems {
+            self.watchers.tell(|pending| pending.rest.problems = Some(problems.clone()));
+            self.watchers.problems = problems;
+        }
+    }
+
+    pub(super) fn mark_seen(&mut self, id: SessionId) {
+        if self.record_mut(id).is_some_and(|record| std::mem::take(&mut record.is_unseen)) {
+            self.save(id);
+        }
+    }
+}

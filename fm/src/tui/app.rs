@@ -1,0 +1,268 @@
+//! The stack of views, and the way from an event to what it does.
+
+use std::collections::VecDeque;
+
+use crossterm::event::{Event as Raw, KeyEventKind, MouseButton, MouseEventKind};
+use fleet::SessionId;
+use fleet::actions::Action;
+use jiff::{SignedDuration, Timestamp};
+use protocol::watch::{Show, Update};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Position;
+use terminal::{Key, Size};
+
+use super::chrome::{Chrome, Findings};
+use super::commands;
+use super::model::{Model, Reach};
+use super::parts::canvas::Canvas;
+use super::parts::keys;
+use super::view::{
+    Context, Digested, Edited, Effect, FocusEnded, Hint, Input, Job, Offer, Owner, Selected, View, Wish,
+};
+use super::views::{board::Board, palette::Palette};
+
+/// After this long without a key, the person may have missed something.
+const AWAY: SignedDuration = SignedDuration::from_mins(5);
+/// The app's own jobs have no view.
+const OWN: Owner = 0;
+
+pub enum Event {
+    Input(Raw),
+    Update(Box<Update>),
+    Lost(String),
+    /// With what to say if it succeeded, and its digest.
+    Done(Owner, Option<String>, Digested),
+    FocusEnded(Option<String>),
+    /// Another program has had the terminal.
+    Returned(Owner, Result<String, String>),
+}
+
+/// What goes with the cells of a frame.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    pub title: String,
+    pub cursor: Option<Position>,
+    pub redraw_at: Option<Timestamp>,
+}
+
+pub struct App {
+    pub model: Model,
+    /// The board is first, and stays.
+    views: Vec<(Owner, Box<dyn View>)>,
+    last_owner: Owner,
+    chrome: Chrome,
+    effects: VecDeque<Effect>,
+    used_at: Timestamp,
+}
+
+impl App {
+    pub fn new(mut model: Model) -> App {
+        model.away_since = model.away_since.filter(|&at| at + AWAY <= model.now);
+        let views: Vec<(Owner, Box<dyn View>)> = vec![(1, Box::new(Board::default()))];
+        let (chrome, effects) = Default::default();
+        App { used_at: model.now, model, views, last_owner: 1, chrome, effects }
+    }
+
+    pub fn next_effect(&mut self) -> Option<Effect> {
+        self.effects.pop_front()
+    }
+
+    /// The screens to follow, and the session to type into.
+    pub fn wants(&self) -> (Show, Option<(SessionId, Size)>) {
+        let view = &self.views[self.lowest_shown()].1;
+        let (sessions, pace_ms) = view.shows();
+        let sessions =
+            sessions.into_iter().filter_map(|id| Some((id, self.model.cards.get(&id)?.pid))).collect();
+        (Show { sessions, pace_ms }, view.types_into())
+    }
+
+    fn lowest_shown(&self) -> usize {
+        self.views.iter().rposition(|(_, view)| !view.is_dialog()).unwrap_or(0)
+    }
+
+    fn top(&self) -> (Owner, &dyn View) {
+        let (owner, view) = &self.views[self.views.len() - 1];
+        (*owner, &**view)
+    }
+
+    pub fn take(&mut self, event: Event, now: Timestamp) {
+        self.model.now = now;
+        match event {
+            Event::Input(raw) => self.take_input(raw),
+            Event::Update(update) => {
+                let has_new_problems = update.problems.as_ref().is_some_and(|it| *it != self.model.problems);
+                let has_only_screens =
+                    update.cards.is_empty() && update.removed.is_empty() && update.inbox.is_none();
+                self.model.apply(*update);
+                if self.chrome.wants_findings(has_new_problems) {
+                    self.effects
+                        .push_back(Effect::Run(OWN, Job::new(["doctor", "--json"]).then(Findings::read)));
+                }
+                if has_only_screens {
+                    return;
+                }
+            }
+            Event::Lost(why) => {
+                let since = if let Reach::Lost(_, since) = self.model.reach { since } else { now };
+                self.model.reach = Reach::Lost(why, since);
+            }
+            Event::Done(owner, say, (printed, digest)) => {
+                match say {
+                    Some(_) if !printed.is_ok => self.chrome.warn(printed.said, now),
+                    Some(words) if printed.said.is_empty() => self.chrome.say(words, now),
+                    Some(words) => self.chrome.say(format!("{words}\n{}", printed.said), now),
+                    None => {}
+                }
+                match digest.map(|it| it.downcast::<Findings>()) {
+                    Some(Ok(findings)) => self.chrome.take_findings(*findings),
+                    Some(Err(digest)) => self.with(owner, |view, context| view.take(digest, context)),
+                    None => {}
+                }
+            }
+            Event::FocusEnded(why) => {
+                why.into_iter().for_each(|why| self.chrome.warn(why, now));
+                self.with(self.views[0].0, |view, context| view.take(Box::new(FocusEnded), context));
+            }
+            Event::Returned(owner, outcome) => {
+                self.note_use();
+                match outcome {
+                    Ok(text) => self.with(owner, |view, context| view.take(Box::new(Edited(text)), context)),
+                    Err(why) => self.chrome.warn(why, now),
+                }
+            }
+        }
+        let shown: Vec<Owner> = self.views[self.lowest_shown()..].iter().map(|it| it.0).collect();
+        shown.into_iter().for_each(|owner| self.with(owner, |view, context| view.refresh(context)));
+    }
+
+    fn note_use(&mut self) {
+        let before = std::mem::replace(&mut self.used_at, self.model.now);
+        if before + AWAY <= self.model.now {
+            self.model.away_since = Some(before);
+            self.chrome.welcome_back();
+        }
+    }
+
+    fn take_input(&mut self, raw: Raw) {
+        let input = match raw {
+            Raw::Key(key) if key.kind != KeyEventKind::Release => keys::name(key).map(Input::Key),
+            Raw::Paste(text) => Some(Input::Paste(text)),
+            Raw::Mouse(mouse) => Some(Input::Mouse(mouse)),
+            Raw::FocusGained => None,
+            _ => return,
+        };
+        self.note_use();
+        let Some(input) = input else { return };
+        if let Input::Mouse(mouse) = &input
+            && mouse.kind == MouseEventKind::Down(MouseButton::Left)
+            && let Some(action) = self.chrome.action_at(Position::new(mouse.column, mouse.row))
+        {
+            return self.dispatch(action);
+        }
+        self.chrome.note_key(self.model.now);
+        let (mut is_taken, (owner, _)) = (false, self.top());
+        self.with(owner, |view, context| is_taken = view.input(&input, context));
+        let action = match &input {
+            _ if is_taken => None,
+            Input::Key(name) => Key::named(name).and_then(|key| self.model.settings.board_keys.action(key)),
+            Input::Mouse(mouse) if mouse.kind == MouseEventKind::ScrollUp => Some(Action::Up),
+            Input::Mouse(mouse) if mouse.kind == MouseEventKind::ScrollDown => Some(Action::Down),
+            _ => None,
+        };
+        action.into_iter().for_each(|action| self.dispatch(action));
+    }
+
+    fn offer(&self, action: Action) -> Offer {
+        let (view, model) = (self.top().1, &self.model);
+        view.offer(action, model).or(|| match action {
+            Action::Back | Action::Quit | Action::Redraw | Action::Suspend => Offer::Yes,
+            _ if view.is_dialog() => Offer::No,
+            _ => commands::offer(action, model.card(view.session()), model),
+        })
+    }
+
+    fn dispatch(&mut self, action: Action) {
+        let (owner, view) = self.top();
+        let (is_own, session) = (view.offer(action, &self.model) != Offer::No, view.session());
+        match (self.offer(action), action) {
+            (Offer::No, _) => {}
+            (Offer::Not(why), _) => self.chrome.warn(why, self.model.now),
+            _ if is_own => self.with(owner, |view, context| view.act(action, context)),
+            (_, Action::Back | Action::Quit) if self.views.len() > 1 => drop(self.views.pop()),
+            (_, Action::Back) => self.chrome.dismiss(&self.model),
+            (_, Action::Quit) => self.effects.push_back(Effect::Quit),
+            (_, Action::Redraw) => self.effects.push_back(Effect::Redraw),
+            (_, Action::Suspend) => self.effects.push_back(Effect::Suspend),
+            (_, Action::Palette) => {
+                let offers = fleet::actions::ALL.iter().map(|it| (it.action, self.offer(it.action)));
+                self.grant(vec![Wish::Open(Box::new(Palette::new(offers.collect(), &self.model)))]);
+            }
+            _ => {
+                self.chrome.note_action(action);
+                let mut wishes = Vec::new();
+                commands::run(
+                    action,
+                    session,
+                    &mut Context { model: &self.model, owner, wishes: &mut wishes },
+                );
+                self.grant(wishes);
+            }
+        }
+    }
+
+    /// Does nothing if that view has closed.
+    fn with(&mut self, owner: Owner, work: impl FnOnce(&mut dyn View, &mut Context)) {
+        let mut wishes = Vec::new();
+        if let Some((_, view)) = self.views.iter_mut().find(|(it, _)| *it == owner) {
+            work(&mut **view, &mut Context { model: &self.model, owner, wishes: &mut wishes });
+        }
+        self.grant(wishes);
+    }
+
+    fn grant(&mut self, wishes: Vec<Wish>) {
+        for wish in wishes {
+            match wish {
+                Wish::Effect(effect) => self.effects.push_back(effect),
+                Wish::Open(view) => {
+                    // Going round between views does not pile them up.
+                    let same = self
+                        .views
+                        .iter()
+                        .skip(1)
+                        .position(|(_, it)| !it.is_dialog() && it.title() == view.title());
+                    same.map(|index| self.views.remove(index + 1));
+                    self.last_owner += 1;
+                    self.views.push((self.last_owner, view));
+                    self.with(self.last_owner, |view, context| view.open(context));
+                }
+                Wish::Close(owner) => self.views.retain(|(it, _)| *it != owner),
+                Wish::Do(action) => self.dispatch(action),
+                Wish::Select(id) => {
+                    self.views.truncate(1);
+                    self.with(self.views[0].0, |view, context| view.take(Box::new(Selected(id)), context));
+                }
+                Wish::Say(words) => self.chrome.say(words, self.model.now),
+                Wish::Warn(words) => self.chrome.warn(words, self.model.now),
+            }
+        }
+    }
+
+    pub fn draw(&mut self, buffer: &mut Buffer, now: Timestamp) -> Frame {
+        self.model.now = now;
+        let (lowest, whole) = (self.lowest_shown(), buffer.area);
+        let mut canvas = Canvas::new(buffer, &self.model);
+        let area = self.chrome.draw_top(&mut canvas, whole, self.views[lowest].1.title());
+        for (_, view) in &mut self.views[lowest..] {
+            canvas.frame.cursor = None;
+            view.draw(&mut canvas, area);
+        }
+        // After the views, as what they offer depends on what they have shown.
+        let is_possible = |hint: &Hint| match hint {
+            Hint::Action(action) | Hint::As(action, _) => self.offer(*action) == Offer::Yes,
+            Hint::Key(..) => true,
+        };
+        let hints = self.top().1.footer(&self.model).into_iter().filter(is_possible).collect();
+        self.chrome.draw_bottom(&mut canvas, whole, hints);
+        canvas.frame
+    }
+}

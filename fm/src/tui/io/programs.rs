@@ -1,0 +1,126 @@
+//! Running `fm` commands in the background, and a shell, an editor or an attachment in front.
+
+use std::collections::VecDeque;
+use std::io::{self, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::mpsc::Sender;
+
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+
+use crate::tui::News;
+use crate::tui::app::Event;
+use crate::tui::view::{Foreground, Job, Owner, Printed};
+
+/// Of more output than this, only the end is kept.
+const MAX_OUTPUT: usize = 32 << 20;
+const EDITOR: &str = r#"exec ${VISUAL:-${EDITOR:-vi}} "$1""#;
+
+pub struct Programs {
+    fm: PathBuf,
+    news: Sender<News>,
+}
+
+impl Programs {
+    pub fn new(news: &Sender<News>) -> io::Result<Programs> {
+        Ok(Programs { fm: std::env::current_exe()?, news: news.clone() })
+    }
+
+    pub fn start(&self, owner: Owner, mut job: Job) {
+        let (mut command, news) = (Command::new(&self.fm), self.news.clone());
+        command.args(&job.args);
+        std::thread::spawn(move || {
+            let printed = match job.args.is_empty() {
+                true => Ok(Printed { is_ok: true, ..Printed::default() }),
+                false => run(command, job.input.take().unwrap_or_default()),
+            };
+            let printed = printed.unwrap_or_else(|error| Printed::failure(format!("cannot run fm: {error}")));
+            news.send(News::App(Event::Done(owner, job.say, (job.digest)(printed)))).ok()
+        });
+    }
+
+    /// For an edit, gives the text as it was saved.
+    pub fn run_in_front(&self, program: &Foreground) -> Result<String, String> {
+        let shell = |script: &str| {
+            let mut command = Command::new("/bin/sh");
+            command.args(["-c", script, "fm"]);
+            command
+        };
+        let outcome = match program {
+            Foreground::Attach(id) => {
+                wait(Command::new(&self.fm).args(["attach", &id.to_string()]).stderr(Stdio::piped()))
+                    // It ends as its session did, which is no failure of its own.
+                    .map(|(is_ok, said)| if is_ok { String::new() } else { said })
+            }
+            Foreground::Shell(dir) => {
+                wait(shell(r#"exec "${SHELL:-/bin/sh}""#).current_dir(dir)).map(|_| String::new())
+            }
+            Foreground::Editor(dir) => wait(shell(EDITOR).arg(".").current_dir(dir)).and_then(editor_outcome),
+            Foreground::Edit(text) => {
+                tempfile::Builder::new().prefix("fm-").suffix(".md").tempfile().and_then(|file| {
+                    std::fs::write(&file, text)?;
+                    wait(shell(EDITOR).arg(file.path())).and_then(editor_outcome)?;
+                    Ok(fleet::text::decode(&std::fs::read(&file)?).unwrap_or_else(|partly| partly))
+                })
+            }
+        };
+        match (outcome, program) {
+            (Ok(said), Foreground::Attach(_)) if !said.is_empty() => Err(Printed::words(&said)),
+            (Err(error), Foreground::Shell(dir) | Foreground::Editor(dir)) => {
+                Err(format!("in {dir}: {error}"))
+            }
+            (outcome, _) => outcome.map_err(|error| error.to_string()),
+        }
+    }
+}
+
+fn editor_outcome((is_ok, _): (bool, String)) -> io::Result<String> {
+    if is_ok {
+        Ok(String::new())
+    } else {
+        Err(io::Error::other("the editor failed; $VISUAL or $EDITOR names it"))
+    }
+}
+
+/// Stops this process until it is continued.
+pub fn suspend() {
+    let _ = signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP);
+}
+
+/// Returns whether it succeeded, and its errors if those were piped. While it is suspended, so is the board.
+fn wait(command: &mut Command) -> io::Result<(bool, String)> {
+    let child = command.spawn()?;
+    let (pid, options) =
+        (Pid::from_child(&child), WaitIdOptions::EXITED | WaitIdOptions::STOPPED | WaitIdOptions::NOWAIT);
+    while rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), options))?
+        .is_some_and(|status| status.stopped())
+    {
+        suspend();
+        rustix::process::kill_process(pid, rustix::process::Signal::CONT)?;
+    }
+    child.wait_with_output().map(|it| (it.status.success(), String::from_utf8_lossy(&it.stderr).into_owned()))
+}
+
+fn run(mut command: Command, input: String) -> io::Result<Printed> {
+    // SAFETY: setsid is safe between fork and exec. With no terminal, nothing that the command runs can ask on ours.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    let ((out, is_cut), said) = std::thread::scope(|scope| {
+        scope.spawn(|| stdin.map(|mut it| it.write_all(input.as_bytes())));
+        let said = scope.spawn(|| stderr.map(tail).unwrap_or_default().0);
+        (stdout.map(tail).unwrap_or_default(), said.join().unwrap_or_default())
+    });
+    Ok(Printed { is_ok: child.wait()?.success(), out, is_cut, said: Printed::words(&said) })
+}
+
+/// With whether its start is missing.
+fn tail(mut pipe: impl Read) -> (String, bool) {
+    let (mut kept, mut buffer, mut is_cut) = (VecDeque::new(), [0; 16 * 1024], false);
+    while let Ok(len @ 1..) = pipe.read(&mut buffer) {
+        kept.extend(&buffer[..len]);
+        is_cut |= kept.drain(..kept.len().saturating_sub(MAX_OUTPUT)).len() > 0;
+    }
+    (String::from_utf8_lossy(kept.make_contiguous()).into_owned(), is_cut)
+}

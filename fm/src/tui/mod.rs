@@ -1,0 +1,227 @@
+//! The board. [`App`] takes events and draws frames, and does no I/O; this loop performs its effects.
+//!
+//! What is live comes from deckd's watch. All else is an `fm` command run in the background, so the board can
+//! do nothing that the command line cannot, and drawing never waits.
+
+mod app;
+mod chrome;
+mod commands;
+mod io;
+mod model;
+mod parts;
+#[cfg(test)]
+mod tests;
+mod view;
+mod views;
+
+use std::process::ExitCode;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::Duration;
+
+use fleet::SessionId;
+use jiff::Timestamp;
+use protocol::watch::Show;
+use protocol::{Attach, Request, Response, ViewerMessage, client};
+use ratatui::buffer::Buffer;
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
+
+use self::app::{App, Event};
+use self::io::console::Console;
+use self::io::link::Link;
+use self::io::programs::Programs;
+use self::model::Model;
+use self::view::Effect;
+use crate::daemon::Daemon;
+use crate::failure::Outcome;
+
+/// How long the first frame waits for the fleet, so as not to be an empty one.
+const FIRST_UPDATE: Duration = Duration::from_millis(100);
+
+/// What the threads around the loop tell it.
+enum News {
+    Input(crossterm::event::Event),
+    Signal(i32),
+    /// From the link with this number: a response, or why it is down.
+    Link(u64, Result<Response, String>),
+    App(Event),
+}
+
+struct Board {
+    daemon: Daemon,
+    app: App,
+    console: Console,
+    programs: Programs,
+    news: Sender<News>,
+    watch: Link,
+    /// What deckd was last asked to show on this connection.
+    shown: Show,
+    /// The session that is being typed into, and its size.
+    focus: Option<(SessionId, terminal::Size, Link)>,
+}
+
+pub fn run() -> Outcome {
+    let daemon = Daemon::locate()?;
+    if matches!(client::connect(&daemon.paths), Err(client::Error::NotRunning)) {
+        daemon.start()?;
+    }
+    let (news, inbound) = mpsc::channel();
+    let watch = Link::open(&daemon.paths, Request::Watch, &news);
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGWINCH, SIGTSTP, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    let sender = news.clone();
+    std::thread::Builder::new()
+        .spawn(move || signals.forever().try_for_each(|it| sender.send(News::Signal(it)).ok()))?;
+
+    let left_at = std::fs::read_to_string(left_file(&daemon)).ok().and_then(|text| text.parse().ok());
+    let app = App::new(Model::new(&daemon, std::env::home_dir(), left_at, Timestamp::now()));
+    let (console, programs) = (Console::take(&daemon.settings, &news)?, Programs::new(&news)?);
+    let mut board =
+        Board { daemon, app, console, programs, news, watch, shown: Show::default(), focus: None };
+    let signal = board.go(&inbound);
+    let _ = std::fs::write(left_file(&board.daemon), Timestamp::now().to_string());
+    drop(board);
+    signal?.map_or(Ok(()), signal_hook::low_level::emulate_default_handler)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// When the person was last at the board.
+fn left_file(daemon: &Daemon) -> std::path::PathBuf {
+    daemon.paths.state.join("board-left")
+}
+
+impl Board {
+    /// Returns the signal that ended it, if one did.
+    fn go(&mut self, inbound: &Receiver<News>) -> anyhow::Result<Option<i32>> {
+        let mut first = inbound.recv_timeout(FIRST_UPDATE).ok();
+        loop {
+            for news in first.take().into_iter().chain(inbound.try_iter().take(1000)) {
+                if let Some(signal) = self.take(news)? {
+                    return Ok(Some(signal));
+                }
+                // Before the next key, which may be meant for what this one opens.
+                if self.perform(inbound)?.is_break() {
+                    return Ok(None);
+                }
+            }
+            let mut buffer = Buffer::empty(self.console.area());
+            let frame = self.app.draw(&mut buffer, Timestamp::now());
+            self.console.show(buffer, &frame)?;
+            if self.perform(inbound)?.is_break() {
+                return Ok(None);
+            }
+            let left =
+                frame.redraw_at.map(|at| at.duration_since(Timestamp::now()).try_into().unwrap_or_default());
+            first = match inbound.recv_timeout(left.unwrap_or(Duration::MAX)) {
+                Err(RecvTimeoutError::Disconnected) => return Ok(None),
+                news => news.ok(),
+            };
+        }
+    }
+
+    /// Returns a signal that is to end the board.
+    fn take(&mut self, news: News) -> anyhow::Result<Option<i32>> {
+        let is_focus = |number| self.focus.as_ref().is_some_and(|(.., link)| link.number == number);
+        let event = match news {
+            News::Signal(SIGWINCH) => return Ok(None),
+            News::Signal(SIGTSTP) => return self.aside(|_| io::programs::suspend()).map(|()| None),
+            News::Signal(SIGCONT) => return self.aside(|_| ()).map(|()| None),
+            News::Signal(signal) => return Ok(Some(signal)),
+            News::Input(input) => Event::Input(input),
+            News::App(event) => event,
+            News::Link(number, Ok(Response::Update(update))) if number == self.watch.number => {
+                update.notices.iter().try_for_each(|notice| self.console.notify(notice, &self.daemon))?;
+                if update.has_new_settings {
+                    self.reload_settings()?;
+                }
+                Event::Update(update)
+            }
+            News::Link(number, Err(why)) if number == self.watch.number => {
+                self.shown = Show::default();
+                Event::Lost(why)
+            }
+            News::Link(number, Ok(Response::Refused(why))) if is_focus(number) => {
+                Event::FocusEnded(Some(why))
+            }
+            News::Link(number, Ok(Response::Ended { .. } | Response::Parked | Response::Suspended))
+                if is_focus(number) =>
+            {
+                Event::FocusEnded(None)
+            }
+            News::Link(..) => return Ok(None),
+        };
+        self.app.take(event, Timestamp::now());
+        Ok(None)
+    }
+
+    fn reload_settings(&mut self) -> anyhow::Result<()> {
+        self.daemon = Daemon::locate()?;
+        self.app.model.take_settings(&self.daemon);
+        Ok(self.console.configure(&self.daemon.settings)?)
+    }
+
+    fn perform(&mut self, inbound: &Receiver<News>) -> anyhow::Result<std::ops::ControlFlow<()>> {
+        self.follow();
+        while let Some(effect) = self.app.next_effect() {
+            match effect {
+                Effect::Quit => return Ok(std::ops::ControlFlow::Break(())),
+                Effect::Run(owner, job) => self.programs.start(owner, job),
+                Effect::Type(message) => self.focus.iter().for_each(|(.., link)| link.send(&message)),
+                Effect::Redraw => self.console.forget(),
+                Effect::Suspend => self.aside(|_| io::programs::suspend())?,
+                Effect::Foreground(owner, program) => {
+                    let outcome = self.aside(|programs| programs.run_in_front(&program))?;
+                    // The keys and the Ctrl-C of that time were the program's.
+                    let is_ours = |news: &News| {
+                        !matches!(news, News::Input(_) | News::Signal(SIGINT | SIGQUIT | SIGTSTP | SIGCONT))
+                    };
+                    inbound
+                        .try_iter()
+                        .filter(is_ours)
+                        .collect::<Vec<_>>()
+                        .into_iter()
+                        .for_each(|it| drop(self.news.send(it)));
+                    self.app.take(Event::Returned(owner, outcome), Timestamp::now());
+                }
+            }
+        }
+        Ok(std::ops::ControlFlow::Continue(()))
+    }
+
+    /// Makes deckd show, and take keys for, the sessions that the app wants.
+    fn follow(&mut self) {
+        let (show, focus) = self.app.wants();
+        if self.app.model.is_live() && show != self.shown {
+            self.watch.send(&show);
+            self.shown = show;
+        }
+        match (focus, &mut self.focus) {
+            (Some((id, size)), Some((old, old_size, link))) if id == *old => {
+                if std::mem::replace(old_size, size) != size {
+                    link.send(&ViewerMessage::Resize(size));
+                }
+            }
+            _ => {
+                self.focus = focus.map(|(id, size)| {
+                    let mut attach =
+                        Attach { is_board: true, ..crate::attach::describe(&self.daemon, false) };
+                    (attach.seat.size, attach.seat.attached_at) = (size, self.app.model.started_at);
+                    let request = Request::Attach { session: id.to_string(), attach };
+                    (id, size, Link::open(&self.daemon.paths, request, &self.news))
+                })
+            }
+        }
+    }
+
+    /// Gives the terminal up, and follows nothing, for as long as `work` takes.
+    fn aside<T>(&mut self, work: impl FnOnce(&Programs) -> T) -> anyhow::Result<T> {
+        self.watch.close();
+        (self.focus, self.shown) = (None, Show::default());
+        self.console.leave();
+        let outcome = work(&self.programs);
+        self.console.enter()?;
+        self.watch = Link::open(&self.daemon.paths, Request::Watch, &self.news);
+        self.app.model.expect_all();
+        self.reload_settings()?;
+        Ok(outcome)
+    }
+}

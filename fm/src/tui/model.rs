@@ -1,0 +1,121 @@
+//! What the board knows, for every view to draw from.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+use fleet::card::Card;
+use fleet::request::{Request, RequestId};
+use fleet::{SessionId, Settings};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use protocol::Waiting;
+use protocol::watch::{Screen, Update};
+
+use crate::daemon::Daemon;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Reach {
+    #[default]
+    Connecting,
+    Live,
+    /// With why, and since when.
+    Lost(String, Timestamp),
+}
+
+#[derive(Default)]
+pub struct Model {
+    pub now: Timestamp,
+    pub zone: Option<TimeZone>,
+    pub home: Option<PathBuf>,
+    /// deckd knows this board's typing by it.
+    pub started_at: Timestamp,
+    pub settings: Settings,
+    pub settings_mistake: Option<String>,
+    pub reach: Reach,
+    pub cards: BTreeMap<SessionId, Card>,
+    pub inbox: Vec<Waiting>,
+    pub problems: Vec<String>,
+    pub screens: HashMap<SessionId, Screen>,
+    /// When the person last left, or stopped using the board, for long enough to have missed something.
+    pub away_since: Option<Timestamp>,
+}
+
+impl Model {
+    pub fn new(
+        daemon: &Daemon,
+        home: Option<PathBuf>,
+        away_since: Option<Timestamp>,
+        now: Timestamp,
+    ) -> Model {
+        let mut model = Model {
+            now,
+            zone: Some(TimeZone::system()),
+            home,
+            started_at: now,
+            away_since,
+            ..Model::default()
+        };
+        model.take_settings(daemon);
+        model
+    }
+
+    pub fn take_settings(&mut self, daemon: &Daemon) {
+        (self.settings, self.settings_mistake) = (daemon.settings.clone(), daemon.mistake.clone());
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.reach == Reach::Live
+    }
+
+    /// The next update is a new connection's.
+    pub fn expect_all(&mut self) {
+        self.reach = Reach::Connecting;
+    }
+
+    pub fn apply(&mut self, update: Update) {
+        if std::mem::replace(&mut self.reach, Reach::Live) != Reach::Live {
+            self.cards.clear();
+        }
+        self.cards.extend(update.cards.into_iter().map(|card| (card.id, card)));
+        for id in update.removed {
+            self.cards.remove(&id);
+        }
+        for (id, screen) in update.screens {
+            let before = self.screens.remove(&id);
+            self.screens.insert(id, screen.completed(before));
+        }
+        self.screens.retain(|id, _| self.cards.contains_key(id));
+        self.inbox = update.inbox.unwrap_or(std::mem::take(&mut self.inbox));
+        self.problems = update.problems.unwrap_or(std::mem::take(&mut self.problems));
+    }
+
+    pub fn card(&self, id: Option<SessionId>) -> Option<&Card> {
+        self.cards.get(&id?)
+    }
+
+    pub fn waiting(&self, id: Option<RequestId>) -> Option<&Waiting> {
+        self.inbox.iter().find(|it| Some(it.request.id) == id)
+    }
+
+    /// Those behind the session's dialogs, the oldest first.
+    pub fn requests_of(&self, session: SessionId) -> impl Iterator<Item = &Request> {
+        self.inbox.iter().map(|it| &it.request).filter(move |it| it.session == session && it.is_dialog())
+    }
+
+    pub fn local(&self, at: Timestamp) -> jiff::civil::DateTime {
+        self.zone.as_ref().unwrap_or(&TimeZone::UTC).to_datetime(at)
+    }
+
+    pub fn spent_today(&self) -> f64 {
+        let today = self.local(self.now).date();
+        self.cards
+            .values()
+            .filter_map(|it| it.last_spend.filter(|(day, _)| *day == today))
+            .map(|it| it.1)
+            .sum()
+    }
+
+    pub fn folder(&self, path: &str) -> String {
+        fleet::text::printable(&crate::table::folder(path, self.home.as_deref()))
+    }
+}

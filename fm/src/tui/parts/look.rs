@@ -1,0 +1,53 @@
+//! Colours and signs. They are from the terminal's own palette, so they suit a light one and a dark one, and
+//! nothing is told by colour alone.
+
+use fleet::State;
+use fleet::card::Card;
+use fleet::request::{Kind, Request};
+use fleet::tier::Tier;
+use ratatui::style::Style;
+use ratatui::text::Span;
+
+pub const DIM: Style = Style::new().dim();
+pub const GOOD: Style = Style::new().green();
+pub const WARN: Style = Style::new().yellow();
+pub const BAD: Style = Style::new().red();
+pub const ACCENT: Style = Style::new().cyan();
+pub const ASK: Style = Style::new().magenta();
+
+/// A sign, a word and their style.
+pub fn state(card: &Card) -> (&'static str, String, Style) {
+    let (sign, word, style) = match card.state {
+        State::Starting => ("◌", "starting", DIM),
+        State::Running => ("●", "running", ACCENT),
+        State::NeedsApproval => ("!", "approval", WARN),
+        State::AskedYou => ("?", "question", ASK),
+        State::NoActivity => ("~", "silent", WARN),
+        State::Limited => ("$", "limited", BAD),
+        State::Failed => ("✗", "failed", BAD),
+        State::Done => ("✓", "done", GOOD),
+        State::Idle if card.is_unseen => ("✓", "finished", GOOD),
+        State::Idle => ("○", "idle", DIM),
+        State::Reviewed => ("○", "reviewed", DIM),
+        State::Parked => ("z", "parked", DIM),
+        State::Exited => match card.exit_code {
+            Some(code @ 1..128) => return ("✗", format!("exit {code}"), BAD),
+            _ => ("·", "ended", DIM),
+        },
+    };
+    (sign, word.to_owned(), style)
+}
+
+/// A permission's tier, and any other request's kind.
+pub fn badge(request: &Request) -> Span<'static> {
+    match (&request.content.kind, request.verdict.tier) {
+        (Kind::Permission, Tier::Safe) => Span::styled("safe", GOOD),
+        (Kind::Permission, Tier::Caution) => Span::styled("caution", WARN),
+        (Kind::Permission, Tier::Destructive) => Span::styled("DESTRUCTIVE", BAD.bold()),
+        (kind, _) => Span::styled(kind.word(), ASK),
+    }
+}
+
+pub fn counts(added: usize, removed: usize) -> [Span<'static>; 2] {
+    [Span::styled(format!("+{added}"), GOOD), Span::styled(format!(" −{removed}"), BAD)]
+}

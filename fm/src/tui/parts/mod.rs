@@ -1,0 +1,15 @@
+//! What views are made of.
+
+pub mod canvas;
+pub mod diff;
+pub mod field;
+pub mod keys;
+pub mod list;
+pub mod look;
+pub mod markdown;
+pub mod picker;
+pub mod preview;
+pub mod request;
+pub mod scroll;
+pub mod syntax;
+pub mod text;

@@ -1,0 +1,104 @@
+//! Text that is wrapped and scrolled, never cut.
+
+use crossterm::event::MouseEventKind;
+use fleet::actions::Action;
+use ratatui::layout::{Position, Rect};
+use ratatui::text::Line;
+
+use super::canvas::{Canvas, row};
+use super::text::{Lines, wrap};
+use crate::tui::view::Input;
+
+pub const MOVES: [Action; 6] =
+    [Action::Up, Action::Down, Action::PageUp, Action::PageDown, Action::Top, Action::Bottom];
+
+#[derive(Default)]
+pub struct Scroll {
+    lines: Lines,
+    /// The lines as wrapped to `width`.
+    rows: Lines,
+    width: u16,
+    top: usize,
+    area: Rect,
+    /// Whether the last row has been on the screen.
+    pub has_shown_end: bool,
+}
+
+/// Where `action` takes a place that is at most `last`.
+pub fn moved(place: usize, action: Action, page: usize, last: usize) -> usize {
+    let (place, page) = (place.min(last), page.saturating_sub(1).max(1));
+    match action {
+        Action::Up => place.saturating_sub(1),
+        Action::Down => place + 1,
+        Action::PageUp => place.saturating_sub(page),
+        Action::PageDown => place + page,
+        Action::Top => 0,
+        Action::Bottom => last,
+        _ => place,
+    }
+    .min(last)
+}
+
+impl Scroll {
+    pub fn new(lines: Lines) -> Scroll {
+        Scroll { lines, ..Scroll::default() }
+    }
+
+    pub fn at_end(lines: Lines) -> Scroll {
+        Scroll { top: usize::MAX, ..Scroll::new(lines) }
+    }
+
+    pub fn height(&mut self, width: u16) -> usize {
+        if std::mem::replace(&mut self.width, width) != width {
+            self.rows = self.lines.iter().flat_map(|line| wrap(line, width)).collect();
+        }
+        self.rows.len()
+    }
+
+    fn last_top(&self) -> usize {
+        self.rows.len().saturating_sub(self.area.height.into())
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.top >= self.last_top()
+    }
+
+    pub fn is_longer_than_shown(&self) -> bool {
+        self.last_top() > 0
+    }
+
+    pub fn go(&mut self, action: Action) {
+        self.top = moved(self.top, action, self.area.height.into(), self.last_top());
+    }
+
+    /// Takes the wheel while the pointer is over it.
+    pub fn wheel(&mut self, input: &Input) -> bool {
+        let Input::Mouse(mouse) = input else { return false };
+        let action = match mouse.kind {
+            _ if !self.area.contains(Position::new(mouse.column, mouse.row)) => return false,
+            MouseEventKind::ScrollUp => Action::Up,
+            MouseEventKind::ScrollDown => Action::Down,
+            _ => return false,
+        };
+        (0..3).for_each(|_| self.go(action));
+        true
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
+        self.height(area.width);
+        self.area = area;
+        self.top = self.top.min(self.last_top());
+        self.has_shown_end |= self.top == self.last_top() && !area.is_empty();
+        for (index, line) in (0..area.height).zip(&self.rows[self.top..]) {
+            canvas.line(row(area, index), line.clone());
+        }
+    }
+
+    /// How much is out of view, as it was last drawn.
+    pub fn more(&self) -> Line<'static> {
+        let counts = [("↑", self.top), ("↓", self.last_top().saturating_sub(self.top))];
+        let words: Vec<String> =
+            counts.iter().filter(|it| it.1 > 0).map(|(arrow, count)| format!("{arrow} {count}")).collect();
+        Line::from(if words.is_empty() { String::new() } else { format!("{} more", words.join(" ")) })
+    }
+}

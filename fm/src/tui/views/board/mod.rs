@@ -1,0 +1,277 @@
+//! The sessions, and beside them the selected one's request and screen.
+
+mod focus;
+pub mod rows;
+
+use std::any::Any;
+
+use crossterm::event::{MouseButton, MouseEventKind};
+use fleet::actions::Action;
+use fleet::card::{self, Card};
+use fleet::text::one_line;
+use fleet::{Kind, SessionId};
+use jiff::{SignedDuration, Timestamp};
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Stylize;
+use ratatui::text::{Line, Span};
+use terminal::Size;
+
+use self::focus::{Focus, Outcome};
+use crate::tui::commands;
+use crate::tui::model::{Model, Reach};
+use crate::tui::parts::canvas::{Canvas, WIDE, row, split};
+use crate::tui::parts::field::Filter;
+use crate::tui::parts::list::List;
+use crate::tui::parts::request::RequestPane;
+use crate::tui::parts::scroll::MOVES;
+use crate::tui::parts::{keys, look, preview};
+use crate::tui::view::{Context, FocusEnded, Hint, Input, Job, Offer, Selected, View, Wish};
+
+/// A session that was selected for this long has been looked at, and not just passed.
+const A_LOOK: SignedDuration = SignedDuration::from_millis(800);
+/// Milliseconds between two pictures, while watching and while typing.
+const PACES: (u16, u16) = (100, 16);
+
+#[derive(Default)]
+pub struct Board {
+    list: List<SessionId>,
+    filter: Filter,
+    by_project: bool,
+    pane: RequestPane,
+    /// The selected session and since when, and the one that was looked at before.
+    current: Option<(SessionId, Timestamp)>,
+    previous: Option<SessionId>,
+    /// A session to select as soon as deckd tells of it.
+    awaited: Option<SessionId>,
+    focus: Option<Focus>,
+    area: Rect,
+    /// Where the selected session's screen is drawn, and which of its rows.
+    screen: (Rect, Vec<usize>),
+}
+
+fn list_width(width: u16) -> u16 {
+    (width * 38 / 100).clamp(36, 64)
+}
+
+/// The size of a session that is typed into, on a board of this size.
+pub fn screen_size(area: Rect) -> Size {
+    let cols = if area.width >= WIDE { area.width - list_width(area.width) - 1 } else { area.width };
+    Size::new(area.height.saturating_sub(1), cols)
+}
+
+impl Board {
+    fn relist(&mut self, model: &Model) {
+        let cards = rows::sorted(model, self.by_project, self.filter.matcher());
+        self.list.set(cards.into_iter().map(|card| rows::item(card, self.by_project)).collect());
+    }
+
+    fn draw_list(&mut self, canvas: &mut Canvas, area: Rect) {
+        let (area, model, by_project) = (self.filter.draw(canvas, area), canvas.model, self.by_project);
+        if self.list.is_empty() {
+            let back = keys::of(model, Action::Back);
+            canvas.note(
+                area,
+                vec!["No session matches.".into(), format!("{back} clears the filter").dim().into()],
+            );
+        }
+        self.list.draw(canvas, area, |canvas, area, id| {
+            model.cards.get(id).into_iter().for_each(|card| rows::draw(canvas, area, card, by_project))
+        });
+    }
+
+    fn draw_session(&mut self, canvas: &mut Canvas, area: Rect, card: &Card, has_screen: bool) {
+        let (mut title, is_focused) = (Line::from(one_line(&card.name).bold()), self.focus.is_some());
+        if is_focused {
+            title.spans.splice(0..0, [Span::styled(" typing ", look::ACCENT.reversed()), " ".into()]);
+        }
+        title.extend(preview::typist(canvas, card).into_iter().flat_map(|typist| [" · ".dim(), typist]));
+        canvas.rule(row(area, 0), title, rows::facts(card, canvas.model));
+        let (_, mut rest) = split(area, 1);
+        if self.pane.is_shown() {
+            rest = self.pane.draw(canvas, rest, rest.height);
+            // A few rows of a screen would only repeat the dialog's options.
+            if rest.height < 8 {
+                return;
+            }
+            canvas.rule(row(rest, 0), "its screen".dim().into(), Line::default());
+            rest = split(rest, 1).1;
+        }
+        if has_screen {
+            self.screen = (
+                rest,
+                preview::draw(
+                    canvas,
+                    rest,
+                    card,
+                    if is_focused { preview::Fit::Exact } else { preview::Fit::Close },
+                ),
+            );
+        }
+    }
+
+    fn draw_welcome(canvas: &mut Canvas, area: Rect) {
+        let model = canvas.model;
+        let hint = |action, words| Line::from(keys::hint(keys::of(model, action), words));
+        let lines = match model.reach {
+            Reach::Connecting => vec!["Reaching deckd…".dim().into()],
+            _ => vec![
+                "No sessions yet".bold().into(),
+                "Each Claude Code session shows here, with what it is doing and what it needs from you."
+                    .into(),
+                Line::default(),
+                hint(Action::New, "starts one"),
+                hint(Action::Adopt, "adopts an earlier conversation"),
+            ],
+        };
+        canvas.note(area, lines);
+    }
+}
+
+impl View for Board {
+    fn title(&self) -> &str {
+        ""
+    }
+
+    fn refresh(&mut self, context: &mut Context) {
+        let model = context.model;
+        self.relist(model);
+        self.awaited.take_if(|id| self.list.select(id));
+        let (selected, now) = (self.session(), model.now);
+        if selected != self.current.map(|it| it.0) {
+            let looked_at = self.current.filter(|(_, since)| *since + A_LOOK <= now).map(|it| it.0);
+            if let Some(card) = model.card(looked_at).filter(|it| it.is_unseen && self.area.width >= WIDE) {
+                context.run(Job::on("seen", card.id));
+            }
+            self.previous = looked_at.or(self.previous).or(self.current.map(|it| it.0));
+            // Keys that are on their way must not go to a session that the person did not choose.
+            (self.current, self.focus) = (selected.map(|id| (id, now)), None);
+        }
+        let request = selected.filter(|_| self.focus.is_none()).and_then(|id| model.requests_of(id).next());
+        self.pane.show(request, context);
+    }
+
+    fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
+        (self.area, self.screen) = (area, Default::default());
+        match canvas.model.card(self.session()) {
+            _ if canvas.model.cards.is_empty() => Board::draw_welcome(canvas, area),
+            Some(card) if area.width >= WIDE => {
+                let (left, right) = canvas.columns(area, list_width(area.width));
+                self.draw_list(canvas, left);
+                self.draw_session(canvas, right, card, true);
+            }
+            Some(card) if self.focus.is_some() => self.draw_session(canvas, area, card, true),
+            Some(card) => {
+                let least = if self.pane.is_shown() { area.height * 3 / 5 } else { 0 };
+                let rows = (self.list.height() + usize::from(self.filter.is_set()))
+                    .min((area.height - least).into());
+                let (top, bottom) = split(
+                    area,
+                    if least == 0 && area.height < rows as u16 + 8 { area.height } else { rows as u16 },
+                );
+                self.draw_list(canvas, top);
+                self.draw_session(canvas, bottom, card, !self.pane.is_shown());
+            }
+            None => self.draw_list(canvas, area),
+        }
+    }
+
+    fn input(&mut self, input: &Input, context: &mut Context) -> bool {
+        if let Some((focus, (id, _))) = self.focus.as_mut().zip(self.current) {
+            let outcome = focus.input(input, id, &self.screen, context);
+            self.focus.take_if(|_| !matches!(outcome, Outcome::Stay));
+            if !matches!(outcome, Outcome::Pass) {
+                return true;
+            }
+        }
+        let is_on_screen = matches!(input, Input::Mouse(it)
+            if it.kind == MouseEventKind::Down(MouseButton::Left) && self.screen.0.contains(Position::new(it.column, it.row)));
+        if is_on_screen {
+            context.wish(Wish::Do(Action::Focus));
+        }
+        is_on_screen
+            || self.filter.input(input)
+            || self.pane.input(input, context)
+            || self.list.click(input).is_some()
+    }
+
+    fn offer(&self, action: Action, model: &Model) -> Offer {
+        self.pane.offer(action, model).or(|| match action {
+            Action::Focus => commands::offer(action, model.card(self.session()), model),
+            Action::Next if self.focus.is_some() => Offer::Yes,
+            Action::Previous => {
+                Offer::when(model.card(self.previous).is_some(), "you have been at no other session yet")
+            }
+            Action::Back if self.filter.is_set() => Offer::Yes,
+            Action::Filter | Action::Group => Offer::when(!model.cards.is_empty(), "there are no sessions"),
+            _ => Offer::among(action, &MOVES),
+        })
+    }
+
+    fn act(&mut self, action: Action, context: &mut Context) {
+        match action {
+            _ if self.pane.offer(action, context.model) != Offer::No => self.pane.act(action, context),
+            Action::Focus => {
+                self.refresh(context);
+                self.focus = Some(Focus::default());
+            }
+            Action::Next => {
+                let can_type = |it: &&Card| it.kind != Kind::Observed && it.pid.is_some();
+                let next = card::next_in_need(context.model.cards.values().filter(can_type), self.session());
+                let Some(next) = next else { return context.say("no other session needs you") };
+                context.wish(Wish::Select(next.id));
+                context.wish(Wish::Do(Action::Focus));
+            }
+            Action::Previous => self.previous.into_iter().for_each(|id| context.wish(Wish::Select(id))),
+            Action::Filter => self.filter.is_open = true,
+            Action::Back => self.filter.clear(),
+            Action::Group => self.by_project = !self.by_project,
+            _ => self.list.go(action),
+        }
+    }
+
+    fn take(&mut self, digest: Box<dyn Any>, context: &mut Context) {
+        let Some(digest) = self.pane.take(digest) else { return };
+        if let Some(&Selected(id)) = digest.downcast_ref() {
+            self.previous = self.session().filter(|&it| it != id).or(self.previous);
+            self.current = self.current.map(|(id, since)| (id, since - A_LOOK));
+            if !self.list.select(&id) {
+                self.filter.clear();
+                self.awaited = Some(id);
+            }
+            self.refresh(context);
+        }
+        self.focus.take_if(|_| digest.is::<FocusEnded>());
+    }
+
+    fn footer(&self, model: &Model) -> Vec<Hint> {
+        use Action::*;
+        if let Some(focus) = &self.focus {
+            return focus.hints(model);
+        } else if self.filter.is_open {
+            return Hint::keys(&[("enter", "keep the filter"), ("esc", "clear it")]);
+        }
+        let mut hints = self.pane.hints(model);
+        let has_changes =
+            model.card(self.session()).and_then(|it| it.checkout.as_ref()).is_some_and(|it| it.files > 0);
+        let usual = [Open, Focus]
+            .into_iter()
+            .chain(has_changes.then_some(Changes))
+            .chain([Resume, Remove, New, Next, Inbox]);
+        hints.extend(usual.map(Hint::Action));
+        hints.extend((!self.pane.is_shown()).then_some(Hint::As(Reply, "message")));
+        hints.extend([Grid, Filter, Palette, Quit, Help].map(Hint::Action));
+        hints
+    }
+
+    fn session(&self) -> Option<SessionId> {
+        self.list.selected().copied()
+    }
+
+    fn shows(&self) -> (Vec<SessionId>, u16) {
+        (self.session().into_iter().collect(), if self.focus.is_some() { PACES.1 } else { PACES.0 })
+    }
+
+    fn types_into(&self) -> Option<(SessionId, Size)> {
+        self.current.filter(|_| self.focus.is_some()).map(|(id, _)| (id, screen_size(self.area)))
+    }
+}

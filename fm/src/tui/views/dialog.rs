@@ -1,0 +1,222 @@
+//! Asking for a yes, or for some text.
+
+use std::any::Any;
+
+use fleet::SessionId;
+use fleet::actions::Action;
+use ratatui::layout::Rect;
+use ratatui::style::{Style, Stylize};
+use ratatui::text::Line;
+
+use crate::tui::model::Model;
+use crate::tui::parts::canvas::{Canvas, row, split};
+use crate::tui::parts::field::Field;
+use crate::tui::parts::scroll::{MOVES, Scroll};
+use crate::tui::parts::text::plain;
+use crate::tui::parts::{keys, look};
+use crate::tui::view::{Context, Edited, Foreground, Hint, Input, Job, Offer, Owner, View};
+
+/// Only `y` agrees, as Enter is pressed too easily.
+pub struct Confirm {
+    title: String,
+    body: Scroll,
+    verb: &'static str,
+    /// `None` while it is not known what would be lost.
+    job: Option<Job>,
+    removal: Option<SessionId>,
+    /// The view that gets the job's digest.
+    heir: Option<Owner>,
+}
+
+struct Losses(Result<String, String>);
+
+impl Confirm {
+    pub fn new(title: String, body: String, verb: &'static str, job: Job) -> Confirm {
+        Confirm {
+            title,
+            body: Scroll::new(plain(&body, Style::new())),
+            verb,
+            job: Some(job),
+            removal: None,
+            heir: None,
+        }
+    }
+
+    pub fn removal(name: &str, id: SessionId) -> Confirm {
+        let body = Scroll::new(plain("Looking at what would be lost…", look::DIM));
+        Confirm {
+            title: format!("Remove {name}?"),
+            body,
+            verb: "remove",
+            job: None,
+            removal: Some(id),
+            heir: None,
+        }
+    }
+
+    pub fn for_view(self, owner: Owner) -> Confirm {
+        Confirm { heir: Some(owner), ..self }
+    }
+}
+
+impl View for Confirm {
+    fn title(&self) -> &str {
+        &self.title
+    }
+
+    fn open(&mut self, context: &mut Context) {
+        self.removal
+            .into_iter()
+            .for_each(|id| context.run(Job::on("rm --dry-run", id).then(|it| Losses(it.text()))));
+    }
+
+    fn take(&mut self, digest: Box<dyn Any>, _: &mut Context) {
+        let Some((Losses(losses), id)) = digest.downcast_ref().zip(self.removal) else { return };
+        self.body = Scroll::new(
+            losses.as_ref().map_or_else(|why| plain(why, look::BAD), |it| plain(it, Style::new())),
+        );
+        // Work that was not named is not lost without another word.
+        let command = losses.as_ref().map(|it| if it.contains("would lose") { "rm --force" } else { "rm" });
+        self.job = command.ok().map(|command| Job::on(command, id).saying("it is removed"));
+    }
+
+    fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
+        let inside = canvas.dialog(area, &self.title, self.body.height(Canvas::dialog_width(area)) + 2);
+        let (body, foot) = split(inside, inside.height.saturating_sub(2));
+        self.body.draw(canvas, body);
+        let yes = self.job.iter().flat_map(|_| keys::hint("y".into(), &format!("{}   ", self.verb)));
+        canvas.sides(
+            row(foot, 1),
+            yes.chain(keys::hint("n".into(), "cancel")).collect(),
+            self.body.more().patch_style(look::WARN),
+        );
+    }
+
+    fn input(&mut self, input: &Input, context: &mut Context) -> bool {
+        match input.key() {
+            "y" | "Y" if self.job.is_none() => {}
+            "y" | "Y" if !self.body.has_shown_end => {
+                context.warn("there is more below; read to the end first")
+            }
+            "y" | "Y" => {
+                context.close();
+                context.owner = self.heir.unwrap_or(context.owner);
+                self.job.take().into_iter().for_each(|job| context.run(job));
+            }
+            "n" | "N" => context.close(),
+            _ => return self.body.wheel(input),
+        }
+        true
+    }
+
+    fn offer(&self, action: Action, _: &Model) -> Offer {
+        Offer::among(action, &MOVES)
+    }
+
+    fn act(&mut self, action: Action, _: &mut Context) {
+        self.body.go(action);
+    }
+
+    fn footer(&self, _: &Model) -> Vec<Hint> {
+        let scroll = self.body.is_longer_than_shown().then_some(Hint::Action(Action::PageDown));
+        scroll.into_iter().chain([Hint::As(Action::Back, "cancel")]).collect()
+    }
+
+    fn is_dialog(&self) -> bool {
+        true
+    }
+}
+
+/// It stays until its job has succeeded, so that nothing that was typed is lost.
+pub struct Prompt {
+    title: String,
+    about: Scroll,
+    field: Field,
+    rows: u16,
+    verb: &'static str,
+    may_be_empty: bool,
+    make: Box<dyn Fn(String) -> Job>,
+    is_busy: bool,
+}
+
+pub struct Finished(pub bool);
+
+impl Prompt {
+    pub fn new(
+        title: String,
+        text: &str,
+        verb: &'static str,
+        make: impl Fn(String) -> Job + 'static,
+    ) -> Prompt {
+        let mut field = Field::default();
+        field.set(text);
+        Prompt {
+            title,
+            about: Scroll::default(),
+            field,
+            rows: 1,
+            verb,
+            may_be_empty: !text.is_empty(),
+            make: Box::new(make),
+            is_busy: false,
+        }
+    }
+
+    pub fn of_lines(self) -> Prompt {
+        Prompt { field: self.field.of_lines(), rows: 5, ..self }
+    }
+
+    /// With text above the field.
+    pub fn about(self, text: &str) -> Prompt {
+        Prompt { about: Scroll::new(plain(&format!("{text}\n\n"), look::DIM)), ..self }
+    }
+}
+
+impl View for Prompt {
+    fn title(&self) -> &str {
+        &self.title
+    }
+
+    fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
+        let about = self.about.height(Canvas::dialog_width(area)).min(8) as u16;
+        let inside = canvas.dialog(area, &self.title, (about + self.rows).into());
+        let (top, field) = split(inside, inside.height.saturating_sub(self.rows));
+        self.about.draw(canvas, top);
+        self.field.draw(canvas, field, !self.is_busy);
+        if self.is_busy {
+            canvas.sides(row(field, field.height.saturating_sub(1)), Line::default(), "…".dim().into());
+        }
+    }
+
+    fn input(&mut self, input: &Input, context: &mut Context) -> bool {
+        match input.key() {
+            "Escape" | "C-c" => context.close(),
+            _ if self.is_busy => {}
+            "Enter" if self.field.text().trim().is_empty() && !self.may_be_empty => {}
+            "Enter" => {
+                self.is_busy = true;
+                context.run((self.make)(self.field.text()).then(|printed| Finished(printed.is_ok)));
+            }
+            "C-g" if self.rows > 1 => context.in_front(Foreground::Edit(self.field.text())),
+            _ => return self.field.input(input),
+        }
+        true
+    }
+
+    fn take(&mut self, digest: Box<dyn Any>, context: &mut Context) {
+        match (digest.downcast_ref(), digest.downcast_ref()) {
+            (Some(Finished(true)), _) => context.close(),
+            (_, Some(Edited(text))) => self.field.set(text),
+            _ => self.is_busy = false,
+        }
+    }
+
+    fn footer(&self, _: &Model) -> Vec<Hint> {
+        let lines: &[_] = if self.rows > 1 { &[("ctrl-j", "new line"), ("ctrl-g", "editor")] } else { &[] };
+        Hint::keys(&[&[("enter", self.verb)], lines, &[("esc", "cancel")]].concat())
+    }
+
+    fn is_dialog(&self) -> bool {
+        true
+    }
+}

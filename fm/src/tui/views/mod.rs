@@ -1,0 +1,15 @@
+//! The views, a file for each. `pages` has those that are only text.
+
+pub mod adopt;
+pub mod board;
+pub mod changes;
+pub mod cost;
+pub mod dialog;
+pub mod form;
+pub mod grid;
+pub mod inbox;
+pub mod new;
+pub mod pager;
+pub mod pages;
+pub mod palette;
+pub mod settings;

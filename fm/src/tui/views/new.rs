@@ -1,0 +1,240 @@
+//! Starting a session: where, on what, and how.
+
+use std::any::Any;
+
+use fleet::SessionId;
+use ratatui::layout::Rect;
+use ratatui::style::{Style, Stylize};
+use ratatui::text::{Line, Span};
+use serde_json::Value;
+use terminal::Size;
+
+use super::board::screen_size;
+use crate::tui::model::Model;
+use crate::tui::parts::canvas::{Canvas, row, split};
+use crate::tui::parts::field::Field;
+use crate::tui::parts::look;
+use crate::tui::parts::picker::{Entry, Picker};
+use crate::tui::view::{Context, Edited, Foreground, Hint, Input, Job, View, Wish};
+
+/// Claude Code's own aliases, which follow its newest models.
+const MODELS: [&str; 4] = ["default", "opus", "sonnet", "haiku"];
+const LABELS: u16 = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    Task,
+    Repo,
+    Name,
+    Worktree,
+    Model,
+}
+
+const PARTS: [(Part, &str); 5] = [
+    (Part::Task, "Task"),
+    (Part::Repo, "Repository"),
+    (Part::Name, "Name"),
+    (Part::Worktree, "Worktree"),
+    (Part::Model, "Model"),
+];
+
+pub struct NewSession {
+    part: usize,
+    task: Field,
+    repos: Picker<String>,
+    /// `None` while they are being looked for.
+    repos_error: Option<String>,
+    name: Field,
+    has_worktree: bool,
+    model: usize,
+    size: Size,
+    /// Enter was pressed, and then whether `fm new` has been run.
+    starting: Option<bool>,
+}
+
+struct Repos(Result<Vec<Value>, String>);
+struct Started(Option<SessionId>);
+
+impl NewSession {
+    pub fn blank() -> NewSession {
+        NewSession {
+            part: 0,
+            task: Field::new("What should Claude do? It may be left empty.").of_lines(),
+            repos: Picker::new("part of its name, or a path"),
+            repos_error: None,
+            name: Field::new("made up if empty"),
+            has_worktree: false,
+            model: 0,
+            size: Size::DEFAULT,
+            starting: None,
+        }
+    }
+
+    /// `None` is the board's own folder.
+    fn folder(&self, model: &Model) -> Option<String> {
+        let query = self.repos.query().trim().to_owned();
+        let typed = match query.strip_prefix("~/").zip(model.home.as_ref()) {
+            Some((rest, home)) => Some(home.join(rest).to_string_lossy().into_owned()),
+            None => Some(query).filter(|it| !it.is_empty()),
+        };
+        let is_path = self.repos.query().starts_with(['/', '.', '~']);
+        typed.clone().filter(|_| is_path).or(self.repos.chosen().map(|it| it.value.clone())).or(typed)
+    }
+
+    fn start(&mut self, context: &mut Context) {
+        let size = format!("--size={}x{}", self.size.cols(), self.size.rows());
+        let name = Some(self.name.text().trim().to_owned()).filter(|it| !it.is_empty());
+        let mut args = vec!["new".to_owned(), size];
+        args.extend(self.folder(context.model).map(|it| format!("--repo={it}")));
+        args.extend(
+            name.map(|it| format!("--name={it}"))
+                .into_iter()
+                .chain(self.has_worktree.then(|| "--worktree".into())),
+        );
+        let mut job = Job::new(args);
+        if !self.task.text().trim().is_empty() {
+            job = job.with_text(self.task.text());
+        }
+        job.args.extend(
+            (self.model > 0)
+                .then(|| ["--", "--model", MODELS[self.model]].map(String::from))
+                .into_iter()
+                .flatten(),
+        );
+        self.starting = Some(true);
+        context.run(job.saying("started").then(|printed| Started(printed.out.trim().parse().ok())));
+    }
+}
+
+impl View for NewSession {
+    fn title(&self) -> &str {
+        "New session"
+    }
+
+    fn open(&mut self, context: &mut Context) {
+        context.run(Job::new(["repos", "--json"]).then(|printed| Repos(printed.json())));
+    }
+
+    fn take(&mut self, digest: Box<dyn Any>, context: &mut Context) {
+        if let Some(Repos(repos)) = digest.downcast_ref() {
+            let entry = |it: &Value| {
+                let (path, note) = (
+                    it["path"].as_str()?,
+                    it["source"].as_str().filter(|it| *it != "scanned").unwrap_or_default(),
+                );
+                Some(Entry {
+                    value: path.to_owned(),
+                    label: context.model.folder(path),
+                    note: note.into(),
+                    style: Style::new(),
+                })
+            };
+            self.repos.set(repos.iter().flatten().filter_map(entry).collect(), false);
+            self.repos_error = Some(
+                repos.as_ref().err().cloned().unwrap_or("No repository matches. A path will do.".into()),
+            );
+            if self.starting == Some(false) {
+                self.start(context);
+            }
+        } else if let Some(Edited(text)) = digest.downcast_ref() {
+            self.task.set(text);
+        } else if let Some(&Started(id)) = digest.downcast_ref() {
+            self.starting = None;
+            id.into_iter().for_each(|id| context.wish(Wish::Select(id)));
+        }
+    }
+
+    fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
+        // It is seen beside the list first, unless that is too narrow to work in.
+        self.size =
+            Some(screen_size(area)).filter(|it| it.cols() >= 60 && it.rows() >= 16).unwrap_or(Size::DEFAULT);
+        let (active, is_narrow) = (PARTS[self.part].0, area.width < 60);
+        let height = |part| match part {
+            Part::Task if active == Part::Repo => 2,
+            Part::Repo if active == Part::Repo => 7,
+            Part::Task => 7,
+            _ => 1,
+        };
+        let title = if self.starting.is_some() { "Starting…" } else { "New session" };
+        let mut rest = canvas.dialog(area, title, 12 + usize::from(is_narrow));
+        for (part, label) in PARTS {
+            let (own, is_active) =
+                (split(rest, height(part) + u16::from(is_narrow && part == Part::Task)), part == active);
+            let label = Span::styled(label, if is_active { look::ACCENT.bold() } else { look::DIM });
+            canvas.line(row(own.0, 0), label.into());
+            let value = match part {
+                Part::Task | Part::Repo if is_narrow && own.0.height > 1 => split(own.0, 1).1,
+                _ => Rect { x: own.0.x + LABELS, width: own.0.width.saturating_sub(LABELS), ..own.0 },
+            };
+            let choices = |all: &[&'static str], chosen: usize| -> Line {
+                let span = |(index, it): (usize, &&'static str)| match index == chosen {
+                    true if is_active => [it.reversed(), " ".into()],
+                    true => [it.bold(), " ".into()],
+                    false => [it.dim(), " ".into()],
+                };
+                all.iter()
+                    .enumerate()
+                    .filter(|(index, _)| is_active && !is_narrow || *index == chosen)
+                    .flat_map(span)
+                    .collect()
+            };
+            match part {
+                Part::Task => self.task.draw(canvas, value, is_active),
+                Part::Name => self.name.draw(canvas, value, is_active),
+                Part::Repo if is_active => {
+                    self.repos.draw(canvas, value, self.repos_error.as_deref().unwrap_or("Looking…"))
+                }
+                Part::Repo => canvas.line(
+                    value,
+                    self.folder(canvas.model)
+                        .map_or("this folder".into(), |it| canvas.model.folder(&it))
+                        .into(),
+                ),
+                Part::Worktree => canvas.line(
+                    value,
+                    choices(&["no, in the checkout", "yes, on a new branch"], self.has_worktree.into()),
+                ),
+                Part::Model => canvas.line(value, choices(&MODELS, self.model)),
+            }
+            rest = split(own.1, u16::from(part == Part::Task)).1;
+        }
+    }
+
+    fn input(&mut self, input: &Input, context: &mut Context) -> bool {
+        let turn = |index: usize, by: usize, count: usize| (index + by) % count;
+        match (input.key(), PARTS[self.part].0) {
+            ("Escape" | "C-c", _) => context.close(),
+            _ if self.starting.is_some() => {}
+            ("Enter", Part::Repo) => self.part = 0,
+            ("Enter", _) if self.repos_error.is_none() => self.starting = Some(false),
+            ("Enter", _) => self.start(context),
+            ("C-g", _) => context.in_front(Foreground::Edit(self.task.text())),
+            ("Tab", _) | ("Down", Part::Name | Part::Worktree) => self.part = turn(self.part, 1, PARTS.len()),
+            ("BTab", _) | ("Up", Part::Name | Part::Worktree | Part::Model) => {
+                self.part = turn(self.part, PARTS.len() - 1, PARTS.len())
+            }
+            (_, Part::Task) => return self.task.input(input),
+            (_, Part::Repo) => return self.repos.input(input),
+            (_, Part::Name) => return self.name.input(input),
+            ("Space" | "Left" | "Right", Part::Worktree) => self.has_worktree = !self.has_worktree,
+            ("Space" | "Right", Part::Model) => self.model = turn(self.model, 1, MODELS.len()),
+            ("Left", Part::Model) => self.model = turn(self.model, MODELS.len() - 1, MODELS.len()),
+            _ => {}
+        }
+        true
+    }
+
+    fn footer(&self, _: &Model) -> Vec<Hint> {
+        let (enter, own): (_, &[_]) = match PARTS[self.part].0 {
+            Part::Task => ("start", &[("ctrl-j", "new line"), ("ctrl-g", "editor")]),
+            Part::Repo => ("choose", &[]),
+            Part::Name => ("start", &[]),
+            Part::Worktree | Part::Model => ("start", &[("space", "change")]),
+        };
+        Hint::keys(&[&[("enter", enter), ("tab", "next")], own, &[("esc", "cancel")]].concat())
+    }
+
+    fn is_dialog(&self) -> bool {
+        true
+    }
+}
