@@ -123,6 +123,11 @@ fn millis(time: Duration) -> f64 {
     time.as_secs_f64() * 1e3
 }
 
+fn p95(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() * 95 / 100]
+}
+
 pub fn run(args: Args) -> Result<()> {
     let tmux =
         which::which("tmux").context("the benchmark compares fm with tmux: install tmux 3.2 or later")?;

@@ -55,15 +55,14 @@ impl Terminal {
         self.read_until(marker, false)
     }
 
-    /// Reads and answers queries for that long.
-    pub fn watch(&mut self, time: Duration) -> Result<()> {
-        let end = Instant::now() + time;
+    /// Reads and answers queries for that long. Returns how many bytes came.
+    pub fn watch(&mut self, time: Duration) -> Result<usize> {
+        let (end, mut total) = (Instant::now() + time, 0);
         while let Some(left) = end.checked_duration_since(Instant::now()) {
-            if self.read(&left.try_into()?)? > 0 {
-                self.answer()?;
-            }
+            total += self.read(&left.try_into()?)?;
+            self.answer()?;
         }
-        Ok(())
+        Ok(total)
     }
 
     /// Reads until the program has gone.

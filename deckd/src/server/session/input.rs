@@ -28,6 +28,8 @@ pub struct Input {
     probing_until: Option<Instant>,
     /// When a person, or a script of theirs, last typed.
     pub typed_at: Option<Instant>,
+    /// When the program was last sent anything.
+    pub sent_at: Option<Instant>,
     pub typists: Vec<Typist>,
     pub shielded_until: Option<Instant>,
     pub held: Option<super::answer::Held>,
@@ -97,6 +99,7 @@ impl Live {
         if self.has_ended() || input.queue.len() + bytes.len() > MAX_QUEUED {
             return false;
         }
+        input.sent_at = Some(Instant::now());
         if !input.is_draining {
             bytes = &bytes[write_some(&self.pty.master, bytes).unwrap_or(bytes.len())..];
         }

@@ -56,8 +56,10 @@ impl Live {
         self.state.borrow().terminal.statuses.reports().count() > 1
     }
 
-    pub(super) fn report_status(&self, terminal: &mut Terminal) {
-        if terminal.statuses.take_change()
+    /// Returns whether there was a report.
+    pub(super) fn report_status(&self, terminal: &mut Terminal) -> bool {
+        let has_changed = terminal.statuses.take_change();
+        if has_changed
             && let Some((status, words)) = claude::status::from_reports(terminal.statuses.reports())
         {
             self.shared.tell(Event::Sign {
@@ -68,6 +70,7 @@ impl Live {
                 words,
             });
         }
+        has_changed
     }
 
     pub(super) fn look_out(&self) {

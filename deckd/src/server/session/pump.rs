@@ -11,6 +11,10 @@ use super::{Live, State};
 
 /// After this long without output the screen model catches up and the journal is written.
 const QUIET: Duration = Duration::from_millis(20);
+/// The same for a Claude Code that streams, and so paints too often for each frame to be worth a look.
+const STREAM_QUIET: Duration = Duration::from_millis(120);
+/// Output is a stream if the screen was looked at within this time, and no key or status report came in it.
+const EVENTFUL: Duration = Duration::from_millis(500);
 /// More than [`FLOOD_BYTES`] within this time is a flood, which goes to clients in larger writes.
 const FLOOD_WINDOW: Duration = Duration::from_millis(2);
 const FLOOD_BYTES: usize = 2048;
@@ -20,7 +24,7 @@ const READS_A_TURN: usize = 3;
 /// Cropped clients are repainted at most this often.
 const FRAME: Duration = Duration::from_millis(16);
 /// Claude Code's screen is read when it pauses, and at least this often.
-const LOOK: Duration = Duration::from_millis(250);
+const LOOK: Duration = Duration::from_millis(400);
 /// How long a program is left at a false size, so that it notices and repaints.
 const NUDGE: Duration = Duration::from_millis(100);
 /// A program that has exited cannot have left more than this many reads; its children might.
@@ -36,6 +40,8 @@ pub struct Timing {
     settle_at: Option<Instant>,
     unnudge_at: Option<Instant>,
     look_at: Option<Instant>,
+    looked_at: Option<Instant>,
+    reported_at: Option<Instant>,
 }
 
 impl Timing {
@@ -127,11 +133,14 @@ impl Live {
                 viewer.flush(terminal, false);
             }
         }
-        (timing.settle_at, timing.has_seen_output) = (Some(now + QUIET), true);
         if self.kind == fleet::Kind::Claude {
             timing.look_at.get_or_insert(now + LOOK);
-            self.report_status(terminal);
+            timing.reported_at = self.report_status(terminal).then_some(now).or(timing.reported_at);
         }
+        let is_recent = |at: Option<Instant>| at.is_some_and(|at| now < at + EVENTFUL);
+        let is_stream = is_recent(timing.looked_at) && !is_recent(timing.reported_at.max(input.sent_at));
+        timing.settle_at = Some(now + if is_stream { STREAM_QUIET } else { QUIET });
+        timing.has_seen_output = true;
         journal.grew(&self.shared, terminal, len);
         if !output.replies.is_empty() {
             input.add_replies(output.replies.drain(..));
@@ -173,6 +182,7 @@ impl Live {
         }
         let is_quiet = is_due(&mut timing.settle_at);
         let should_look = timing.look_at.take_if(|at| is_quiet || *at <= now).is_some();
+        timing.looked_at = should_look.then_some(now).or(timing.looked_at);
         if is_quiet {
             terminal.settle();
             journal.settle(&self.shared, terminal);

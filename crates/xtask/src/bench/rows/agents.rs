@@ -12,7 +12,7 @@ use testkit::{Size, World, claude_code, scripted};
 
 use crate::bench::host::Subject;
 use crate::bench::report::{Row, Target};
-use crate::bench::{Bench, COLS, ROWS, Sizes, millis, process};
+use crate::bench::{Bench, COLS, ROWS, Sizes, millis, p95, process};
 use crate::wait;
 
 const HOOK_TARGET: Target = Target::Below(3.0);
@@ -69,9 +69,7 @@ fn state_changes(session: &StandIn, sizes: &Sizes) -> Result<Row> {
     for _ in 0..sizes.rounds {
         let round = changes.into_iter().cycle().take(sizes.repeats * 10);
         let times = round.map(|it| change(it)?.context("a state change never reached the subscriber"));
-        let mut times = times.collect::<Result<Vec<_>>>()?;
-        times.sort_by(f64::total_cmp);
-        row.add(Subject::Fm, times[times.len() * 95 / 100]);
+        row.add(Subject::Fm, p95(times.collect::<Result<_>>()?));
     }
     follower.kill()?;
     follower.wait()?;
@@ -147,7 +145,7 @@ pub struct StandIn {
 }
 
 impl StandIn {
-    fn start(bench: &Bench) -> Result<StandIn> {
+    pub fn start(bench: &Bench) -> Result<StandIn> {
         let world = World::new(&bench.fm);
         let script = r#"while [ "$1" != --settings ]; do shift; done
             if [ -f "$2" ]; then cat "$2"; else printf %s "$2"; fi >../tmp/settings; echo ready; exec cat"#;

@@ -1,6 +1,7 @@
 //! The rows of the table, in the groups that `--only` names.
 
 mod agents;
+mod board;
 mod commands;
 mod crash;
 mod echo;
@@ -44,6 +45,8 @@ pub enum Group {
     Agents,
     /// Time to classify a request
     Tiers,
+    /// The board, on a large fleet
+    Board,
 }
 
 impl Group {
@@ -60,6 +63,7 @@ impl Group {
             Self::History => history::measure(bench),
             Self::Search => search::measure(bench),
             Self::Agents => agents::measure(bench),
+            Self::Board => board::measure(bench),
             Self::Tiers => tiers::measure(bench),
         }
     }
