@@ -1,5 +1,7 @@
 //! Output as plain lines: what scrolled off the screen, then what is still on it.
 
+use std::borrow::Cow;
+
 use vt100::Screen;
 use vt100::capture::basic_formatted_to_plain;
 
@@ -20,15 +22,21 @@ impl Terminal {
     pub fn view(&mut self) -> View {
         let (cursor, size) = (self.cursor(), self.size);
         let screen = self.grid.screen();
-        let stands_out = |row, col| {
-            screen
-                .cell(row, col)
-                .is_some_and(|cell| cell.has_contents() && !cell.dim() && !cell.contents().trim().is_empty())
+        let plain = |row: String| if let Cow::Owned(stripped) = marks::strip(&row) { stripped } else { row };
+        let start_of = |row, end| plain(screen.contents_between(row, 0, row, end));
+        let rows: Vec<String> = screen.rows(0, size.cols()).map(plain).collect();
+        let undimmed = |(row, text): (u16, &String)| {
+            let text = text.trim_end();
+            let columns = (0..if text.is_empty() { 0 } else { size.cols() }).rev();
+            let cells = columns.filter_map(|col| Some((col, screen.cell(row, col)?)));
+            let mut written =
+                cells.filter(|(_, cell)| cell.has_contents() && !cell.contents().trim().is_empty());
+            match written.next().filter(|(_, last)| last.dim()) {
+                Some(_) => start_of(row, written.find(|(_, cell)| !cell.dim()).map_or(0, |(col, _)| col + 1)),
+                None => text.to_owned(),
+            }
         };
-        let end = |row| (0..size.cols()).rfind(|&col| stands_out(row, col)).map_or(0, |col| col + 1);
-        let rows = screen.rows(0, size.cols()).map(|row| marks::strip(&row).into_owned()).collect();
-        let start_of = |row, end| marks::strip(&screen.contents_between(row, 0, row, end)).into_owned();
-        let undimmed = (0..size.rows()).map(|row| start_of(row, end(row))).collect();
+        let undimmed = (0..).zip(&rows).map(undimmed).collect();
         View { rows, undimmed, cursor, before_cursor: start_of(cursor.0, cursor.1) }
     }
 
