@@ -4,6 +4,7 @@ mod bench;
 mod demo;
 mod generate;
 mod messages;
+mod picture;
 mod races;
 mod record;
 mod soak;
@@ -22,12 +23,14 @@ use clap::Parser;
 enum Task {
     /// Measure fm beside tmux and a bare PTY, and print a Markdown table
     Bench(bench::Args),
-    /// Try fm with the real Claude Code and a scripted model; needs no account
+    /// Open the board on a throwaway fleet of real Claude Code sessions; needs no account
     Demo,
     /// Write the man pages, completions and reference pages
     Generate(generate::Args),
     /// Send messages to real Claude sessions while deckd crashes, and check that each arrives once
     Messages(messages::Args),
+    /// Draw the demo's board into docs/board.svg
+    Picture(picture::Args),
     /// Race answers from the inbox against keys, dialogs and crashes, and check that none goes astray
     Races(races::Args),
     /// Record the pinned Claude Code into fixtures/claude
@@ -43,6 +46,7 @@ fn main() -> ExitCode {
         Task::Demo => demo::run(),
         Task::Generate(args) => generate::run(args),
         Task::Messages(args) => messages::run(args),
+        Task::Picture(args) => picture::run(args),
         Task::Races(args) => races::run(args),
         Task::Record => record::run(),
         Task::Tiers(task) => tiers::run(task),

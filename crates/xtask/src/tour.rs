@@ -1,4 +1,4 @@
-//! The scripted turn that `demo` shows and `record` records: a Bash call, then a long Markdown reply.
+//! The scripted turn that `record` records: a Bash call, then a long Markdown reply.
 
 use testkit::{World, json, scripted};
 

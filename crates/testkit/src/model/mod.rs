@@ -8,7 +8,9 @@
 //!
 //! The newest script in a conversation gives one step for each reply after it. Past its end, or without one,
 //! the reply is "ok". Requests that Claude Code makes on its own account get a fixed reply and use no step.
+//! [`Model::direct`] takes the place of scripts, where a person will see the prompts.
 
+mod heard;
 mod holds;
 mod reply;
 mod script;
@@ -29,6 +31,7 @@ use tokio::sync::oneshot;
 use self::holds::Holds;
 use self::script::ToolResult;
 
+pub use heard::Heard;
 pub use script::{Call, Kind, Step, scripted};
 
 /// Dropping it stops the server.
@@ -48,8 +51,11 @@ pub struct Request {
     pub body: Value,
 }
 
+type Director = fn(&[Heard]) -> Step;
+
 #[derive(Default)]
 struct Memory {
+    director: Option<Director>,
     requests: Vec<Request>,
     /// How often each step with an `error` has been asked for, by conversation and place.
     attempts: HashMap<String, u32>,
@@ -88,6 +94,11 @@ impl Model {
         format!("http://{}", self.address)
     }
 
+    /// Has `director` choose each reply from now on, given what came before each earlier one and before this one.
+    pub fn direct(&self, director: Director) {
+        self.memory.lock().unwrap().director = Some(director);
+    }
+
     /// Sets the next prompt that Claude Code is told to suggest. By default there is none.
     pub fn suggest(&self, text: &str) {
         self.memory.lock().unwrap().suggestion = text.to_owned();
@@ -98,11 +109,15 @@ impl Model {
         self.memory.lock().unwrap().suggestion_hold = Some(name.to_owned());
     }
 
+    /// Whether a reply has come to a hold of this name.
+    pub fn has_reached(&self, name: &str) -> bool {
+        self.memory.lock().unwrap().holds.is_reached(name)
+    }
+
     /// Waits until a reply is being held under this name.
     #[track_caller]
     pub fn wait_for_hold(&self, name: &str) {
-        let holds = self.memory.lock().unwrap().holds.clone();
-        crate::wait_until(&format!("the model to hold {name:?}"), || holds.is_reached(name));
+        crate::wait_until(&format!("the model to hold {name:?}"), || self.has_reached(name));
     }
 
     /// Lets replies that are held under this name go on, now and later.
@@ -170,8 +185,13 @@ async fn answer(
             }
             Kind::Compaction => Step::saying("<summary>A scripted summary.</summary>"),
             Kind::Side if body["output_config"]["format"].is_null() => Step::default(),
+            // With no title from the model, a session goes by its prompt.
+            Kind::Side if memory.director.is_some() => Step::saying("{}"),
             Kind::Side => Step::saying(r#"{"title":"Scripted title"}"#),
-            Kind::Turn => script::next_step(&body, &mut memory.attempts),
+            Kind::Turn => match memory.director {
+                Some(director) => director(&heard::all(&body)),
+                None => script::next_step(&body, &mut memory.attempts),
+            },
         }
     };
     let holds = memory.lock().unwrap().holds.clone();

@@ -1,0 +1,99 @@
+//! The demo's world: its repositories, and a session for each scene.
+
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use testkit::{Size, World, claude_code};
+
+use super::{director, scenes};
+use crate::wait::{self, Deadline};
+use crate::workspace::{self, Profile};
+
+/// The folders under `fixtures/demo`. The board starts in the first.
+const REPOSITORIES: [&str; 3] = ["shop", "gateway", "handbook"];
+
+/// Returns once each session is where its scene leaves it. `window` is the size that the board will have.
+pub fn set(window: Size) -> Result<World> {
+    let program = workspace::build_fm(Profile::Dev)?;
+    wait::catch_signals()?;
+    eprintln!("Preparing Claude Code {} (npm fetches it the first time)", claude_code::VERSION);
+    let mut world = World::new(program).with_claude();
+    world.model().direct(director::reply);
+    furnish(&mut world)?;
+
+    let scenes = scenes::all();
+    eprintln!("Starting {} sessions in {} repositories", scenes.len(), REPOSITORIES.len());
+    let Size { rows, cols } = pane(window);
+    let size = format!("{cols}x{rows}");
+    for scene in &scenes {
+        let mut new = fm(&world, &["new", "--worktree", "--name", scene.name, "--size", &size, scene.task]);
+        output(new.current_dir(world.path("home/src").join(scene.repository)))?;
+    }
+    let deadline = Deadline::start();
+    loop {
+        let sessions: Vec<Value> = serde_json::from_slice(&output(&mut fm(&world, &["ls", "--json"]))?)?;
+        let has_arrived = |scene: &&scenes::Scene| {
+            sessions.iter().any(|it| it["name"] == scene.name && it["state"] == scene.state)
+                && (scene.state != "running" || world.model().has_reached(scene.name))
+        };
+        let Some(late) = scenes.iter().find(|scene| !has_arrived(scene)) else { break };
+        deadline
+            .check(&format!("{} to be {}", late.name, late.state))
+            .with_context(|| format!("its screen:\n{}", world.run(&["screen", late.name]).stdout))?;
+        wait::sleep(Duration::from_millis(200))?;
+    }
+    scenes.iter().for_each(|scene| world.model().release(scene.name));
+    Ok(world)
+}
+
+/// `fm ARGS`, in the first repository.
+pub fn fm(world: &World, args: &[&str]) -> Command {
+    let mut command = world.fm(args);
+    command.current_dir(world.path("home/src").join(REPOSITORIES[0]));
+    command
+}
+
+/// A size that fits beside the list, since watching a session does not resize it.
+fn pane(window: Size) -> Size {
+    Size { rows: window.rows.saturating_sub(3).max(20), cols: (window.cols / 5 * 3).max(44) - 1 }
+}
+
+fn furnish(world: &mut World) -> Result<()> {
+    // Under the home folder, paths are shown with `~`.
+    world.set_env("FM_HOME", world.path("home/.fm"));
+    world.write("home/.npmrc", "update-notifier=false\n");
+    world.write("home/.gitconfig", "[user]\nname = Demo\nemail = demo@example.com\n");
+    let sources = workspace::root().join("fixtures/demo");
+    output(world.command("cp").arg("-R").arg(sources).arg(world.path("home/src")))?;
+
+    let mut state: Value = serde_json::from_str(&world.read("home/.claude.json"))?;
+    for name in REPOSITORIES {
+        let folder = world.path("home/src").join(name);
+        for args in [&["init", "--initial-branch=main"][..], &["add", "."], &["commit", "--message=Start"]] {
+            output(world.command("git").args(args).current_dir(&folder))?;
+        }
+        state["projects"][folder.to_string_lossy().as_ref()] = json!({"hasTrustDialogAccepted": true});
+    }
+    world.write("home/.claude.json", state.to_string());
+    let mut settings: Value = serde_json::from_str(&world.read("home/.claude/settings.json"))?;
+    settings["permissions"]["allow"] = json!(["Edit(./**)"]);
+    // Auto mode needs a real model to judge each action.
+    settings["permissions"]["disableAutoMode"] = json!("disable");
+    world.write("home/.claude/settings.json", settings.to_string());
+
+    // What `fm doctor` would advise: the hooks, in the world's own home, and no popups, as it has no desktop.
+    output(&mut fm(world, &["init"]))?;
+    output(&mut fm(world, &["config", "set", "notify.popup", "false"]))?;
+    Ok(())
+}
+
+/// Unlike the world's own helpers this does not panic, since Ctrl-C reaches the command too.
+fn output(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.stdin(Stdio::null()).output()?;
+    wait::check_signals()?;
+    let (program, args) = (command.get_program().display(), Vec::from_iter(command.get_args()));
+    ensure!(output.status.success(), "{program} {args:?}: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(output.stdout)
+}
