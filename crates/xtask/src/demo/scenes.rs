@@ -28,10 +28,14 @@ pub fn improvised(task: &str) -> Scene {
     let plan = format!(
         "# Plan\n\n{task}\n\n- [ ] Write a failing test\n- [ ] Make it pass\n- [ ] Update the README\n"
     );
+    // Sessions may share a checkout, and Claude Code does not write over a file that it has not read.
+    let words = task.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+    let words = words.take(6).map(|word| format!("-{word:.20}").to_lowercase());
+    let file = format!("plan{}.md", String::from_iter(words));
     let steps = vec![
         Step { delay: 1.5, ..bash("I will look at the repository first.", "git ls-files", "List the files") },
-        Step { delay: 2.0, ..write("It is small. I will write down a plan.", "PLAN.md", &plan) },
-        say("The plan is in `PLAN.md`. A real model would carry it out now; this one is scripted."),
+        Step { delay: 2.0, ..write("It is small. I will write down a plan.", &file, &plan) },
+        say(&format!("The plan is in `{file}`. A real model would carry it out now; this one is scripted.")),
     ];
     Scene { name: "", repository: "", task: "", state: "done", effort: 4, steps, if_refused: STOPPED }
 }
