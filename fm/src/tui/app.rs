@@ -252,8 +252,9 @@ impl App {
         let (lowest, whole) = (self.lowest_shown(), buffer.area);
         let mut canvas = Canvas::new(buffer, &self.model);
         let area = self.chrome.draw_top(&mut canvas, whole, self.views[lowest].1.title());
-        for (_, view) in &mut self.views[lowest..] {
-            canvas.frame.cursor = None;
+        let top = self.top().0;
+        for (owner, view) in &mut self.views[lowest..] {
+            (canvas.frame.cursor, canvas.is_covered) = (None, *owner != top);
             view.draw(&mut canvas, area);
         }
         // After the views, as what they offer depends on what they have shown.

@@ -159,8 +159,10 @@ impl Chrome {
         if let Reach::Lost(_, since) = &model.reach {
             canvas.wake_at(*since + BLINK);
         }
-        let top = 1 + u16::from(self.banner(model).is_some());
-        if let Some((words, style, action)) = self.banner(model) {
+        // The settings show their mistakes whole.
+        let banner = self.banner(model).filter(|it| title != "Settings" || it.2 != Some(Action::Doctor));
+        let top = 1 + u16::from(banner.is_some());
+        if let Some((words, style, action)) = banner {
             let label = |action| if action == Action::Doctor { "fixes " } else { "details " };
             let key =
                 action.map(|action| keys::hint(keys::of(model, action), label(action))).unwrap_or_default();

@@ -97,7 +97,7 @@ fn allow_safe(context: &mut Context) {
         .iter()
         .map(|it| {
             format!(
-                "{}  {}  {}\n",
+                "{}  {}\n  {}\n",
                 one_line(&it.name),
                 it.request.tool().unwrap_or_default(),
                 whole(&it.request)

@@ -1,23 +1,30 @@
 //! Drawing one frame.
 
+use fleet::actions::Action;
 use jiff::{SignedDuration, Timestamp};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::Line;
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
+use unicode_width::UnicodeWidthStr;
 
-use super::text::wrap;
+use super::text::{plain, wrap};
+use super::{keys, look};
 use crate::tui::app::Frame;
 use crate::tui::model::Model;
 
 /// From this width on there are two columns.
 pub const WIDE: u16 = 80;
+/// The widest that a dialog is.
+const DIALOG: u16 = 76;
 
 pub struct Canvas<'a> {
     pub buffer: &'a mut Buffer,
     pub model: &'a Model,
     pub frame: Frame,
+    /// A dialog will be drawn over what is being drawn.
+    pub is_covered: bool,
 }
 
 /// Empty if the area has no such row.
@@ -37,7 +44,7 @@ pub fn inset(area: Rect) -> Rect {
 
 impl<'a> Canvas<'a> {
     pub fn new(buffer: &'a mut Buffer, model: &'a Model) -> Canvas<'a> {
-        Canvas { buffer, model, frame: Frame::default() }
+        Canvas { buffer, model, frame: Frame::default(), is_covered: false }
     }
 
     pub fn wake_at(&mut self, at: Timestamp) {
@@ -90,6 +97,7 @@ impl<'a> Canvas<'a> {
         for words in [&mut left, &mut right].into_iter().filter(|it| it.width() > 0) {
             words.spans.insert(0, " ".into());
             words.push_span(" ");
+            words.style = Style::new().not_dim().patch(words.style);
         }
         // The left says what this is, so it comes first here.
         let has_room = left.width().min(24) + right.width() + 3 <= area.width.into();
@@ -121,18 +129,37 @@ impl<'a> Canvas<'a> {
         }
     }
 
+    /// For a view with nothing in it: what it is for, and a key that leads on.
+    pub fn empty(&mut self, area: Rect, title: &str, words: &str, (action, label): (Action, &str)) {
+        let key = keys::hint(keys::of(self.model, action), label);
+        self.note(area, vec![title.bold().into(), words.into(), Line::default(), key.into()]);
+    }
+
+    /// For a view whose command has failed.
+    pub fn failure(&mut self, area: Rect, why: &str) {
+        let back = keys::hint(keys::of(self.model, Action::Back), "goes back");
+        let title = Line::styled("This cannot be shown", look::BAD.bold());
+        self.note(area, [vec![title], plain(why, Style::new()), vec![Line::default(), back.into()]].concat());
+    }
+
     /// The width inside a dialog over this area.
     pub fn dialog_width(area: Rect) -> u16 {
-        area.width.min(80).saturating_sub(4)
+        area.width.min(DIALOG).saturating_sub(4)
     }
 
     /// Draws a box with this many rows inside, if there is room, and returns those.
     pub fn dialog(&mut self, area: Rect, title: &str, rows: usize) -> Rect {
-        let (width, height) = (area.width.min(80), (rows + 2).min(area.height.into()) as u16);
+        let (width, height) = (area.width.min(DIALOG), (rows + 2).min(area.height.into()) as u16);
         let outer =
             Rect::new(area.x + (area.width - width) / 2, area.y + (area.height - height) / 3, width, height);
         self.buffer.set_style(area, Style::new().dim());
-        self.clear(outer);
+        let around = outer.outer(Margin::new(2, 0)).intersection(area);
+        self.clear(around);
+        // Half of a wide character cannot stay.
+        for y in around.top()..around.bottom() {
+            let before = around.x.checked_sub(1).and_then(|x| self.buffer.cell_mut((x, y)));
+            before.filter(|cell| cell.symbol().width() > 1).into_iter().for_each(|cell| cell.reset());
+        }
         Block::bordered().border_type(BorderType::Rounded).render(outer, self.buffer);
         self.line(row(outer, 0).inner(Margin::new(1, 0)), format!(" {title} ").bold().into());
         outer.inner(Margin::new(2, 1))

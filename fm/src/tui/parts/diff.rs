@@ -66,6 +66,10 @@ pub fn parse(diff: &str) -> Vec<File> {
             Some(b'+') => (Kind::Added, new, &line[1..]),
             Some(b'-') => (Kind::Removed, old, &line[1..]),
             Some(b' ') => (Kind::Same, new, &line[1..]),
+            _ if line.starts_with("Binary files ") => (Kind::Note, 0, "It is binary, so it is not shown."),
+            _ if line.starts_with("Files ") => {
+                (Kind::Note, 0, "It is too large to show, unreadable, or one of too many.")
+            }
             _ => (Kind::Note, 0, &*line),
         };
         old += usize::from(matches!(kind, Kind::Same | Kind::Removed));

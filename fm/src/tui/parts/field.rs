@@ -8,7 +8,7 @@ use ratatui::widgets::Widget;
 use ratatui_textarea::{CursorMove, Key, TextArea, WrapMode};
 
 use super::canvas::Canvas;
-use crate::tui::view::Input;
+use crate::tui::view::{Hint, Input};
 
 pub struct Field {
     area: TextArea<'static>,
@@ -95,7 +95,9 @@ impl Field {
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, is_active: bool) {
         self.area.set_cursor_style(if is_active { Style::new().reversed() } else { Style::new() });
         let area = area.intersection(canvas.buffer.area);
-        if !area.is_empty() {
+        if !is_active && self.area.is_empty() {
+            canvas.line(super::canvas::row(area, 0), self.area.placeholder_text().dim().into());
+        } else if !area.is_empty() {
             (&self.area).render(area, canvas.buffer);
         }
     }
@@ -109,8 +111,21 @@ pub struct Filter {
 }
 
 impl Filter {
+    pub fn always_open() -> Filter {
+        Filter { field: Field::new("type to search"), is_open: true }
+    }
+
+    /// For the footer, while it is open.
+    pub fn hints() -> Vec<Hint> {
+        Hint::keys(&[("enter", "keep the filter"), ("esc", "clear it")])
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.field.area.is_empty()
+    }
+
     pub fn is_set(&self) -> bool {
-        self.is_open || !self.field.area.is_empty()
+        self.is_open || !self.is_blank()
     }
 
     pub fn clear(&mut self) {

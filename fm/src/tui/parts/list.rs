@@ -6,8 +6,8 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::Line;
 
-use super::canvas::{Canvas, row};
-use super::scroll::moved;
+use super::canvas::{Canvas, inset, row, split};
+use super::scroll::{more, moved};
 use crate::tui::view::Input;
 
 pub struct Item<K> {
@@ -85,6 +85,8 @@ impl<K: Clone + PartialEq> List<K> {
 
     /// `draw` is called for each item in view, with its area less a margin for the pointer.
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, mut draw: impl FnMut(&mut Canvas, Rect, &K)) {
+        let is_long = area.height > 4 && self.height() > area.height.into();
+        let (area, foot) = split(area, area.height - u16::from(is_long));
         // The first item from which the one at `end` is still in view.
         let first_for = |end: usize| {
             let mut rows = 0;
@@ -106,7 +108,10 @@ impl<K: Clone + PartialEq> List<K> {
         self.places.clear();
         let mut y = 0;
         for (index, item) in self.items.iter().enumerate().skip(self.top) {
-            if self.is_headed(index) {
+            if self.is_headed(index) && area.height > 1 {
+                if y + 1 >= area.height {
+                    break;
+                }
                 let count = self.items[index..].iter().take_while(|it| it.heading == item.heading).count();
                 canvas.rule(
                     row(area, y),
@@ -122,10 +127,14 @@ impl<K: Clone + PartialEq> List<K> {
             draw(canvas, Rect { x: place.x + 1, width: place.width.saturating_sub(2), ..place }, &item.key);
             if index == self.selected {
                 canvas.line(Rect { width: 1, ..row(place, 0) }, "▸".into());
-                canvas.buffer.set_style(row(place, 0), Style::reset().reversed().bold());
+                if !canvas.is_covered {
+                    canvas.buffer.set_style(row(place, 0), Style::new().not_dim().reversed().bold());
+                }
             }
             self.places.push((place, index));
             y += item.height;
         }
+        let below = self.items.len() - self.top - self.places.len();
+        canvas.sides(inset(foot), Line::default(), more(self.top, below).dim());
     }
 }

@@ -13,6 +13,7 @@ pub const GOOD: Style = Style::new().green();
 pub const WARN: Style = Style::new().yellow();
 pub const BAD: Style = Style::new().red();
 pub const ACCENT: Style = Style::new().cyan();
+pub const KEY: Style = Style::new().cyan().bold();
 pub const ASK: Style = Style::new().magenta();
 
 /// A sign, a word and their style.

@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::look;
-use super::text::Lines;
+use super::text::{HANG, Lines};
 
 #[derive(Default)]
 struct Page {
@@ -78,6 +78,7 @@ impl Page {
                     number.map_or(format!("{indent}- "), |it| format!("{indent}{it}. ")),
                     look::DIM,
                 ));
+                self.line.push(HANG);
             }
             Tag::Link { dest_url, title, .. } | Tag::Image { dest_url, title, .. } => {
                 style = style.underlined();

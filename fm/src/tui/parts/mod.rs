@@ -13,3 +13,4 @@ pub mod request;
 pub mod scroll;
 pub mod syntax;
 pub mod text;
+pub mod wording;

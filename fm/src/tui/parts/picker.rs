@@ -6,6 +6,7 @@ use nucleo_matcher::{Config, Matcher, Utf32Str};
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
 
 use super::canvas::{Canvas, split};
 use super::field::Field;
@@ -93,7 +94,12 @@ impl<T> Picker<T> {
         }
         self.list.draw(canvas, rest, |canvas, area, &index| {
             let Entry { label, note, style, .. } = &self.entries[index];
-            let note = fleet::text::shorten(note, usize::from(area.width) / 2);
+            // A long note does not push the label aside.
+            let note = if note.width() <= 10 || label.width() + note.width() + 3 <= area.width.into() {
+                &**note
+            } else {
+                ""
+            };
             canvas.sides(area, Line::from(vec![" ".into(), Span::styled(label, *style)]), note.dim().into());
         });
     }

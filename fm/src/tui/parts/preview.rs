@@ -26,6 +26,8 @@ pub enum Fit {
     Close,
     /// So does an input box at the bottom, with what is under it.
     Tail,
+    /// So does a dialog, as that is shown beside it.
+    Lead,
 }
 
 /// Returns the rows of the session's that are shown, from the top of `area`.
@@ -75,7 +77,15 @@ fn fit(picture: &Picture, height: usize, how: Fit) -> Vec<usize> {
     };
     let input_box =
         (0..picture.rows.len()).rfind(|&index| starts_with(index, "───") && starts_with(index + 1, "❯"));
-    let end = input_box.filter(|_| how == Fit::Tail).unwrap_or(end.map_or(0, |end| end + 1));
+    let last_words = (0..picture.rows.len()).rfind(|&index| starts_with(index, "●")).unwrap_or(0);
+    let dialog = (last_words..picture.rows.len())
+        .find(|&index| starts_with(index, "───") || starts_with(index, "▔▔▔"));
+    let cut = match how {
+        Fit::Tail => input_box,
+        Fit::Lead => dialog,
+        Fit::Exact | Fit::Close => None,
+    };
+    let end = cut.unwrap_or(end.map_or(0, |end| end + 1));
     let mut rows: Vec<usize> = (0..end).collect();
     let mut excess = if how == Fit::Exact { 0 } else { rows.len().saturating_sub(height) };
     rows.retain(|&index| {

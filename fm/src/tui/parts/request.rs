@@ -3,18 +3,19 @@
 use std::any::Any;
 
 use fleet::actions::Action;
-use fleet::request::{Content, Format, Kind, Request, RequestId};
+use fleet::request::{Content, Kind, Request, RequestId};
 use fleet::text::one_line;
 use fleet::tier::{Tier, Verdict};
 use jiff::{SignedDuration, Timestamp};
 use ratatui::layout::Rect;
-use ratatui::style::{Style, Stylize};
+use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 
 use super::canvas::{Canvas, inset, row, split};
 use super::scroll::Scroll;
-use super::text::{Lines, plain, wrap};
-use super::{diff, keys, look, markdown};
+use super::text::{HANG, Lines, plain, wrap};
+use super::wording::{head, lines, options};
+use super::{keys, look};
 use crate::tui::model::Model;
 use crate::tui::view::{Context, Hint, Input, Job, Offer};
 use crate::tui::views::dialog::{Confirm, Prompt};
@@ -22,8 +23,6 @@ use crate::tui::views::form::Form;
 
 /// A key that comes sooner after a request appeared or moved was meant for what was there before.
 const GUARD: SignedDuration = SignedDuration::from_millis(400);
-/// Words are marked in this many rows of a diff, as that is done while the person waits.
-const MARKED_ROWS: usize = 200;
 
 #[derive(Default)]
 pub struct RequestPane {
@@ -197,6 +196,10 @@ impl RequestPane {
         };
         match (self.offer(action, context.model), &request.content.kind) {
             (Offer::Not(why), _) => context.warn(why),
+            // Its options are not listed.
+            _ if request.verdict.tier == Tier::Destructive => {
+                context.warn("this is Destructive, so no digit answers it")
+            }
             _ if !self.is_ready(context) => {}
             (_, Kind::Question(all)) if all.len() > 1 || all[0].multi_select => {
                 context.open(Form::new(request.id, all.clone(), Some(index)))
@@ -238,7 +241,7 @@ impl RequestPane {
         let (model, width) = (canvas.model, area.width.saturating_sub(2));
         let Some((held, request)) = self.request(model) else { return area };
         let wrapped = |lines: Lines| lines.iter().flat_map(|line| wrap(line, width)).collect::<Lines>();
-        let (mut head, mut foot) = (wrapped(head(request)), wrapped(self.foot(held, request, model)));
+        let (mut head, mut foot) = (wrapped(head(request)), wrapped(self.foot(held, request, model, width)));
         let Some(held) = &mut self.held else { return area };
         // The content comes before all that is said about it.
         let (body_rows, max_rows) = (held.body.height(width), usize::from(max_rows.min(area.height)));
@@ -251,43 +254,68 @@ impl RequestPane {
         held.body.draw(canvas, middle);
         (0..).zip(head).for_each(|(index, line)| canvas.line(row(top, index), line));
         (0..).zip(foot).for_each(|(index, line)| canvas.line(row(bottom, index), line));
-        canvas.sides(row(bottom, 0), Line::default(), held.body.more().patch_style(look::WARN));
-        if held.drawn.is_none_or(|(old, _)| old.as_position() != own.as_position()) {
+        let mut more = held.body.more();
+        more.extend(
+            (!held.body.is_at_end()).then(|| format!(" ({})", keys::of(model, Action::PageDown)).into()),
+        );
+        canvas.sides(row(bottom, 0), Line::default(), more.patch_style(look::WARN));
+        if middle.is_empty() || canvas.is_covered && held.drawn.is_none() {
+            held.drawn = None;
+        } else if held.drawn.is_none_or(|(old, _)| old.as_position() != own.as_position()) {
             held.drawn = Some((own, model.now));
         }
         rest
     }
 
-    /// Its first row is left for how much more there is.
-    fn foot(&self, held: &Held, request: &Request, model: &Model) -> Lines {
-        let mut lines = vec![Line::default()];
-        if !matches!(request.content.kind, Kind::Question(_) | Kind::Dialog { is_known: false })
-            && held.verdict.tier != Tier::Destructive
-        {
-            let numbered = (1..)
-                .zip(options(request))
-                .map(|(number, label)| keys::hint(number.to_string(), &one_line(label)));
-            lines.extend(numbered.map(Line::from));
+    /// Its first row is left for how much more there is, and its last has the keys.
+    fn foot(&self, held: &Held, request: &Request, model: &Model, width: u16) -> Lines {
+        let (mut lines, kind) = (vec![Line::default()], &request.content.kind);
+        let is_destructive = held.verdict.tier == Tier::Destructive;
+        let miss = request.miss.iter().map(|why| format!("Your answer did not reach it: {}", one_line(why)));
+        lines.extend(miss.map(|it| Line::styled(it, look::BAD)));
+        if !matches!(kind, Kind::Question(_) | Kind::Dialog { is_known: false }) && !is_destructive {
+            // A plain yes and no have keys of their own.
+            let others = (1..).zip(options(request)).filter(|(_, label)| !matches!(*label, "Yes" | "No"));
+            lines.extend(others.map(|(number, label)| {
+                Line::from(vec![Span::styled(format!("{number} "), look::KEY), HANG, one_line(label).into()])
+            }));
         }
-        lines.extend(
-            request.miss.iter().map(|why| {
-                Line::styled(format!("Your answer did not reach it: {}", one_line(why)), look::BAD)
-            }),
-        );
-        let (confirm, allow) = (keys::of(model, Action::Confirm), keys::of(model, Action::Allow));
-        lines.extend(match held.verdict.tier {
-            _ if held.is_sending => Some("Sending…".dim().into()),
-            _ if request.content.kind == (Kind::Dialog { is_known: false }) => {
-                Some("Answer it in its terminal.".into())
+        let key = |action, label: &str| {
+            let key = Some(keys::of(model, action)).filter(|it| !it.is_empty());
+            key.map(|key| Line::from(vec![Span::styled(key, look::KEY), format!(" {label}").into()]))
+        };
+        let (deny, reply) = (key(Action::Deny, "deny"), key(Action::Reply, "reply"));
+        let keys = match kind {
+            _ if held.is_sending => vec![Some("Sending…".dim().into())],
+            _ if !model.is_live() => vec![Some("It can be answered once deckd is back.".dim().into())],
+            Kind::Dialog { is_known: false } => vec![key(Action::Open, "answer it in its terminal")],
+            Kind::Question(all) => {
+                let digits = Span::styled(format!("1-{}", options(request).len().clamp(1, 9)), look::KEY);
+                let words = if all.len() > 1 { "fill in the form" } else { "your own words" };
+                vec![Some(vec![digits, " pick".into()].into()), key(Action::Reply, words), deny]
             }
-            Tier::Destructive if held.is_confirmed => {
-                Some(Line::styled(format!("[x] Confirmed. Press {allow} to allow it."), look::BAD.bold()))
+            Kind::Dialog { .. } | Kind::Rule { .. } => vec![key(Action::Allow, "allow"), deny],
+            _ if is_destructive && held.is_confirmed => {
+                let state = Line::from(Span::styled("Confirmed.", look::BAD.bold()));
+                vec![Some(state), key(Action::Allow, "allow"), deny, reply]
             }
-            Tier::Destructive => {
-                Some(Line::from(format!("[ ] To allow this, confirm with {confirm}, then press {allow}.")))
+            _ if is_destructive => {
+                let steps = key(Action::Confirm, if width < 44 { "then " } else { "confirm, then " })
+                    .zip(key(Action::Allow, "allow"));
+                vec![steps.map(|(first, second)| [first.spans, second.spans].concat().into()), deny, reply]
             }
-            _ => None,
-        });
+            _ => vec![key(Action::Allow, "allow"), deny, reply],
+        };
+        // No key is parted from its label.
+        let mut last = Line::default();
+        for key in keys.into_iter().flatten() {
+            if last.width() > 0 && last.width() + 2 + key.width() > width.into() {
+                lines.push(std::mem::take(&mut last));
+            }
+            last.extend((last.width() > 0).then(|| "  ".into()));
+            last.extend(key.spans.into_iter().map(|it| Span::styled(it.content, key.style.patch(it.style))));
+        }
+        lines.push(last);
         lines
     }
 }
@@ -298,61 +326,4 @@ impl Held {
         self.is_sending = true;
         context.run(job.then(move |_| Sent(id)));
     }
-}
-
-fn options(request: &Request) -> Vec<&str> {
-    match &request.content.kind {
-        Kind::Question(all) => all.iter().take(1).flat_map(|it| &it.options).map(|it| &*it.label).collect(),
-        _ => request.options.iter().map(String::as_str).collect(),
-    }
-}
-
-fn head(request: &Request) -> Lines {
-    let is_subagents = request.call.as_ref().is_some_and(|it| !it.agent.is_empty());
-    let mut line = Line::from(look::badge(request).bold());
-    if request.content.kind == Kind::Permission {
-        line.extend([
-            format!("  {}", one_line(request.tool().unwrap_or_default())).bold(),
-            format!("  {}", one_line(&request.verdict.why)).into(),
-        ]);
-    }
-    line.extend(is_subagents.then(|| "  (a subagent asks)".dim()));
-    vec![line]
-}
-
-fn lines(content: &Content) -> Lines {
-    let mut lines = match (&content.kind, content.format) {
-        (Kind::Question(all), _) => {
-            let question = |(index, it): (usize, &fleet::request::Question)| {
-                let options = (1..).zip(&it.options).map(move |(number, it)| {
-                    let key = if index == 0 { format!("  {number} ").bold() } else { "  - ".dim() };
-                    Line::from(vec![
-                        key,
-                        one_line(&it.label).into(),
-                        format!("  {}", one_line(&it.description)).dim(),
-                    ])
-                });
-                plain(&it.question, Style::new().bold()).into_iter().chain(options).collect::<Lines>()
-            };
-            all.iter().enumerate().flat_map(question).collect()
-        }
-        (_, Format::Markdown) => markdown::render(&content.body),
-        (_, Format::Command) => plain(&content.body, Style::new().bold()),
-        (_, Format::Text) => plain(&content.body, Style::new()),
-        (_, Format::Diff) => {
-            let files = diff::parse(&content.body).into_iter().flat_map(|mut file| {
-                file.mark_words(MARKED_ROWS);
-                let rows =
-                    file.rows.iter().map(|row| Line::from([vec![row.sign()], row.line().spans].concat()));
-                [Line::from(file.path.clone().bold())].into_iter().chain(rows).collect::<Lines>()
-            });
-            files.collect()
-        }
-    };
-    for note in content.notes.iter().flat_map(|note| plain(note, look::DIM)) {
-        lines.push(Line::from(
-            [vec![Span::styled("The agent adds ", look::DIM.italic())], note.spans].concat(),
-        ));
-    }
-    lines
 }

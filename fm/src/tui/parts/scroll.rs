@@ -88,7 +88,7 @@ impl Scroll {
         self.height(area.width);
         self.area = area;
         self.top = self.top.min(self.last_top());
-        self.has_shown_end |= self.top == self.last_top() && !area.is_empty();
+        self.has_shown_end |= self.top == self.last_top() && !area.is_empty() && !canvas.is_covered;
         for (index, line) in (0..area.height).zip(&self.rows[self.top..]) {
             canvas.line(row(area, index), line.clone());
         }
@@ -96,9 +96,13 @@ impl Scroll {
 
     /// How much is out of view, as it was last drawn.
     pub fn more(&self) -> Line<'static> {
-        let counts = [("↑", self.top), ("↓", self.last_top().saturating_sub(self.top))];
-        let words: Vec<String> =
-            counts.iter().filter(|it| it.1 > 0).map(|(arrow, count)| format!("{arrow} {count}")).collect();
-        Line::from(if words.is_empty() { String::new() } else { format!("{} more", words.join(" ")) })
+        more(self.top, self.last_top().saturating_sub(self.top))
     }
+}
+
+pub fn more(above: usize, below: usize) -> Line<'static> {
+    let counts = [("↑", above), ("↓", below)];
+    let words: Vec<String> =
+        counts.iter().filter(|it| it.1 > 0).map(|(arrow, count)| format!("{arrow} {count}")).collect();
+    Line::from(if words.is_empty() { String::new() } else { format!("{} more", words.join(" ")) })
 }

@@ -1,1 +1,9 @@
+//! The board with no terminal and no deckd: [`rig`] drives it, and [`fleet`] is what it is shown.
 
+mod answering;
+mod fleet;
+mod moving;
+mod output;
+mod random;
+mod rig;
+mod scenes;

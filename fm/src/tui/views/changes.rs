@@ -19,9 +19,9 @@ use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, WIDE, row, split};
 use crate::tui::parts::diff::{self, File, Kind, Row};
 use crate::tui::parts::list::{Item, List};
+use crate::tui::parts::look;
 use crate::tui::parts::scroll::{MOVES, moved};
 use crate::tui::parts::text::{Lines, plain, wrap};
-use crate::tui::parts::{keys, look};
 use crate::tui::view::{Context, Hint, Input, Job, Offer, Printed, View};
 
 /// How much of a hunk a comment quotes, and of one line is shown.
@@ -152,10 +152,10 @@ impl Changes {
                 let has_number = part == 0 && !matches!(it.kind, Kind::Hunk | Kind::Note);
                 let number = format!(
                     "{}{:>5}",
-                    if index == cursor { "▸" } else { " " },
+                    if index == cursor && part == 0 { "▸" } else { " " },
                     if has_number { it.number.to_string() } else { String::new() }
                 );
-                let number = if index == cursor { number.reversed() } else { number.dim() };
+                let number = if index == cursor && part == 0 { number.reversed() } else { number.dim() };
                 canvas.line(
                     row(area, y),
                     Line::from([vec![number, " ".into(), it.sign()], line.spans].concat()),
@@ -240,14 +240,10 @@ impl View for Changes {
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
         let files = match &self.diff {
             None => return canvas.note(area, plain("Reading the changes…", look::DIM)),
-            Some(Err(why)) => return canvas.note(area, plain(why, look::BAD)),
+            Some(Err(why)) => return canvas.failure(area, why),
             Some(Ok(diff)) if diff.files.is_empty() => {
                 let words = "What this session edits or commits shows here, until you mark it reviewed.";
-                let back = Line::from(keys::hint(keys::of(canvas.model, Action::Back), "goes back"));
-                return canvas.note(
-                    area,
-                    vec!["No changes to review".bold().into(), words.into(), Line::default(), back],
-                );
+                return canvas.empty(area, "No changes to review", words, (Action::Back, "goes back"));
             }
             Some(Ok(diff)) => &diff.files,
         };

@@ -15,9 +15,9 @@ use serde_json::Value;
 use crate::table::dollars;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, inset, row, split};
+use crate::tui::parts::look;
 use crate::tui::parts::scroll::{MOVES, Scroll};
-use crate::tui::parts::text::{Lines, plain};
-use crate::tui::parts::{keys, look};
+use crate::tui::parts::text::{HANG, Lines, plain};
 use crate::tui::view::{Context, Hint, Input, Job, Offer, View};
 
 const BAR: u16 = 5;
@@ -46,7 +46,11 @@ impl Cost {
         let mut rows = self.rows(group).to_vec();
         rows.sort_by(|a, b| b.1.unwrap_or(-1.0).total_cmp(&a.1.unwrap_or(-1.0)));
         let line = |(label, usd): Sum| {
-            Line::from(vec![format!("{:>9}  ", usd.map_or("unknown".into(), dollars)).bold(), label.into()])
+            Line::from(vec![
+                format!("{:>9}  ", usd.map_or("unknown".into(), dollars)).bold(),
+                HANG,
+                label.into(),
+            ])
         };
         [Line::default(), Line::styled(heading, look::ACCENT.bold())]
             .into_iter()
@@ -84,13 +88,14 @@ impl View for Cost {
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
         match &self.sums[0] {
             None => return canvas.note(area, plain("Adding up…", look::DIM)),
-            Some(Err(why)) => return canvas.note(area, plain(why, look::BAD)),
+            Some(Err(why)) => return canvas.failure(area, why),
             Some(Ok(days)) if days.is_empty() => {
                 let words = "Claude Code's own figures show here, by day, project and session.";
-                let new = Line::from(keys::hint(keys::of(canvas.model, Action::New), "starts a session"));
-                return canvas.note(
+                return canvas.empty(
                     area,
-                    vec!["Nothing has been spent".bold().into(), words.into(), Line::default(), new],
+                    "Nothing has been spent",
+                    words,
+                    (Action::New, "starts a session"),
                 );
             }
             Some(Ok(_)) => {}

@@ -139,13 +139,13 @@ impl View for Form {
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
         let (width, count) = (Canvas::dialog_width(area), self.pages.len());
         let review = || {
-            let line = |it: &Page| {
-                Line::from(vec![
-                    format!("{}  ", one_line(&it.question.question)).dim(),
-                    one_line(&it.answer()).bold(),
-                ])
+            let lines = |it: &Page| -> [Line; 2] {
+                [
+                    one_line(&it.question.question).dim().into(),
+                    format!("  {}", one_line(&it.answer())).bold().into(),
+                ]
             };
-            (self.pages.iter().flat_map(|it| wrap(&line(it), width)).collect(), 0)
+            (self.pages.iter().flat_map(lines).flat_map(|it| wrap(&it, width)).collect(), 0)
         };
         let (lines, cursor): (Lines, usize) =
             self.pages.get(self.page).map_or_else(review, |page| page.lines(width));

@@ -6,14 +6,14 @@ use fleet::text::one_line;
 use fleet::{Kind, SessionId};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::{Style, Stylize};
-use ratatui::text::{Line, Span};
+use ratatui::text::Span;
 
 use super::board::rows;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, row, split};
 use crate::tui::parts::field::Filter;
 use crate::tui::parts::scroll::MOVES;
-use crate::tui::parts::{keys, look, preview};
+use crate::tui::parts::{look, preview};
 use crate::tui::view::{Context, Hint, Input, Offer, View};
 
 /// The least that a tile is worth showing in.
@@ -56,18 +56,11 @@ impl View for Grid {
         let (area, model, count) = (self.filter.draw(canvas, area), canvas.model, self.sessions.len());
         self.tiles.clear();
         if count == 0 {
-            let (title, words) =
-                ("No session is running", "The grid shows the live screens of all that are.");
-            let new = Line::from(keys::hint(keys::of(model, Action::New), "starts one"));
-            return canvas.note(
-                area,
-                vec![
-                    if self.filter.is_set() { "No session matches" } else { title }.bold().into(),
-                    words.into(),
-                    Line::default(),
-                    new,
-                ],
-            );
+            let (title, key) = match self.filter.is_set() {
+                true => ("No session matches", (Action::Back, "clears the filter")),
+                false => ("No session is running", (Action::New, "starts one")),
+            };
+            return canvas.empty(area, title, "The grid shows the live screens of running sessions.", key);
         }
         let most_rows = usize::from((area.height / TILE.1).max(1));
         let most_columns = usize::from((area.width / TILE.0).max(1));
@@ -146,6 +139,9 @@ impl View for Grid {
     }
 
     fn footer(&self, _: &Model) -> Vec<Hint> {
+        if self.filter.is_open {
+            return Filter::hints();
+        }
         let actions = [
             Action::Open,
             Action::Focus,

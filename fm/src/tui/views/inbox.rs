@@ -9,14 +9,13 @@ use fleet::text::one_line;
 use fleet::tier::Tier;
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
-use ratatui::text::Line;
 
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, WIDE, row, split};
 use crate::tui::parts::list::{Item, List};
 use crate::tui::parts::request::RequestPane;
 use crate::tui::parts::scroll::MOVES;
-use crate::tui::parts::{keys, look};
+use crate::tui::parts::{look, wording};
 use crate::tui::view::{Context, Hint, Input, Offer, View};
 
 const GROUPS: [&str; 5] = ["Destructive", "Caution", "Questions", "Safe", "Rule offers"];
@@ -61,11 +60,7 @@ impl View for Inbox {
         let model = canvas.model;
         let Some(selected) = model.waiting(self.list.selected().copied()) else {
             let words = "Permissions, questions and plans from every session come here, by risk.";
-            let back = Line::from(keys::hint(keys::of(model, Action::Back), "goes back"));
-            return canvas.note(
-                area,
-                vec!["Nothing waits for you".bold().into(), words.into(), Line::default(), back],
-            );
+            return canvas.empty(area, "Nothing waits for you", words, (Action::Back, "goes back"));
         };
         let (list, detail) = match area.width >= WIDE {
             true => canvas.columns(area, (area.width / 3).clamp(30, 56)),
@@ -79,7 +74,7 @@ impl View for Inbox {
                 format!(" {}", one_line(&it.name)).bold().into(),
                 vec![look::badge(&it.request), age].into(),
             );
-            canvas.line(row(area, 1), format!(" {}", one_line(&it.request.content.summary)).into());
+            canvas.line(row(area, 1), format!(" {}", wording::summary(&it.request)).into());
         });
         let title = vec![one_line(&selected.name).bold(), format!(" {}", selected.request.id).dim()];
         let place = selected.request.call.as_ref().map(|it| model.folder(&it.cwd)).unwrap_or_default();

@@ -59,7 +59,7 @@ impl NewSession {
     pub fn blank() -> NewSession {
         NewSession {
             part: 0,
-            task: Field::new("What should Claude do? It may be left empty.").of_lines(),
+            task: Field::new("What should Claude do? (optional)").of_lines(),
             repos: Picker::new("part of its name, or a path"),
             repos_error: None,
             name: Field::new("made up if empty"),
@@ -151,7 +151,7 @@ impl View for NewSession {
         let (active, is_narrow) = (PARTS[self.part].0, area.width < 60);
         let height = |part| match part {
             Part::Task if active == Part::Repo => 2,
-            Part::Repo if active == Part::Repo => 7,
+            Part::Repo if active == Part::Repo => 6,
             Part::Task => 7,
             _ => 1,
         };

@@ -13,9 +13,9 @@ use ratatui::text::Line;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, inset, row, split};
 use crate::tui::parts::field::Filter;
+use crate::tui::parts::look;
 use crate::tui::parts::scroll::{MOVES, Scroll};
 use crate::tui::parts::text::{Lines, plain};
-use crate::tui::parts::{keys, look};
 use crate::tui::view::{Context, Hint, Input, Job, Offer, Printed, View};
 
 /// Of more lines than this, the last are shown.
@@ -36,6 +36,8 @@ pub struct Pager {
     read_for: Option<Timestamp>,
     lines: Option<Result<Lines, String>>,
     filter: Filter,
+    /// Its filter is always open, so that typing searches.
+    is_index: bool,
     scroll: Scroll,
 }
 
@@ -62,6 +64,11 @@ impl Pager {
     /// The newest is last. With no lines, it has this heading and these words.
     pub fn log(self, session: Option<SessionId>, nothing: (&'static str, &'static str)) -> Pager {
         Pager { is_log: true, session, nothing, ..self }
+    }
+
+    /// Typing searches it at once.
+    pub fn index(self) -> Pager {
+        Pager { is_index: true, filter: Filter::always_open(), ..self }
     }
 
     fn apply_filter(&mut self) {
@@ -109,12 +116,12 @@ impl View for Pager {
         let (top, body) = split(self.filter.draw(canvas, area), 1);
         self.scroll.draw(canvas, inset(body));
         canvas.rule(row(top, 0), Line::default(), self.scroll.more().dim());
-        let back = Line::from(keys::hint(keys::of(canvas.model, Action::Back), "goes back"));
         match &self.lines {
             None => canvas.note(body, plain("Reading…", look::DIM)),
-            Some(Err(why)) => canvas.note(body, plain(why, look::BAD)),
-            Some(Ok(all)) if all.is_empty() => canvas
-                .note(body, vec![self.nothing.0.bold().into(), self.nothing.1.into(), Line::default(), back]),
+            Some(Err(why)) => canvas.failure(body, why),
+            Some(Ok(all)) if all.is_empty() => {
+                canvas.empty(body, self.nothing.0, self.nothing.1, (Action::Back, "goes back"))
+            }
             Some(_) if self.scroll.height(inset(body).width) == 0 => {
                 canvas.note(body, plain("No line matches.", look::DIM))
             }
@@ -122,8 +129,23 @@ impl View for Pager {
         }
     }
 
-    fn input(&mut self, input: &Input, _: &mut Context) -> bool {
-        let is_for_filter = self.filter.input(input);
+    fn input(&mut self, input: &Input, context: &mut Context) -> bool {
+        let is_blank = self.filter.is_blank();
+        let is_for_filter = match input.key() {
+            _ if !self.is_index => self.filter.input(input),
+            "Escape" | "?" if is_blank => {
+                context.close();
+                return true;
+            }
+            "/" if is_blank => return true,
+            "Enter" => return true,
+            "Escape" => {
+                self.filter = Filter::always_open();
+                true
+            }
+            "C-c" | "C-d" | "Home" | "End" => false,
+            _ => self.filter.input(input),
+        };
         if is_for_filter {
             self.apply_filter();
         }
@@ -133,7 +155,7 @@ impl View for Pager {
     fn offer(&self, action: Action, _: &Model) -> Offer {
         match action {
             Action::Filter => Offer::Yes,
-            Action::Back if self.filter.is_set() => Offer::Yes,
+            Action::Back if self.filter.is_set() && !self.is_index => Offer::Yes,
             _ => Offer::among(action, &MOVES),
         }
     }
@@ -154,6 +176,14 @@ impl View for Pager {
             .scroll
             .is_longer_than_shown()
             .then_some([Hint::Action(Action::PageUp), Hint::As(Action::PageDown, "page down")]);
+        if self.is_index {
+            return Hint::keys(&[
+                ("↑↓", "scroll"),
+                ("esc", if self.filter.is_blank() { "back" } else { "clear" }),
+            ]);
+        } else if self.filter.is_open {
+            return Filter::hints();
+        }
         [Hint::As(Action::Filter, "search")]
             .into_iter()
             .chain(scroll.into_iter().flatten())

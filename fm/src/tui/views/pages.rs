@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use super::pager::Pager;
 use crate::tui::model::Model;
-use crate::tui::parts::text::{Lines, padded, plain};
+use crate::tui::parts::text::{HANG, Lines, padded, plain};
 use crate::tui::parts::{keys, look};
 use crate::tui::view::{Job, Printed};
 
@@ -25,7 +25,10 @@ fn clock(model: &Model) -> impl Fn(Timestamp) -> Span<'static> + Send + Sync + u
     let (zone, today) = (model.zone.clone().unwrap_or(TimeZone::UTC), model.local(model.now).date());
     move |at| {
         let local = zone.to_datetime(at);
-        local.strftime(if local.date() == today { "%H:%M:%S  " } else { "%m-%d %H:%M  " }).to_string().dim()
+        local
+            .strftime(if local.date() == today { "%H:%M:%S     " } else { "%m-%d %H:%M  " })
+            .to_string()
+            .dim()
     }
 }
 
@@ -35,17 +38,15 @@ fn words(value: &Value) -> String {
 
 pub fn help(model: &Model) -> Pager {
     let entry = |keys: String, help: &str| {
-        Line::from(vec![padded(&format!("  {keys}"), 16).bold(), help.to_owned().into()])
+        Line::from(vec![padded(&format!(" {keys} "), 14).bold(), HANG, help.to_owned().into()])
     };
     let heading = |words: &'static str| [Line::default(), Line::styled(words, look::ACCENT.bold())];
     let mut lines = Vec::new();
     for group in actions::ALL.chunk_by(|a, b| a.group == b.group) {
         lines.extend(heading(group[0].group));
-        for Definition { action, help, .. } in group {
-            lines.push(entry(
-                model.settings.board_keys.keys(*action).map(keys::shown).collect::<Vec<_>>().join(" "),
-                help,
-            ));
+        for Definition { action, name, help, .. } in group {
+            let keys: Vec<String> = model.settings.board_keys.keys(*action).map(keys::shown).collect();
+            lines.push(entry(keys.join(" "), help) + format!(" ({name})").dim());
         }
         lines.extend((group[0].group == "Answering").then(|| entry("1-9".into(), "Pick an option")));
     }
@@ -57,9 +58,9 @@ pub fn help(model: &Model) -> Pager {
         ("h", "Beside the list: read its history"),
     ];
     lines.extend(typing.map(|(key, help)| entry(format!("{prefix} {key}"), help)));
-    lines.extend([Line::default(), "The board.keys setting changes keys, by these names:".dim().into()]);
-    lines.push(actions::ALL.iter().map(|it| it.name).collect::<Vec<_>>().join(" ").dim().into());
-    Pager::of_lines("Help", lines.split_off(1))
+    let rebinding = "The board.keys setting changes keys, by the names in brackets.";
+    lines.extend([Line::default(), rebinding.dim().into()]);
+    Pager::of_lines("Help", lines.split_off(1)).index()
 }
 
 pub fn history(card: &Card) -> Pager {
@@ -89,7 +90,7 @@ pub fn explain(card: &Card) -> Pager {
     Pager::of_command(format!("About {}", one_line(&card.name)), Job::on("explain", card.id), render)
 }
 
-fn event_spans(event: &Event) -> [Span<'static>; 2] {
+fn event_spans(event: &Event) -> [Span<'static>; 3] {
     let (name, style) = match (event.kind, &*event.name) {
         (Source::State, "needs_approval" | "asked_you" | "no_activity") => {
             (event.name.clone(), look::WARN.bold())
@@ -100,7 +101,7 @@ fn event_spans(event: &Event) -> [Span<'static>; 2] {
         (Source::Message, name) => (format!("message {name}"), look::ACCENT),
         (Source::Request, name) => (format!("request {name}"), look::ASK),
     };
-    [Span::styled(padded(&name.replace('_', " "), 18) + " ", style), one_line(&event.detail).into()]
+    [Span::styled(padded(&name.replace('_', " "), 18) + " ", style), HANG, one_line(&event.detail).into()]
 }
 
 pub fn timeline(card: &Card, model: &Model) -> Pager {
@@ -133,8 +134,9 @@ pub fn meanwhile(model: &Model) -> Pager {
             Source::Hook => false,
         };
         let line = |it: Event| {
-            let name = padded(&names.get(&it.session).cloned().unwrap_or(it.session.to_string()), 14) + " ";
-            [clock(it.at), name.into()].into_iter().chain(event_spans(&it)).collect()
+            let name = names.get(&it.session).cloned().unwrap_or(it.session.to_string());
+            let [what, hang, detail] = event_spans(&it);
+            Line::from(vec![clock(it.at), what, hang, format!("{name}  ").bold(), detail])
         };
         Ok(printed
             .json::<Vec<Event>>()?
@@ -167,10 +169,11 @@ pub fn audit(model: &Model) -> Pager {
             .chain([Some(format!("by {}", it.by.word())), it.via.map(|it| format!("via {}", it.word()))]);
         let facts: Vec<String> =
             facts.chain([Some(one_line(it.detail()))]).flatten().filter(|it| !it.is_empty()).collect();
-        let action = Span::styled(padded(&it.action.word().replace('_', " "), 8) + " ", style);
+        let action = Span::styled(padded(&it.action.word().replace('_', " "), 10) + " ", style);
         Line::from(vec![
             clock(it.at),
             action,
+            HANG,
             one_line(it.summary()).into(),
             format!("  {}", facts.join(" · ")).dim(),
         ])
@@ -192,10 +195,10 @@ pub fn doctor() -> Pager {
                 _ => ("✓", look::GOOD),
             };
             let check = Span::styled(format!("{sign} {:<9} ", words(&it["check"])), style);
-            let fix = it["fix"]
-                .is_string()
-                .then(|| Line::from(vec!["            fix: ".bold(), words(&it["fix"]).into()]));
-            [Line::from(vec![check, words(&it["summary"]).into()])].into_iter().chain(fix)
+            let fix = it["fix"].is_string().then(|| {
+                Line::from(vec!["            ".into(), HANG, "Fix: ".bold(), words(&it["fix"]).into()])
+            });
+            [Line::from(vec![check, HANG, words(&it["summary"]).into()])].into_iter().chain(fix)
         };
         Ok(findings.iter().flat_map(lines).collect())
     };

@@ -51,7 +51,7 @@ impl Palette {
             });
         let label = "Search every conversation for this".into();
         let search = Entry { value: Choice::Search, label, note: String::new(), style: look::ACCENT };
-        let mut picker = Picker::new("a session, an action, or words to search for");
+        let mut picker = Picker::new("a session, an action, or words");
         picker.set(sessions.chain(actions).chain([search]).collect(), true);
         Palette(picker)
     }

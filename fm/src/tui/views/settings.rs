@@ -109,7 +109,9 @@ impl View for Settings {
         self.list.draw(canvas, list, |canvas, area, entry| match entry {
             &Entry::Setting(index) => {
                 let (setting, value) = (&ALL[index], ALL[index].text(&model.settings));
-                let value = if value == setting.text(&defaults) {
+                let value = if value.is_empty() {
+                    "not set".dim().italic()
+                } else if value == setting.text(&defaults) {
                     one_line(&value).dim()
                 } else {
                     one_line(&value).bold()

@@ -71,7 +71,7 @@ impl Focus {
     pub fn hints(&self, model: &Model) -> Vec<Hint> {
         let prefix =
             if self.is_armed { String::new() } else { keys::shown(&model.settings.prefix.to_string()) + " " };
-        let pairs = [("n", "next"), ("h", "history"), ("enter", "full screen"), ("d", "back to the list")];
+        let pairs = [("n", "next"), ("h", "history"), ("enter", "full screen"), ("d", "back")];
         pairs.map(|(key, label)| Hint::Key(format!("{prefix}{key}"), label)).into()
     }
 }

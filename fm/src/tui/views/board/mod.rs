@@ -19,7 +19,7 @@ use terminal::Size;
 use self::focus::{Focus, Outcome};
 use crate::tui::commands;
 use crate::tui::model::{Model, Reach};
-use crate::tui::parts::canvas::{Canvas, WIDE, row, split};
+use crate::tui::parts::canvas::{Canvas, WIDE, inset, row, split};
 use crate::tui::parts::field::Filter;
 use crate::tui::parts::list::List;
 use crate::tui::parts::request::RequestPane;
@@ -68,11 +68,8 @@ impl Board {
     fn draw_list(&mut self, canvas: &mut Canvas, area: Rect) {
         let (area, model, by_project) = (self.filter.draw(canvas, area), canvas.model, self.by_project);
         if self.list.is_empty() {
-            let back = keys::of(model, Action::Back);
-            canvas.note(
-                area,
-                vec!["No session matches.".into(), format!("{back} clears the filter").dim().into()],
-            );
+            let words = "It looks at names, projects, branches, states and what each is doing.";
+            canvas.empty(area, "No session matches", words, (Action::Back, "clears the filter"));
         }
         self.list.draw(canvas, area, |canvas, area, id| {
             model.cards.get(id).into_iter().for_each(|card| rows::draw(canvas, area, card, by_project))
@@ -84,28 +81,28 @@ impl Board {
         if is_focused {
             title.spans.splice(0..0, [Span::styled(" typing ", look::ACCENT.reversed()), " ".into()]);
         }
-        title.extend(preview::typist(canvas, card).into_iter().flat_map(|typist| [" · ".dim(), typist]));
-        canvas.rule(row(area, 0), title, rows::facts(card, canvas.model));
-        let (_, mut rest) = split(area, 1);
+        let mut typist = preview::typist(canvas, card);
+        let fitting = typist.take_if(|it| title.width() + it.width() + 7 <= area.width.into());
+        title.extend(fitting.into_iter().flat_map(|typist| [" · ".dim(), typist]));
+        let room = usize::from(area.width).saturating_sub(title.width() + 8);
+        canvas.rule(row(area, 0), title, rows::facts(card, canvas.model, room));
+        let (_, rest) = split(area, 1);
         if self.pane.is_shown() {
-            rest = self.pane.draw(canvas, rest, rest.height);
-            // A few rows of a screen would only repeat the dialog's options.
-            if rest.height < 8 {
-                return;
+            let (rule, rest) = split(split(self.pane.draw(canvas, rest, rest.height), 1).1, 1);
+            if has_screen && rest.height >= 4 && canvas.model.screens.contains_key(&card.id) {
+                self.screen = (rest, preview::draw(canvas, rest, card, preview::Fit::Lead));
+                if !self.screen.1.is_empty() {
+                    canvas.rule(rule, "what led to this".dim().into(), Line::default());
+                }
             }
-            canvas.rule(row(rest, 0), "its screen".dim().into(), Line::default());
-            rest = split(rest, 1).1;
-        }
-        if has_screen {
-            self.screen = (
-                rest,
-                preview::draw(
-                    canvas,
-                    rest,
-                    card,
-                    if is_focused { preview::Fit::Exact } else { preview::Fit::Close },
-                ),
-            );
+        } else if has_screen {
+            let fit = if is_focused { preview::Fit::Exact } else { preview::Fit::Close };
+            self.screen = (rest, preview::draw(canvas, rest, card, fit));
+            // A warning is worth a row of the screen.
+            if let Some(warning) = typist.filter(|it| it.style.fg == look::BAD.fg) {
+                canvas.clear(row(rest, 0));
+                canvas.line(inset(row(rest, 0)), warning.into());
+            }
         }
     }
 
@@ -248,7 +245,7 @@ impl View for Board {
         if let Some(focus) = &self.focus {
             return focus.hints(model);
         } else if self.filter.is_open {
-            return Hint::keys(&[("enter", "keep the filter"), ("esc", "clear it")]);
+            return self::Filter::hints();
         }
         let mut hints = self.pane.hints(model);
         let has_changes =

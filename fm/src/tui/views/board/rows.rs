@@ -6,12 +6,13 @@ use fleet::{Kind, SessionId, State};
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
 
 use crate::table::dollars;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, row};
 use crate::tui::parts::list::Item;
-use crate::tui::parts::look;
+use crate::tui::parts::{look, wording};
 
 const NEEDS: [&str; 6] = ["Needs you", "Done", "Running", "Idle", "Parked", "Ended"];
 
@@ -35,7 +36,7 @@ fn project(card: &Card) -> &str {
 /// Those who wait come in the order in which they began to, and the rest keep their places.
 pub fn sorted(model: &Model, by_project: bool, matches: impl Fn(&str) -> bool) -> Vec<&Card> {
     let words = |it: &Card| {
-        let branch = it.checkout.as_ref().and_then(|it| it.branch.as_deref()).unwrap_or_default();
+        let branch = branch(it).unwrap_or_default();
         format!("{} {} {} {branch} {} {}", it.name, project(it), look::state(it).1, it.doing, it.id)
     };
     let is_all = matches("");
@@ -73,17 +74,16 @@ pub fn draw(canvas: &mut Canvas, area: Rect, card: &Card, by_project: bool) {
         name,
     ]);
     left.extend(card.is_unseen.then(|| Span::styled(" new", look::GOOD)));
-    let repo = card.repo.as_ref().filter(|repo| !by_project && !card.name.starts_with(*repo));
-    left.extend(repo.map(|repo| format!("  {}", one_line(repo)).dim()));
-    left.extend((card.kind == Kind::Observed).then(|| "  plain".dim()));
+    left.extend((card.kind == Kind::Observed).then(|| " plain".dim()));
     let age = canvas.age(card.state_since, card.needs_person());
-    canvas.sides(row(area, 0), left, Line::from(vec![badge, format!(" {age:>3}").dim()]));
+    let right = Line::from(vec![badge, format!(" {age:>3}").dim()]);
+    let room = usize::from(area.width).saturating_sub(left.width() + right.width() + 2);
+    left.extend(place(card, by_project, room).map(|it| format!(" {it}").dim()));
+    canvas.sides(row(area, 0), left, right);
 
     let mut facts = Line::default();
     let mut add = |spans: &[Span<'static>]| facts.extend([" ".into()].iter().chain(spans).cloned());
     if let Some(checkout) = card.checkout.as_ref().filter(|_| request.is_none()) {
-        let branch = checkout.branch.as_ref().filter(|it| area.width >= 50 && !it.ends_with(&card.name));
-        branch.inspect(|branch| add(&[shorten(&one_line(branch), 16).dim()]));
         (checkout.files > 0).then(|| add(&look::counts(checkout.added, checkout.removed)));
     }
     card.cost_usd.filter(|&usd| usd >= 0.005 && request.is_none()).inspect(|&usd| add(&[dollars(usd).dim()]));
@@ -92,24 +92,42 @@ pub fn draw(canvas: &mut Canvas, area: Rect, card: &Card, by_project: bool) {
     (card.waiting_messages > 0)
         .then(|| add(&[Span::styled(format!("{} unsent", card.waiting_messages), look::WARN)]));
     let doing = match request {
-        Some(request) => format!("  {}", one_line(&request.content.summary)).into(),
+        Some(request) => format!("  {}", wording::summary(request)).into(),
         None => format!("  {}", one_line(&shorten(&card.doing, area.width.into()))).dim(),
     };
     canvas.sides(row(area, 1), doing.into(), facts);
 }
 
-/// For the line above its screen.
-pub fn facts(card: &Card, model: &Model) -> Line<'static> {
-    let checkout = card.checkout.as_ref();
-    let files = checkout.filter(|it| it.files > 0).map(|it| {
+/// Its repository and branch or, where both do not fit, the one that says more.
+fn place(card: &Card, by_project: bool, room: usize) -> Option<String> {
+    let repo = card.repo.as_deref().filter(|it| !by_project && !card.name.starts_with(it)).map(one_line);
+    let branch = branch(card).filter(|it| !it.ends_with(&card.name)).map(one_line);
+    let words = match (repo, branch) {
+        (Some(repo), Some(branch)) if repo.width() + branch.width() < room => format!("{repo}:{branch}"),
+        (Some(repo), Some(branch)) if matches!(&*branch, "main" | "master") => repo,
+        (repo, branch) => branch.or(repo)?,
+    };
+    (room >= words.width().min(6)).then_some(words)
+}
+
+fn branch(card: &Card) -> Option<&str> {
+    card.checkout.as_ref()?.branch.as_deref()
+}
+
+/// For the line above its screen: as many as fit in `room` columns.
+pub fn facts(card: &Card, model: &Model, room: usize) -> Line<'static> {
+    let files = card.checkout.as_ref().filter(|it| it.files > 0).map(|it| {
         format!("{} file{} +{} −{}", it.files, if it.files == 1 { "" } else { "s" }, it.added, it.removed)
     });
-    let place =
-        checkout.and_then(|it| it.branch.as_deref().map(one_line)).unwrap_or_else(|| model.folder(&card.cwd));
-    let all: Vec<String> =
-        [Some(shorten(&place, 28)), files, card.cost_usd.filter(|&it| it > 0.0).map(dollars)]
-            .into_iter()
-            .flatten()
-            .collect();
+    let place = match branch(card) {
+        Some(branch) => one_line(&format!("{}:{branch}", project(card))),
+        None => model.folder(&card.cwd),
+    };
+    let all =
+        [Some(shorten(&place, room.clamp(16, 48))), files, card.cost_usd.filter(|&it| it > 0.0).map(dollars)];
+    let mut all: Vec<String> = all.into_iter().flatten().collect();
+    while all.join(" · ").width() > room {
+        all.pop();
+    }
     all.join(" · ").dim().into()
 }

@@ -1,0 +1,117 @@
+//! A key answers only the request that the person has seen.
+
+use fleet::State;
+use fleet::tier::Tier;
+
+use super::fleet::{ago, destructive, long_script, safe};
+use super::rig::Rig;
+use crate::tui::app::Event;
+
+const EVERY_ANSWER: &str = "a d S 1 2 3";
+
+fn at_safe_request() -> Rig {
+    let mut rig = Rig::busy(100, 30);
+    rig.go_to("unit-tests");
+    rig
+}
+
+#[test]
+fn each_key_gives_its_answer_once() {
+    for (keys, answer) in [
+        ("a a", "allow Q3"),
+        ("1 a", "allow Q3"),
+        ("d a", "deny Q3"),
+        ("3", "deny Q3"),
+        ("S", "allow --session Q3"),
+        ("r n o Enter", "deny Q3 --reason -"),
+        ("2 Enter y", "answer Q3 -- Yes, and don’t ask again for this in shop"),
+    ] {
+        assert_eq!(at_safe_request().press(keys).answers(), [answer], "{keys}");
+    }
+}
+
+#[test]
+fn a_request_that_is_gone_takes_no_key() {
+    let mut rig = at_safe_request();
+    rig.change_inbox(|all| drop(all.pop())).wait(1000).press(EVERY_ANSWER);
+    assert_eq!(rig.answers(), [""; 0]);
+}
+
+#[test]
+fn a_request_that_is_new_moved_or_of_another_tier_takes_no_key_at_first() {
+    let changes: [fn(&mut Rig) -> &mut Rig; 3] = [
+        |it| it.change_inbox(|all| all[2] = safe(4, 3, "ls")),
+        |it| it.resize(60, 30),
+        |it| it.change_inbox(|all| all[2].request.verdict.tier = Tier::Caution),
+    ];
+    for change in changes {
+        let mut rig = at_safe_request();
+        change(&mut rig).wait(399).press(EVERY_ANSWER).see("only just appeared");
+        assert_eq!(rig.answers(), [""; 0]);
+        assert_eq!(rig.wait(1).press("a").answers().len(), 1);
+    }
+}
+
+#[test]
+fn a_request_that_came_behind_a_dialog_takes_no_key_at_first() {
+    let mut rig = at_safe_request();
+    rig.press(":").change_inbox(|all| all[2] = safe(4, 3, "ls")).wait(1000).press("Escape a");
+    assert_eq!(rig.answers(), [""; 0]);
+    assert_eq!(rig.wait(400).press("a").answers(), ["allow Q4"]);
+}
+
+#[test]
+fn a_request_with_no_room_to_be_shown_cannot_be_allowed() {
+    let mut rig = at_safe_request();
+    assert_eq!(rig.resize(100, 3).wait(1000).press("a 1 S").answers(), [""; 0]);
+}
+
+#[test]
+fn destructive_is_read_to_its_end_confirmed_and_then_allowed() {
+    let mut rig = Rig::busy(100, 30);
+    rig.change_inbox(|all| all[0] = destructive(9, 1, &long_script())).wait(1000);
+    rig.press("Space").see("read it to its end").press("a S 1 2").wait(1000);
+    assert!(!rig.shows("echo the end"));
+    rig.press("PgDn PgDn").see("echo the end").press("a").see("confirm with space").press("S 1 2");
+    rig.press("Space S 1 2 y");
+    assert_eq!(rig.answers(), [""; 0]);
+    assert_eq!(rig.press("a").answers(), ["allow --confirm Q9"]);
+}
+
+#[test]
+fn a_confirmation_is_for_one_request_while_it_stays_in_view() {
+    let mut rig = Rig::busy(100, 30);
+    rig.press("Space").see("Confirmed").press("j k").wait(1000).press("a");
+    rig.press("Space").change_inbox(|all| all[0] = destructive(9, 1, "rm -r src")).wait(1000).press("a");
+    assert_eq!(rig.answers(), [""; 0]);
+}
+
+#[test]
+fn allowing_all_covers_only_what_was_listed() {
+    let mut rig = Rig::busy(100, 30);
+    rig.press("A").see("cargo test --workspace").change_inbox(|all| all.push(safe(4, 5, "ls")));
+    assert_eq!(rig.wait(1000).press("Enter y").answers(), ["allow --safe Q3"]);
+}
+
+#[test]
+fn the_inbox_moves_on_after_an_answer() {
+    let mut rig = Rig::busy(100, 30);
+    rig.press("u j").wait(1000).press("2").finish().change_inbox(|all| drop(all.remove(1)));
+    rig.see("unit-tests Q3").press("a").wait(1000).press("a");
+    assert_eq!(rig.answers(), ["answer Q2 -- SQLite", "allow Q3"]);
+}
+
+#[test]
+fn another_session_that_asks_does_not_take_the_key() {
+    let mut rig = at_safe_request();
+    rig.change_card(5, |it| (it.state, it.state_since) = (State::NeedsApproval, ago(999)));
+    rig.change_inbox(|all| all.insert(0, safe(4, 5, "ls"))).wait(1000).press("a");
+    assert_eq!(rig.answers(), ["allow Q3"]);
+}
+
+#[test]
+fn nothing_is_answered_while_deckd_is_lost() {
+    let mut rig = at_safe_request();
+    rig.take(Event::Lost("gone".into())).press(EVERY_ANSWER).see("cannot be reached");
+    assert_eq!(rig.answers(), [""; 0]);
+}
