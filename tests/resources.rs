@@ -12,12 +12,6 @@ fn deckd(world: &World) -> [u32; 2] {
     [status.server_pid, status.keeper_pid.unwrap()]
 }
 
-/// How often the threads of a process have been scheduled.
-fn wake_ups(pid: u32) -> u64 {
-    let threads = process::inspect(pid).tasks().unwrap().flatten().filter_map(|task| task.status().ok());
-    threads.map(|it| it.voluntary_ctxt_switches.unwrap() + it.nonvoluntary_ctxt_switches.unwrap()).sum()
-}
-
 #[test]
 fn silent_sessions_wake_nothing() {
     let world = world();
@@ -26,7 +20,7 @@ fn silent_sessions_wake_nothing() {
     }
     let terminal = attach(&world, "s0", SIZE);
     let [server, keeper] = deckd(&world);
-    let count = || [server, keeper, terminal.pid()].map(wake_ups);
+    let count = || [server, keeper, terminal.pid()].map(process::wake_ups);
     // Any timer that fires more often than this keeps the condition from ever holding.
     wait_until("three seconds without a wake-up", || {
         let before = count();

@@ -17,6 +17,7 @@ macro_rules! with_and_without_status {
 }
 
 mod agent;
+mod board;
 mod callers;
 mod crashes;
 mod details;

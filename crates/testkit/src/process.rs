@@ -63,6 +63,12 @@ pub fn inspect(pid: u32) -> Process {
     Process::new(pid as i32).expect("the process exists")
 }
 
+/// How often the threads of a process have been scheduled.
+pub fn wake_ups(pid: u32) -> u64 {
+    let threads = inspect(pid).tasks().unwrap().flatten().filter_map(|task| task.status().ok());
+    threads.map(|it| it.voluntary_ctxt_switches.unwrap() + it.nonvoluntary_ctxt_switches.unwrap()).sum()
+}
+
 /// Whether `pid` still runs. A zombie does not, once its last thread has let go of its files.
 pub fn is_alive(pid: u32) -> bool {
     Process::new(pid as i32)

@@ -1,9 +1,10 @@
 //! Showing a session in this terminal, until the person detaches or the session ends.
 
+pub mod job;
 mod relay;
 mod tty;
 mod upgrade;
-mod watchdog;
+pub mod watchdog;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
@@ -12,7 +13,6 @@ use anyhow::{anyhow, bail};
 use fleet::notices::Style;
 use fleet::sizing::Seat;
 use protocol::{Attach, Request, Response, SESSION_VARIABLE, Start};
-use signal_hook::consts::SIGTSTP;
 use terminal::Size;
 
 use self::relay::{Parting, Relay};
@@ -68,7 +68,7 @@ fn show(daemon: &Daemon, attach: Attach, request: Request) -> Outcome {
 
 /// Relays until there is a reason to leave, and leaves.
 fn stay(mut relay: Relay, mut tty: Tty) -> Outcome {
-    watchdog::start(tty.line_settings_restorer())?;
+    watchdog::start(&watchdog::FATAL, tty.line_settings_restorer())?;
     let parting = loop {
         // Unwinding gives the terminal back, and with it goes the screen that the panic was printed on.
         let parting = catch_unwind(AssertUnwindSafe(|| relay.run(tty))).unwrap_or_else(|panic| {
@@ -78,8 +78,7 @@ fn stay(mut relay: Relay, mut tty: Tty) -> Outcome {
         });
         match parting {
             Ok(Parting::Suspended) => {
-                // Discarded when there is no shell above to come back from, and then this goes right on.
-                signal_hook::low_level::emulate_default_handler(SIGTSTP)?;
+                job::suspend();
                 relay.show_afresh();
                 tty = Tty::take()?;
             }

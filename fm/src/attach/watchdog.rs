@@ -1,4 +1,4 @@
-//! A signal to end must work even while the relay is stuck writing to a terminal that has stopped
+//! A signal to end must work even while fm is stuck writing to a terminal that has stopped
 //! reading, as over a dead ssh link.
 
 use std::io;
@@ -9,12 +9,12 @@ use signal_hook::iterator::Signals;
 
 /// The signals that end a process and can be caught.
 pub const FATAL: [i32; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2];
-/// How long the relay gets to give the terminal back.
+/// How long fm gets to give the terminal back.
 const GRACE: Duration = Duration::from_secs(2);
 
-/// Calls `last_resort` and ends the process if it is still there a while after such a signal.
-pub fn start(last_resort: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    let mut signals = Signals::new(FATAL)?;
+/// Calls `last_resort` and ends the process if it is still there a while after one of `signals`.
+pub fn start(signals: &[i32], last_resort: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let mut signals = Signals::new(signals)?;
     std::thread::Builder::new().spawn(move || {
         let signal = signals.forever().next().unwrap_or(SIGTERM);
         std::thread::sleep(GRACE);

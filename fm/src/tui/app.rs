@@ -17,12 +17,15 @@ use super::model::{Model, Reach};
 use super::parts::canvas::Canvas;
 use super::parts::keys;
 use super::view::{
-    Context, Digested, Edited, Effect, FocusEnded, Hint, Input, Job, Offer, Owner, Selected, View, Wish,
+    Context, Digested, Edited, Effect, FocusEnded, Hint, Input, Job, Launched, Offer, Owner, Selected, View,
+    Wish,
 };
 use super::views::{board::Board, palette::Palette};
 
 /// After this long without a key, the person may have missed something.
 const AWAY: SignedDuration = SignedDuration::from_mins(5);
+/// When a session goes from under the person's hands, keys are still meant for it until they pause this long.
+const PAUSE: SignedDuration = SignedDuration::from_millis(700);
 /// The app's own jobs have no view.
 const OWN: Owner = 0;
 
@@ -53,6 +56,7 @@ pub struct App {
     chrome: Chrome,
     effects: VecDeque<Effect>,
     used_at: Timestamp,
+    deaf_until: Timestamp,
 }
 
 impl App {
@@ -60,7 +64,7 @@ impl App {
         model.away_since = model.away_since.filter(|&at| at + AWAY <= model.now);
         let views: Vec<(Owner, Box<dyn View>)> = vec![(1, Box::new(Board::default()))];
         let (chrome, effects) = Default::default();
-        App { used_at: model.now, model, views, last_owner: 1, chrome, effects }
+        App { used_at: model.now, deaf_until: Timestamp::MIN, model, views, last_owner: 1, chrome, effects }
     }
 
     pub fn next_effect(&mut self) -> Option<Effect> {
@@ -115,11 +119,16 @@ impl App {
                 }
                 match digest.map(|it| it.downcast::<Findings>()) {
                     Some(Ok(findings)) => self.chrome.take_findings(*findings),
+                    Some(Err(digest)) if let Some(&Launched(id)) = digest.downcast_ref() => {
+                        let is_at_list = self.views.len() == 1 && self.top().1.types_into().is_none();
+                        self.grant(id.filter(|_| is_at_list).map(Wish::Select).into_iter().collect());
+                    }
                     Some(Err(digest)) => self.with(owner, |view, context| view.take(digest, context)),
                     None => {}
                 }
             }
             Event::FocusEnded(why) => {
+                self.deaf_until = now + PAUSE;
                 why.into_iter().for_each(|why| self.chrome.warn(why, now));
                 self.with(self.views[0].0, |view, context| view.take(Box::new(FocusEnded), context));
             }
@@ -153,6 +162,11 @@ impl App {
         };
         self.note_use();
         let Some(input) = input else { return };
+        if self.model.now < self.deaf_until && !matches!(input, Input::Mouse(_)) {
+            self.deaf_until = self.model.now + PAUSE;
+            let words = "not sent, as that session takes no more keys; after a pause they are the board's";
+            return self.chrome.warn(words.into(), self.model.now);
+        }
         if let Input::Mouse(mouse) = &input
             && mouse.kind == MouseEventKind::Down(MouseButton::Left)
             && let Some(action) = self.chrome.action_at(Position::new(mouse.column, mouse.row))

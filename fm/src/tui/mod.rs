@@ -31,11 +31,15 @@ use self::io::link::Link;
 use self::io::programs::Programs;
 use self::model::Model;
 use self::view::Effect;
+use crate::attach::{job, watchdog};
 use crate::daemon::Daemon;
 use crate::failure::Outcome;
 
 /// How long the first frame waits for the fleet, so as not to be an empty one.
 const FIRST_UPDATE: Duration = Duration::from_millis(100);
+
+/// The signals that end the board even while another program is in front. A key sends neither.
+const ENDING: [i32; 2] = [SIGHUP, SIGTERM];
 
 /// What the threads around the loop tell it.
 enum News {
@@ -57,6 +61,8 @@ struct Board {
     shown: Show,
     /// The session that is being typed into, and its size.
     focus: Option<(SessionId, terminal::Size, Link)>,
+    /// It has suspended itself, and has the terminal again before it hears of being continued.
+    expects_sigcont: bool,
 }
 
 pub fn run() -> Outcome {
@@ -69,14 +75,29 @@ pub fn run() -> Outcome {
     let mut signals =
         signal_hook::iterator::Signals::new([SIGWINCH, SIGTSTP, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     let sender = news.clone();
-    std::thread::Builder::new()
-        .spawn(move || signals.forever().try_for_each(|it| sender.send(News::Signal(it)).ok()))?;
+    std::thread::Builder::new().spawn(move || {
+        signals.forever().try_for_each(|signal| {
+            sender.send(News::Signal(signal)).ok()?;
+            ENDING.contains(&signal).then(io::programs::hang_up_on_front);
+            Some(())
+        })
+    })?;
+    watchdog::start(&ENDING, || drop(crossterm::terminal::disable_raw_mode()))?;
 
     let left_at = std::fs::read_to_string(left_file(&daemon)).ok().and_then(|text| text.parse().ok());
     let app = App::new(Model::new(&daemon, std::env::home_dir(), left_at, Timestamp::now()));
     let (console, programs) = (Console::take(&daemon.settings, &news)?, Programs::new(&news)?);
-    let mut board =
-        Board { daemon, app, console, programs, news, watch, shown: Show::default(), focus: None };
+    let mut board = Board {
+        daemon,
+        app,
+        console,
+        programs,
+        news,
+        watch,
+        shown: Show::default(),
+        focus: None,
+        expects_sigcont: false,
+    };
     let signal = board.go(&inbound);
     let _ = std::fs::write(left_file(&board.daemon), Timestamp::now().to_string());
     drop(board);
@@ -123,7 +144,8 @@ impl Board {
         let is_focus = |number| self.focus.as_ref().is_some_and(|(.., link)| link.number == number);
         let event = match news {
             News::Signal(SIGWINCH) => return Ok(None),
-            News::Signal(SIGTSTP) => return self.aside(|_| io::programs::suspend()).map(|()| None),
+            News::Signal(SIGTSTP) => return self.suspend().map(|()| None),
+            News::Signal(SIGCONT) if std::mem::take(&mut self.expects_sigcont) => return Ok(None),
             News::Signal(SIGCONT) => return self.aside(|_| ()).map(|()| None),
             News::Signal(signal) => return Ok(Some(signal)),
             News::Input(input) => Event::Input(input),
@@ -142,9 +164,12 @@ impl Board {
             News::Link(number, Ok(Response::Refused(why))) if is_focus(number) => {
                 Event::FocusEnded(Some(why))
             }
-            News::Link(number, Ok(Response::Ended { .. } | Response::Parked | Response::Suspended))
-                if is_focus(number) =>
-            {
+            // There is no shell to go to beside the list, and attaching afresh continues the session.
+            News::Link(number, Ok(Response::Suspended)) if is_focus(number) => {
+                self.focus = None;
+                return Ok(None);
+            }
+            News::Link(number, Ok(Response::Ended { .. } | Response::Parked)) if is_focus(number) => {
                 Event::FocusEnded(None)
             }
             News::Link(..) => return Ok(None),
@@ -167,19 +192,16 @@ impl Board {
                 Effect::Run(owner, job) => self.programs.start(owner, job),
                 Effect::Type(message) => self.focus.iter().for_each(|(.., link)| link.send(&message)),
                 Effect::Redraw => self.console.forget(),
-                Effect::Suspend => self.aside(|_| io::programs::suspend())?,
+                Effect::Suspend => self.suspend()?,
                 Effect::Foreground(owner, program) => {
-                    let outcome = self.aside(|programs| programs.run_in_front(&program))?;
                     // The keys and the Ctrl-C of that time were the program's.
                     let is_ours = |news: &News| {
                         !matches!(news, News::Input(_) | News::Signal(SIGINT | SIGQUIT | SIGTSTP | SIGCONT))
                     };
-                    inbound
-                        .try_iter()
-                        .filter(is_ours)
-                        .collect::<Vec<_>>()
-                        .into_iter()
-                        .for_each(|it| drop(self.news.send(it)));
+                    let (outcome, kept): (_, Vec<News>) = self.aside(|programs| {
+                        (programs.run_in_front(&program), inbound.try_iter().filter(is_ours).collect())
+                    })?;
+                    kept.into_iter().for_each(|it| drop(self.news.send(it)));
                     self.app.take(Event::Returned(owner, outcome), Timestamp::now());
                 }
             }
@@ -210,6 +232,11 @@ impl Board {
                 })
             }
         }
+    }
+
+    fn suspend(&mut self) -> anyhow::Result<()> {
+        self.expects_sigcont = true;
+        self.aside(|_| job::suspend())
     }
 
     /// Gives the terminal up, and follows nothing, for as long as `work` takes.

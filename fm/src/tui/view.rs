@@ -271,3 +271,5 @@ pub struct Selected(pub SessionId);
 
 /// What a view that types into a session is given when that can take no more.
 pub struct FocusEnded;
+/// The session that a job has started. It is selected, unless the person has gone on to something else.
+pub struct Launched(pub Option<fleet::SessionId>);

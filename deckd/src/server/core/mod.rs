@@ -260,6 +260,8 @@ impl Core {
             }
             Event::SocketRemoved => self.listen_again(),
             Event::SettingsChanged => {
+                // A mistake, or its mending, is news that changes no setting.
+                self.watchers.tell(|pending| pending.rest.has_new_settings = true);
                 self.reload_settings();
                 self.reload_tiers();
             }
@@ -304,7 +306,6 @@ impl Core {
     fn reload_settings(&mut self) {
         let settings = settings_file::load(&self.shared.paths).0;
         if std::mem::replace(&mut self.settings, settings) != self.settings {
-            self.watchers.tell(|pending| pending.rest.has_new_settings = true);
             self.present.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.refresh(id));
         }
     }

@@ -121,7 +121,7 @@ impl Live {
         }
         if typed {
             viewer.seat.typed_at = Some(jiff::Timestamp::now());
-            state.input.note_typist(viewer.who());
+            self.note_typist(&mut state.input, viewer.who());
             if viewer.seat.size != state.terminal.size() {
                 self.fit(state);
             }

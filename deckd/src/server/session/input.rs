@@ -38,12 +38,6 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn note_typist(&mut self, who: Who) {
-        self.typists.retain(|it| it.who != who);
-        self.typists.insert(0, Typist { who, at: jiff::Timestamp::now() });
-        self.typists.truncate(2);
-    }
-
     pub fn add_replies(&mut self, replies: impl Iterator<Item = Reply>) {
         self.replies.extend(replies.take(MAX_QUEUED_REPLIES.saturating_sub(self.replies.len())));
     }
@@ -54,6 +48,14 @@ impl Input {
 }
 
 impl Live {
+    pub(super) fn note_typist(&self, Input { typists, .. }: &mut Input, who: Who) {
+        typists.retain(|it| it.who != who);
+        typists.insert(0, Typist { who, at: jiff::Timestamp::now() });
+        typists.truncate(2);
+        // The program may echo nothing.
+        self.progress.send_modify(|_| {});
+    }
+
     /// Types keys by their names, and other words as they are. Returns whether they were taken.
     pub fn type_keys(self: &Rc<Self>, words: &[String], literal: bool) -> bool {
         let state = &mut *self.state.borrow_mut();
@@ -64,7 +66,7 @@ impl Live {
                 None => bytes.extend_from_slice(word.as_bytes()),
             }
         }
-        state.input.note_typist(Who::Script);
+        self.note_typist(&mut state.input, Who::Script);
         self.before_typing(&mut state.input, &bytes, Weak::new());
         self.send(&mut state.input, &bytes)
     }

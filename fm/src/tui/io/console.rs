@@ -1,6 +1,7 @@
 //! The person's terminal while it shows the board.
 
-use std::io;
+use std::io::{self, Read};
+use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
@@ -30,7 +31,7 @@ pub struct Console {
     news: Sender<News>,
     abilities: Abilities,
     has_mouse: bool,
-    /// While the terminal is ours. Dropping it ends the thread that reads the keyboard.
+    /// While the terminal is ours. Shutting it ends the thread that reads the keyboard.
     reader: Option<UnixStream>,
     shown: Option<(Buffer, Frame)>,
 }
@@ -63,7 +64,11 @@ impl Console {
     }
 
     pub fn leave(&mut self) {
-        if self.reader.take().is_some() {
+        if let Some(mut reader) = self.reader.take() {
+            // Or it could take the next program's first keys. Half an escape sequence can keep it from ending.
+            let _ = reader.shutdown(Shutdown::Write);
+            let _ =
+                reader.set_read_timeout(Some(Duration::from_secs(1))).and_then(|()| reader.read(&mut [0]));
             give_back();
         }
     }

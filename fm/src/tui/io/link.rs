@@ -86,15 +86,20 @@ fn read(
 }
 
 fn write(orders: &Receiver<Order>) {
-    let (mut stream, mut unsent) = (None, Vec::new());
+    let (mut stream, mut unsent, mut is_closed) = (None, Vec::new(), false);
     for order in orders {
+        let is_last_chance = is_closed && matches!(order, Order::Use(_));
         match order {
             Order::Write(bytes) => unsent.extend(bytes),
             Order::Use(new) => stream = new,
-            Order::Close => break,
+            Order::Close => is_closed = true,
         }
         if let Some(stream) = &mut stream {
             let _ = stream.write_all(&std::mem::take(&mut unsent));
+        }
+        // Keys that were typed before the connection was made get one try.
+        if is_last_chance || is_closed && unsent.is_empty() {
+            break;
         }
     }
     stream.inspect(|stream| drop(stream.shutdown(Shutdown::Both)));

@@ -5,10 +5,12 @@ use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::mpsc::Sender;
 
-use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
+use crate::attach::job;
 use crate::tui::News;
 use crate::tui::app::Event;
 use crate::tui::view::{Foreground, Job, Owner, Printed};
@@ -16,6 +18,9 @@ use crate::tui::view::{Foreground, Job, Owner, Printed};
 /// Of more output than this, only the end is kept.
 const MAX_OUTPUT: usize = 32 << 20;
 const EDITOR: &str = r#"exec ${VISUAL:-${EDITOR:-vi}} "$1""#;
+
+/// The pid of the program that has the terminal, or 0.
+static IN_FRONT: AtomicI32 = AtomicI32::new(0);
 
 pub struct Programs {
     fm: PathBuf,
@@ -53,9 +58,10 @@ impl Programs {
                     // It ends as its session did, which is no failure of its own.
                     .map(|(is_ok, said)| if is_ok { String::new() } else { said })
             }
-            Foreground::Shell(dir) => {
-                wait(shell(r#"exec "${SHELL:-/bin/sh}""#).current_dir(dir)).map(|_| String::new())
-            }
+            Foreground::Shell(dir) => wait(shell(r#"exec "${SHELL:-/bin/sh}""#).current_dir(dir)).map(|_| {
+                job::return_to_front();
+                String::new()
+            }),
             Foreground::Editor(dir) => wait(shell(EDITOR).arg(".").current_dir(dir)).and_then(editor_outcome),
             Foreground::Edit(text) => {
                 tempfile::Builder::new().prefix("fm-").suffix(".md").tempfile().and_then(|file| {
@@ -83,9 +89,9 @@ fn editor_outcome((is_ok, _): (bool, String)) -> io::Result<String> {
     }
 }
 
-/// Stops this process until it is continued.
-pub fn suspend() {
-    let _ = signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP);
+/// Tells the program in front, if there is one, that it is losing the terminal.
+pub fn hang_up_on_front() {
+    let _ = Pid::from_raw(IN_FRONT.load(Ordering::SeqCst)).map(|pid| kill_process(pid, Signal::HUP));
 }
 
 /// Returns whether it succeeded, and its errors if those were piped. While it is suspended, so is the board.
@@ -93,12 +99,14 @@ fn wait(command: &mut Command) -> io::Result<(bool, String)> {
     let child = command.spawn()?;
     let (pid, options) =
         (Pid::from_child(&child), WaitIdOptions::EXITED | WaitIdOptions::STOPPED | WaitIdOptions::NOWAIT);
-    while rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), options))?
-        .is_some_and(|status| status.stopped())
+    IN_FRONT.store(Pid::as_raw(Some(pid)), Ordering::SeqCst);
+    while rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), options))
+        .is_ok_and(|status| status.is_some_and(|it| it.stopped()))
     {
-        suspend();
-        rustix::process::kill_process(pid, rustix::process::Signal::CONT)?;
+        job::suspend();
+        let _ = kill_process(pid, Signal::CONT);
     }
+    IN_FRONT.store(0, Ordering::SeqCst);
     child.wait_with_output().map(|it| (it.status.success(), String::from_utf8_lossy(&it.stderr).into_owned()))
 }
 

@@ -13,7 +13,7 @@ use super::dialog::Confirm;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::Canvas;
 use crate::tui::parts::picker::{Entry, Picker};
-use crate::tui::view::{Context, Hint, Input, Job, View, Wish};
+use crate::tui::view::{Context, Hint, Input, Job, Launched, View, Wish};
 
 const LOST: &str = "This ends the plain claude that has the conversation open, with any draft and background commands, \
                     and goes on with the conversation here.";
@@ -39,6 +39,7 @@ pub fn begin(selected: Option<&Card>, context: &mut Context) {
 
 fn confirm(id: &str, name: &str) -> Confirm {
     let job = Job::new(["adopt", "--detach", "--yes", "--", id]).saying("adopted");
+    let job = job.then(|printed| Launched(printed.out.trim().parse().ok()));
     Confirm::new(format!("Adopt {}?", one_line(name)), LOST.into(), "adopt", job)
 }
 
