@@ -1,30 +1,42 @@
 //! This process as a job of the person's shell.
 
-use libc::{SIG_DFL, SIG_IGN, SIGTSTP, SIGTTOU};
+use libc::{SIG_DFL, SIG_IGN, SIGCONT, SIGINT, SIGQUIT, SIGTSTP, SIGTTOU};
 use rustix::process::{Signal, getpgrp, kill_current_process_group};
 
 /// Stops the job, with any script that started fm, until it is continued. With no shell above to come back from,
 /// the kernel discards the signal and this goes right on, which it would not with signal-hook's SIGSTOP.
 pub fn suspend() {
-    let _ = with_action(SIGTSTP, SIG_IGN, || kill_current_process_group(Signal::TSTP));
-    let _ = with_action(SIGTSTP, SIG_DFL, || signal_hook::low_level::raise(SIGTSTP));
+    let _ = with_action([SIGTSTP], SIG_IGN, || kill_current_process_group(Signal::TSTP));
+    let _ = with_action([SIGTSTP], SIG_DFL, || signal_hook::low_level::raise(SIGTSTP));
 }
 
 /// A shell that was killed has not handed the terminal back.
 pub fn return_to_front() {
-    let _ = with_action(SIGTTOU, SIG_IGN, || rustix::termios::tcsetpgrp(rustix::stdio::stdin(), getpgrp()));
+    let _ = with_action([SIGTTOU], SIG_IGN, || rustix::termios::tcsetpgrp(rustix::stdio::stdin(), getpgrp()));
 }
 
-fn with_action<T>(signal: i32, action: libc::sighandler_t, work: impl FnOnce() -> T) -> T {
+/// Ctrl-C and the like are for another program of this job for as long as `work` takes.
+pub fn deaf_to_keys<T>(work: impl FnOnce() -> T) -> T {
+    with_action([SIGINT, SIGQUIT, SIGTSTP, SIGCONT], SIG_IGN, work)
+}
+
+fn with_action<T, const N: usize>(
+    signals: [i32; N],
+    action: libc::sighandler_t,
+    work: impl FnOnce() -> T,
+) -> T {
     // SAFETY: zeroes are a valid sigaction, neither action runs code of ours, and the old one is put back as it was.
-    let swap = |new: &libc::sigaction| unsafe {
+    let swap = |signal, new: &libc::sigaction| unsafe {
         let mut old = std::mem::zeroed();
         libc::sigaction(signal, new, &mut old);
         old
     };
     // SAFETY: as above.
-    let old = swap(&libc::sigaction { sa_sigaction: action, ..unsafe { std::mem::zeroed() } });
+    let new = libc::sigaction { sa_sigaction: action, ..unsafe { std::mem::zeroed() } };
+    let old = signals.map(|signal| (signal, swap(signal, &new)));
     let outcome = work();
-    swap(&old);
+    for (signal, old) in old {
+        swap(signal, &old);
+    }
     outcome
 }

@@ -25,6 +25,7 @@ const ENTER: &str = "\x1b[22;0t\x1b[?1049h\x1b[?7l\x1b[?2004h\x1b[?1004h\x1b[>1u
 const LEAVE: &str = "\x1b[m\x1b[<u\x1b[?1004l\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l\x1b[23;0t";
 const MOUSE_ON: &str = "\x1b[?1002h\x1b[?1006h";
 const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1002l";
+const A_LOOK: Duration = Duration::from_micros(100);
 
 /// Dropping it, also in a panic, gives the terminal back.
 pub struct Console {
@@ -135,13 +136,11 @@ fn read_keys(ended: &UnixStream, news: &Sender<News>) -> io::Result<()> {
         } else if fds[1].revents() != PollFlags::IN {
             return Err(io::ErrorKind::BrokenPipe.into());
         }
-        // With no time at all, crossterm would not look at what it has read already.
-        for timeout in
-            std::iter::once(Duration::from_millis(1)).chain(std::iter::repeat(Duration::from_micros(100)))
+        // crossterm looks at what it has read already only while it has time left, so one "no" may only mean that
+        // this thread was held up.
+        while (0..3)
+            .try_fold(false, |is_ready, _| io::Result::Ok(is_ready || crossterm::event::poll(A_LOOK)?))?
         {
-            if !crossterm::event::poll(timeout)? {
-                break;
-            }
             let _ = news.send(News::Input(crossterm::event::read()?));
         }
     }

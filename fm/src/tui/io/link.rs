@@ -102,5 +102,6 @@ fn write(orders: &Receiver<Order>) {
             break;
         }
     }
-    stream.inspect(|stream| drop(stream.shutdown(Shutdown::Both)));
+    // deckd hangs up in turn, once it has read all. It would not read on after a failed write.
+    stream.inspect(|stream| drop(stream.shutdown(Shutdown::Write)));
 }

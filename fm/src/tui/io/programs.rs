@@ -100,12 +100,14 @@ fn wait(command: &mut Command) -> io::Result<(bool, String)> {
     let (pid, options) =
         (Pid::from_child(&child), WaitIdOptions::EXITED | WaitIdOptions::STOPPED | WaitIdOptions::NOWAIT);
     IN_FRONT.store(Pid::as_raw(Some(pid)), Ordering::SeqCst);
-    while rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), options))
-        .is_ok_and(|status| status.is_some_and(|it| it.stopped()))
-    {
-        job::suspend();
-        let _ = kill_process(pid, Signal::CONT);
-    }
+    job::deaf_to_keys(|| {
+        while rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), options))
+            .is_ok_and(|status| status.is_some_and(|it| it.stopped()))
+        {
+            job::suspend();
+            let _ = kill_process(pid, Signal::CONT);
+        }
+    });
     IN_FRONT.store(0, Ordering::SeqCst);
     child.wait_with_output().map(|it| (it.status.success(), String::from_utf8_lossy(&it.stderr).into_owned()))
 }
