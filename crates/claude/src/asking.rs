@@ -30,7 +30,7 @@ pub fn content(call: &Call, old_text: Option<&str>) -> Content {
     let (kind, format, summary, body, shown): (_, _, _, _, &[&str]) = match (&*call.tool, edited_file(call)) {
         ("AskUserQuestion", _) if !questions.is_empty() => {
             let summary = questions.iter().map(|it| &*it.question).collect::<Vec<_>>().join(" ");
-            let body = list(&input["questions"]).iter().map(describe).collect::<Vec<_>>().join("\n");
+            let body = questions.iter().map(describe).collect::<Vec<_>>().join("\n");
             (Kind::Question(questions), Format::Text, summary, body, &["questions"])
         }
         ("ExitPlanMode", _) => {
@@ -84,7 +84,11 @@ fn fields(input: &Value, but: &[&str]) -> Vec<String> {
 }
 
 fn question(it: &Value) -> Question {
-    let choice = |it: &Value| Choice { label: text(&it["label"]), description: text(&it["description"]) };
+    let choice = |it: &Value| Choice {
+        label: text(&it["label"]),
+        description: text(&it["description"]),
+        preview: text(&it["preview"]),
+    };
     Question {
         question: text(&it["question"]),
         header: text(&it["header"]),
@@ -93,13 +97,13 @@ fn question(it: &Value) -> Question {
     }
 }
 
-fn describe(question: &Value) -> String {
-    let several = if question["multiSelect"] == true { " (any of these)" } else { "" };
-    let options = list(&question["options"]).iter().map(|it| {
-        let preview: String = text(&it["preview"]).lines().map(|line| format!("      {line}\n")).collect();
-        format!("  - {}: {}\n{preview}", text(&it["label"]), text(&it["description"]))
+fn describe(question: &Question) -> String {
+    let several = if question.multi_select { " (any of these)" } else { "" };
+    let options = question.options.iter().map(|Choice { label, description, preview }| {
+        let preview: String = preview.lines().map(|line| format!("      {line}\n")).collect();
+        format!("  - {label}: {description}\n{preview}")
     });
-    format!("{}{several}\n{}", text(&question["question"]), options.collect::<String>())
+    format!("{}{several}\n{}", question.question, options.collect::<String>())
 }
 
 /// Against the file where the edits apply to it, and otherwise of each edit's own two texts.

@@ -66,6 +66,10 @@ fn show(daemon: &Daemon, attach: Attach, request: Request) -> Outcome {
     stay(relay, Tty::take()?)
 }
 
+pub fn farewell(name: &str) -> String {
+    format!("detached; `fm attach {}` brings you back", shell_words::quote(name))
+}
+
 /// Relays until there is a reason to leave, and leaves.
 fn stay(mut relay: Relay, mut tty: Tty) -> Outcome {
     watchdog::start(&watchdog::FATAL, tty.line_settings_restorer())?;
@@ -101,7 +105,7 @@ fn stay(mut relay: Relay, mut tty: Tty) -> Outcome {
             Ok(ExitCode::SUCCESS)
         }
         Ok(Parting::Detached | Parting::Suspended | Parting::Next) => {
-            say(format_args!("detached; `fm attach {name}` brings you back"));
+            say(farewell(&relay.name));
             Ok(ExitCode::SUCCESS)
         }
         Err(error) => bail!("lost {name}: {error:#}"),

@@ -21,6 +21,7 @@ use super::view::{
     Wish,
 };
 use super::views::{board::Board, palette::Palette};
+use crate::attach::farewell;
 
 /// After this long without a key, the person may have missed something.
 const AWAY: SignedDuration = SignedDuration::from_mins(5);
@@ -134,7 +135,13 @@ impl App {
             }
             Event::Returned(owner, outcome) => {
                 self.note_use();
+                let left =
+                    |said: &str| self.model.cards.values().find(|it| said.contains(&farewell(&it.name)));
                 match outcome {
+                    // The person may have gone on to another session from there.
+                    Ok(said) if let (1, Some(card)) = (self.views.len(), left(&said)) => {
+                        self.grant(vec![Wish::Select(card.id)])
+                    }
                     Ok(text) => self.with(owner, |view, context| view.take(Box::new(Edited(text)), context)),
                     Err(why) => self.chrome.warn(why, now),
                 }

@@ -174,8 +174,11 @@ mod tests {
 
     #[test]
     fn replies_are_labels_where_they_can_be_and_otherwise_free_text() {
-        let options =
-            ["Auth", "Logs", "A, B"].map(|label| Choice { label: label.into(), description: String::new() });
+        let options = ["Auth", "Logs", "A, B"].map(|label| Choice {
+            label: label.into(),
+            description: String::new(),
+            preview: String::new(),
+        });
         let question = Question {
             question: "?".into(),
             header: String::new(),

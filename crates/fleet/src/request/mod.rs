@@ -113,6 +113,9 @@ pub struct Question {
 pub struct Choice {
     pub label: String,
     pub description: String,
+    /// A mock-up or some code, or empty.
+    #[serde(default)]
+    pub preview: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -15,7 +15,7 @@ const WINDOW: Size = Size { rows: 36, cols: 140 };
 
 /// The session to select, and words of its request and of its live screen.
 const SUBJECT: &str = "drop-v1";
-const SHOWN: [&str; 2] = ["rm deletes files", "Do you want to proceed?"];
+const SHOWN: [&str; 2] = ["rm deletes files", "what led to this"];
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -45,7 +45,7 @@ impl Programs {
         });
     }
 
-    /// For an edit, gives the text as it was saved.
+    /// Gives an edit's text as it was saved, and an attachment's last words.
     pub fn run_in_front(&self, program: &Foreground) -> Result<String, String> {
         let shell = |script: &str| {
             let mut command = Command::new("/bin/sh");
@@ -54,9 +54,11 @@ impl Programs {
         };
         let outcome = match program {
             Foreground::Attach(id) => {
-                wait(Command::new(&self.fm).args(["attach", &id.to_string()]).stderr(Stdio::piped()))
-                    // It ends as its session did, which is no failure of its own.
-                    .map(|(is_ok, said)| if is_ok { String::new() } else { said })
+                match wait(Command::new(&self.fm).args(["attach", &id.to_string()]).stderr(Stdio::piped())) {
+                    // With no word, it has only ended as its session did.
+                    Ok((false, said)) if !said.is_empty() => Err(io::Error::other(Printed::words(&said))),
+                    outcome => outcome.map(|(_, said)| said),
+                }
             }
             Foreground::Shell(dir) => wait(shell(r#"exec "${SHELL:-/bin/sh}""#).current_dir(dir)).map(|_| {
                 job::return_to_front();
@@ -72,7 +74,6 @@ impl Programs {
             }
         };
         match (outcome, program) {
-            (Ok(said), Foreground::Attach(_)) if !said.is_empty() => Err(Printed::words(&said)),
             (Err(error), Foreground::Shell(dir) | Foreground::Editor(dir)) => {
                 Err(format!("in {dir}: {error}"))
             }

@@ -35,6 +35,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, card: &Card, how: Fit) -> Vec<usize
     let Some(Screen { picture, .. }) = canvas.model.screens.get(&card.id) else {
         let adopt = keys::of(canvas.model, fleet::actions::Action::Adopt);
         let why = match card.kind {
+            Kind::Observed if card.pid.is_none() => {
+                format!("A plain claude that has ended. {adopt} lists its conversation.")
+            }
             Kind::Observed => format!("A plain claude, in a terminal of its own. {adopt} adopts it."),
             _ if card.pid.is_none() => "It has no screen just now.".to_owned(),
             _ => String::new(),

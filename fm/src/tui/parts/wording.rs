@@ -1,7 +1,7 @@
 //! A request as lines of text.
 
 use fleet::request::{Content, Format, Kind, Request};
-use fleet::text::one_line;
+use fleet::text::{one_line, printable_lines};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 
@@ -45,15 +45,14 @@ pub fn lines(content: &Content) -> Lines {
     let mut lines = match (&content.kind, content.format) {
         (Kind::Question(all), _) => {
             let question = |(index, it): (usize, &fleet::request::Question)| {
-                let options = (1..).zip(&it.options).map(move |(number, it)| {
+                let options = (1..).zip(&it.options).flat_map(move |(number, it)| {
                     let key =
                         if index == 0 { Span::styled(format!("{number} "), look::KEY) } else { "- ".dim() };
-                    Line::from(vec![
-                        key,
-                        HANG,
-                        one_line(&it.label).into(),
-                        format!("  {}", one_line(&it.description)).dim(),
-                    ])
+                    let description = format!("  {}", one_line(&it.description)).dim();
+                    let option = Line::from(vec![key, HANG, one_line(&it.label).into(), description]);
+                    let preview = printable_lines(&it.preview)
+                        .map(|line| Line::from(vec!["  │ ".dim(), HANG, line.into()]));
+                    [option].into_iter().chain(preview)
                 });
                 let gap = (index > 0).then(Line::default);
                 gap.into_iter()
