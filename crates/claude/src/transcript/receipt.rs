@@ -35,7 +35,10 @@ pub fn receipt(lines: &[u8], call: &Call, answer: &Answer) -> Receipt {
             return result.map_or(Receipt::Pending, |(_, receipt)| *receipt);
         }
         let own = blocks.iter().filter(|block| block["type"] == "tool_result");
-        results.extend(own.map(|block| (block["tool_use_id"].clone(), compare(&record, block, answer))));
+        // What ended before this call was asked about is an earlier one like it, and this one is not written yet.
+        let is_earlier = at.is_some_and(|at| at < call.nonce);
+        let judge = |block| if is_earlier { Receipt::Missing } else { compare(&record, block, answer) };
+        results.extend(own.map(|block| (block["tool_use_id"].clone(), judge(block))));
     }
     Receipt::Missing
 }
@@ -106,5 +109,8 @@ mod tests {
     fn an_identical_call_before_or_after_does_not_count() {
         let [before, after] = ["a", "c"].map(|id| decided(id, "accept", "hook"));
         assert_eq!(receipts(&[used("a", 1), before, used("b", 4), used("c", 6), after]), [Pending; 3]);
+        let mut earlier = decided("a", "reject", "hook");
+        earlier["timestamp"] = "1970-01-01T00:00:02Z".into();
+        assert_eq!(receipts(&[used("a", 1), earlier]), [Missing; 3]);
     }
 }
