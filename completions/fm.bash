@@ -461,7 +461,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__answer)
-            opts="-h --help"
+            opts="-h --literal --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

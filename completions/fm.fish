@@ -90,6 +90,7 @@ complete -c fm -n "__fish_fm_using_subcommand allow" -l session -d 'Also allow t
 complete -c fm -n "__fish_fm_using_subcommand allow" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c fm -n "__fish_fm_using_subcommand deny" -l reason -d 'What to do instead; - reads it from standard input' -r
 complete -c fm -n "__fish_fm_using_subcommand deny" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c fm -n "__fish_fm_using_subcommand answer" -l literal -d 'A number is the answer itself, and not an option\'s number'
 complete -c fm -n "__fish_fm_using_subcommand answer" -s h -l help -d 'Print help'
 complete -c fm -n "__fish_fm_using_subcommand rules; and not __fish_seen_subcommand_from ls add revoke help" -l repo -d 'The repository, if it is not the one that you are in' -r -F
 complete -c fm -n "__fish_fm_using_subcommand rules; and not __fish_seen_subcommand_from ls add revoke help" -s a -l all -d 'List those of every repository that fm knows'

@@ -84,7 +84,7 @@ actions! {
     Help "help" "?" "help" "See these keys",
     Redraw "redraw" "C-l" "redraw" "Draw the screen afresh",
     Suspend "suspend" "C-z" "suspend" "Suspend the board",
-    Quit "quit" "q C-c" "quit" "Close the view, or leave the board; sessions run on",
+    Quit "quit" "q C-c" "quit" "Quit the view, or the board; sessions run on",
     ;
 }
 
@@ -93,6 +93,8 @@ impl Action {
         &ALL[self as usize]
     }
 }
+
+const ALIKE: [(&str, &str); 3] = [("C-i", "Tab"), ("C-m", "Enter"), ("C-[", "Escape")];
 
 /// The person's own keys, over those of the table.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -111,6 +113,12 @@ impl Keymap {
             let (key, keys) = (key.trim(), keymap.0.entry(action).or_default());
             if key.len() == 1 && key.starts_with(|c: char| c.is_ascii_digit()) {
                 return Err("digits pick options, so they cannot be bound".into());
+            } else if key.len() > 1 && key.contains([',', ';']) && Key::named(key).is_none() {
+                return Err(format!(
+                    "in {word}, put spaces between the keys, such as 'allow=y deny=n new=+'"
+                ));
+            } else if let Some((_, same)) = ALIKE.iter().find(|it| Key::named(it.0) == Key::named(key)) {
+                return Err(format!("terminals send {key} as {same}, so name that or another key"));
             } else if !key.is_empty() {
                 Key::named(key)
                     .ok_or(format!("{key} is no key; use a name such as y, C-y, M-y, F2 or Enter"))?;
@@ -197,6 +205,8 @@ mod tests {
             ("alow=y", "no action"),
             ("allow=yes", "no key"),
             ("allow=1", "digits"),
+            ("allow=C-i", "as Tab"),
+            ("allow=y,deny=F2", "spaces"),
         ] {
             assert!(Keymap::parse(text).unwrap_err().contains(why), "{text}");
         }

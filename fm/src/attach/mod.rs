@@ -6,6 +6,7 @@ mod tty;
 mod upgrade;
 pub mod watchdog;
 
+pub use self::relay::GUARD;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 

@@ -30,6 +30,9 @@ const WRITE_PIECE: usize = 32 * 1024;
 /// The keyboard is left unread while this much waits for deckd.
 const MAX_UNSENT: usize = 16 << 20;
 
+/// A key that comes sooner after a request appeared or moved was meant for what was there before.
+pub const GUARD: jiff::SignedDuration = jiff::SignedDuration::from_millis(400);
+
 pub enum Parting {
     Detached,
     /// To the next session that needs the person.
@@ -60,6 +63,8 @@ pub struct Relay<'a> {
     /// When to give up on the rest of a half-read key.
     key_deadline: Option<Instant>,
     probed_at: Option<Instant>,
+    /// When it went on to the next session, whose dialog the person has yet to see.
+    moved_at: Option<Instant>,
     /// Frames for deckd, of which `sent` bytes are written.
     pub unsent: Vec<u8>,
     sent: usize,
@@ -89,6 +94,7 @@ impl<'a> Relay<'a> {
             filter: InputFilter::new(daemon.settings.prefix),
             key_deadline: None,
             probed_at: None,
+            moved_at: None,
             unsent: Vec::new(),
             sent: 0,
             output: Vec::new(),
@@ -122,6 +128,7 @@ impl<'a> Relay<'a> {
         self.attach.again = next.is_none();
         let Some(next) = next else { return tty.write(b"\x07") };
         (self.id, self.name, self.unsent) = (next.id, next.name.clone(), Vec::new());
+        self.moved_at = Some(Instant::now());
         Ok(())
     }
 
@@ -224,7 +231,8 @@ impl<'a> Relay<'a> {
             tty.write(&std::mem::take(&mut self.output)[std::mem::take(&mut self.shown)..])?;
             self.probe(tty)?;
         }
-        if !filtered.bytes.is_empty() && !self.attach.seat.read_only {
+        let is_early = filtered.typed && self.moved_at.is_some_and(|at| at.elapsed() < GUARD.unsigned_abs());
+        if !filtered.bytes.is_empty() && !self.attach.seat.read_only && !is_early {
             if filtered.typed {
                 self.attach.seat.typed_at = Some(jiff::Timestamp::now());
             }

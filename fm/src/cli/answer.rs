@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
-use fleet::request::RequestId;
 use fleet::request::answer::Answer;
+use fleet::request::{Kind, RequestId};
 use protocol::{Request, Response};
 
 use super::send::text_or_stdin;
@@ -16,10 +16,22 @@ pub struct Args {
     /// One for each question: a label or its number, several joined by commas, or your own words; - reads it from standard input
     #[arg(required = true, allow_negative_numbers = true, value_name = "ANSWER")]
     answers: Vec<String>,
+    /// A number is the answer itself, and not an option's number
+    #[arg(long)]
+    literal: bool,
 }
 
-pub fn run(daemon: &Daemon, Args { request, answers }: Args) -> Outcome {
-    let answers = answers.into_iter().map(text_or_stdin).collect::<anyhow::Result<_>>()?;
+pub fn run(daemon: &Daemon, Args { request, answers, literal }: Args) -> Outcome {
+    let mut answers: Vec<_> = answers.into_iter().map(text_or_stdin).collect::<anyhow::Result<_>>()?;
+    if !literal
+        && answers.iter().any(|it| it.contains(|c: char| c.is_ascii_digit()))
+        && let Some(Kind::Question(all)) =
+            daemon.inbox(Some(request))?.pop().map(|it| it.request.content.kind)
+    {
+        for (question, answer) in all.iter().zip(&mut answers) {
+            question.by_number(answer).into_iter().for_each(|labels| *answer = labels);
+        }
+    }
     give(daemon, request, Answer::Reply(answers), "").map(|()| ExitCode::SUCCESS)
 }
 

@@ -17,8 +17,8 @@ use super::model::{Model, Reach};
 use super::parts::canvas::Canvas;
 use super::parts::keys;
 use super::view::{
-    Context, Digested, Edited, Effect, FocusEnded, Hint, Input, Job, Launched, Offer, Owner, Selected, View,
-    Wish,
+    Context, Digested, Edited, Effect, FocusEnded, Foreground, Hint, Input, Job, Launched, Offer, Owner,
+    Selected, View, Wish,
 };
 use super::views::{board::Board, palette::Palette};
 use crate::attach::farewell;
@@ -58,14 +58,38 @@ pub struct App {
     effects: VecDeque<Effect>,
     used_at: Timestamp,
     deaf_until: Timestamp,
+    last_key: LastKey,
+    /// The program that has the terminal is `fm attach`.
+    is_attached: bool,
+}
+
+/// A key that changes what the next one does.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum LastKey {
+    #[default]
+    Plain,
+    /// Pressed from habit, with no session being typed into.
+    Prefix,
+    /// It would have closed a view at a loss.
+    Escape,
 }
 
 impl App {
     pub fn new(mut model: Model) -> App {
         model.away_since = model.away_since.filter(|&at| at + AWAY <= model.now);
         let views: Vec<(Owner, Box<dyn View>)> = vec![(1, Box::new(Board::default()))];
-        let (chrome, effects) = Default::default();
-        App { used_at: model.now, deaf_until: Timestamp::MIN, model, views, last_owner: 1, chrome, effects }
+        let (chrome, effects, last_key, is_attached) = Default::default();
+        App {
+            used_at: model.now,
+            deaf_until: Timestamp::MIN,
+            model,
+            views,
+            last_owner: 1,
+            chrome,
+            effects,
+            last_key,
+            is_attached,
+        }
     }
 
     pub fn next_effect(&mut self) -> Option<Effect> {
@@ -92,6 +116,7 @@ impl App {
 
     pub fn take(&mut self, event: Event, now: Timestamp) {
         self.model.now = now;
+        let was_typing = !matches!(event, Event::Input(_)) && self.top().1.types_into().is_some();
         match event {
             Event::Input(raw) => self.take_input(raw),
             Event::Update(update) => {
@@ -137,6 +162,11 @@ impl App {
                 self.note_use();
                 let left =
                     |said: &str| self.model.cards.values().find(|it| said.contains(&farewell(&it.name)));
+                if std::mem::take(&mut self.is_attached)
+                    && !outcome.as_ref().is_ok_and(|it| left(it).is_some())
+                {
+                    self.deaf_until = now + PAUSE;
+                }
                 match outcome {
                     // The person may have gone on to another session from there.
                     Ok(said) if let (1, Some(card)) = (self.views.len(), left(&said)) => {
@@ -149,6 +179,9 @@ impl App {
         }
         let shown: Vec<Owner> = self.views[self.lowest_shown()..].iter().map(|it| it.0).collect();
         shown.into_iter().for_each(|owner| self.with(owner, |view, context| view.refresh(context)));
+        if was_typing && self.top().1.types_into().is_none() {
+            self.deaf_until = now + PAUSE;
+        }
     }
 
     fn note_use(&mut self) {
@@ -181,6 +214,19 @@ impl App {
             return self.dispatch(action);
         }
         self.chrome.note_key(self.model.now);
+        let last_key =
+            if let Input::Mouse(_) = input { LastKey::Plain } else { std::mem::take(&mut self.last_key) };
+        match (last_key, input.key(), self.top().1.loss()) {
+            (LastKey::Prefix, "n", _) => return self.dispatch(Action::Next),
+            (LastKey::Prefix, ..) => {
+                return self.chrome.say("you are on the board already".into(), self.model.now);
+            }
+            (LastKey::Plain, "Escape" | "C-c", Some(loss)) => {
+                self.last_key = LastKey::Escape;
+                return self.chrome.warn(loss.into(), self.model.now);
+            }
+            _ => {}
+        }
         let (mut is_taken, (owner, _)) = (false, self.top());
         self.with(owner, |view, context| is_taken = view.input(&input, context));
         let action = match &input {
@@ -190,6 +236,9 @@ impl App {
             Input::Mouse(mouse) if mouse.kind == MouseEventKind::ScrollDown => Some(Action::Down),
             _ => None,
         };
+        if !is_taken && action.is_none() && keys::is_prefix(&input, &self.model) {
+            self.last_key = LastKey::Prefix;
+        }
         action.into_iter().for_each(|action| self.dispatch(action));
     }
 
@@ -243,7 +292,10 @@ impl App {
     fn grant(&mut self, wishes: Vec<Wish>) {
         for wish in wishes {
             match wish {
-                Wish::Effect(effect) => self.effects.push_back(effect),
+                Wish::Effect(effect) => {
+                    self.is_attached |= matches!(effect, Effect::Foreground(_, Foreground::Attach(_)));
+                    self.effects.push_back(effect);
+                }
                 Wish::Open(view) => {
                     // Going round between views does not pile them up.
                     let same = self

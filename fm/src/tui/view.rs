@@ -13,6 +13,8 @@ use terminal::Size;
 use super::model::Model;
 use super::parts::canvas::Canvas;
 
+pub const DRAFT_LOSS: &str = "esc again discards what you typed";
+
 pub trait View {
     /// For the header.
     fn title(&self) -> &str;
@@ -56,6 +58,11 @@ pub trait View {
 
     /// The session that it types into.
     fn types_into(&self) -> Option<(SessionId, Size)> {
+        None
+    }
+
+    /// What closing it would cost, which is said first.
+    fn loss(&self) -> Option<&'static str> {
         None
     }
 

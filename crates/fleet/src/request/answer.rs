@@ -121,16 +121,22 @@ pub fn is_label(label: &str, text: &str) -> bool {
 }
 
 impl Question {
+    /// The labels that `text` gives by their numbers in the dialog, unless they have numbers of their own.
+    pub fn by_number(&self, text: &str) -> Option<String> {
+        let is_numbered = !self.options.iter().any(|it| it.label.contains(|c: char| c.is_ascii_digit()));
+        let label = |part: &str| {
+            let by_number = || self.options.get(part.trim().parse::<usize>().ok()?.checked_sub(1)?);
+            Some(&*self.options.iter().find(|it| is_label(&it.label, part)).or_else(by_number)?.label)
+        };
+        let labels = text.split(',').map(label).collect::<Option<Vec<_>>>()?;
+        (is_numbered && (self.multi_select || labels.len() == 1)).then(|| labels.join(", "))
+    }
+
     /// `text` with the labels in it spelled as they are offered. Anything else is free text.
     fn reply(&self, text: &str) -> String {
         let labels = || self.options.iter().map(|it| it.label.as_str());
-        // As the dialog numbers them, unless the labels have numbers of their own.
-        let is_numbered = !labels().any(|it| it.contains(|c: char| c.is_ascii_digit()));
-        let by_number = |text: &str| labels().nth(text.trim().parse::<usize>().ok()?.checked_sub(1)?);
-        let label = |text: &str| {
-            let by_name = labels().find(|it| *it == text.trim()).or(labels().find(|it| is_label(it, text)));
-            by_name.or(by_number(text).filter(|_| is_numbered))
-        };
+        let label =
+            |text: &str| labels().find(|it| *it == text.trim()).or(labels().find(|it| is_label(it, text)));
         let several = || text.split(',').map(label).collect::<Option<Vec<_>>>().filter(|_| self.multi_select);
         label(text).map(String::from).or(several().map(|labels| labels.join(", "))).unwrap_or(text.to_owned())
     }
@@ -185,14 +191,12 @@ mod tests {
             multi_select: true,
             options: options.into(),
         };
+        let numbered = ["2", "2, auth", "4", "0"].map(|it| question.by_number(it).unwrap_or_default());
+        assert_eq!(numbered, ["Logs", "Logs, Auth", "", ""]);
         let request = request(Kind::Question(vec![question]), Tier::Safe);
-        for (given, sent) in [
-            ("logs,auth", "Logs, Auth"),
-            ("a,b", "A, B"),
-            ("2", "Logs"),
-            ("4", "4"),
-            ("auth, and more", "auth, and more"),
-        ] {
+        for (given, sent) in
+            [("logs,auth", "Logs, Auth"), ("a,b", "A, B"), ("2", "2"), ("auth, and more", "auth, and more")]
+        {
             assert_eq!(reply(&[given]).checked(&request), Ok(reply(&[sent])));
         }
         assert!(

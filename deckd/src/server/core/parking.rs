@@ -202,7 +202,7 @@ impl Core {
 }
 
 fn refusal(name: &str, why: &str) -> String {
-    format!("{name} {why}; --force goes ahead all the same")
+    format!("{name} {why}; run the command with --force to go ahead all the same")
 }
 
 /// The recipe with the arguments that go on with the session's conversation, on the newest Claude Code.

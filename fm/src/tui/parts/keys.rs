@@ -43,3 +43,8 @@ pub fn of(model: &Model, action: Action) -> String {
 pub fn hint(key: String, label: &str) -> Vec<Span<'static>> {
     vec![key.bold(), format!(" {label}").dim()]
 }
+
+pub fn is_prefix(input: &crate::tui::view::Input, model: &Model) -> bool {
+    terminal::Key::named(input.key())
+        .is_some_and(|key| Some(key) == terminal::Key::named(&model.settings.prefix.to_string()))
+}

@@ -26,6 +26,8 @@ pub struct Picker<T> {
     entries: Vec<Entry<T>>,
     /// The last entry is listed whatever is typed.
     keeps_last: bool,
+    /// Whether an entry may be listed for what is typed.
+    pub admits: fn(&Entry<T>, &str) -> bool,
     list: List<usize>,
 }
 
@@ -35,6 +37,7 @@ impl<T> Picker<T> {
             query: Field::new(placeholder),
             entries: Vec::new(),
             keeps_last: false,
+            admits: |_, _| true,
             list: List::default(),
         }
     }
@@ -49,11 +52,13 @@ impl<T> Picker<T> {
     }
 
     fn rank(&mut self) {
-        let pattern = Pattern::parse(&self.query(), CaseMatching::Ignore, Normalization::Smart);
+        let query = self.query();
+        let pattern = Pattern::parse(&query, CaseMatching::Ignore, Normalization::Smart);
         let (mut matcher, mut buffer) = (Matcher::new(Config::DEFAULT), Vec::new());
         let score =
             |(index, entry): (usize, &Entry<T>)| match self.keeps_last && index + 1 == self.entries.len() {
                 true => Some((std::cmp::Reverse(0), index)),
+                false if !(self.admits)(entry, &query) => None,
                 false => Some((
                     std::cmp::Reverse(pattern.score(Utf32Str::new(&entry.label, &mut buffer), &mut matcher)?),
                     index,

@@ -16,17 +16,21 @@ use super::scroll::Scroll;
 use super::text::{HANG, Lines, plain, wrap};
 use super::wording::{head, lines, options};
 use super::{keys, look};
+use crate::attach::GUARD;
 use crate::tui::model::Model;
 use crate::tui::view::{Context, Hint, Input, Job, Offer};
 use crate::tui::views::dialog::{Confirm, Prompt};
 use crate::tui::views::form::Form;
 
-/// A key that comes sooner after a request appeared or moved was meant for what was there before.
-const GUARD: SignedDuration = SignedDuration::from_millis(400);
+/// A key that is held down repeats within the first, and from then on within the second.
+const REPEAT: (SignedDuration, SignedDuration) =
+    (SignedDuration::from_millis(700), SignedDuration::from_millis(200));
 
 #[derive(Default)]
 pub struct RequestPane {
     held: Option<Held>,
+    /// Until then a key may be the last one, still held down.
+    repeats_until: Option<Timestamp>,
 }
 
 struct Held {
@@ -138,19 +142,28 @@ impl RequestPane {
     }
 
     /// Whether the person has had time to see it.
-    fn is_ready(&self, context: &mut Context) -> bool {
-        let is_ready =
-            self.held.as_ref().and_then(|it| it.drawn).is_some_and(|(_, at)| at + GUARD <= context.model.now);
+    fn is_ready(&mut self, context: &mut Context) -> bool {
+        let now = context.model.now;
+        let is_seen = self.held.as_ref().and_then(|it| it.drawn).is_some_and(|(_, at)| at + GUARD <= now);
+        let is_ready = is_seen && self.repeats_until <= Some(now);
         if !is_ready {
+            self.repeats_until = self.repeats_until.max(Some(now + REPEAT.1));
             context.warn("this request has only just appeared; look, and press again");
         }
         is_ready
     }
 
+    fn send(&mut self, job: Job, context: &mut Context) {
+        let Some(held) = &mut self.held else { return };
+        let id = held.id;
+        (held.is_sending, self.repeats_until) = (true, Some(context.model.now + REPEAT.0));
+        context.run(job.then(move |_| Sent(id)));
+    }
+
     pub fn act(&mut self, action: Action, context: &mut Context) {
         let is_scrolling = matches!(action, Action::PageUp | Action::PageDown);
         let request =
-            self.request(context.model).filter(|_| is_scrolling || self.is_ready(context)).map(|it| it.1);
+            self.request(context.model).map(|it| it.1).filter(|_| is_scrolling || self.is_ready(context));
         let Some((held, request)) = self.held.as_mut().zip(request) else { return };
         let id = request.id.to_string();
         let (args, done) = match (action, &request.content.kind) {
@@ -171,7 +184,7 @@ impl RequestPane {
             (Action::Deny, _) => (vec!["deny", &id], "denied"),
             _ => return held.body.go(action),
         };
-        held.send(
+        self.send(
             Job::new(args).saying(format!("{done} {}", fleet::text::shorten(&request.content.summary, 60))),
             context,
         );
@@ -205,9 +218,7 @@ impl RequestPane {
                 context.open(Form::new(request.id, all.clone(), Some(index)))
             }
             _ if label.is_empty() => context.warn(format!("there is no option {}", index + 1)),
-            (_, Kind::Question(_) | Kind::Dialog { .. }) => {
-                self.held.iter_mut().for_each(|held| held.send(answer(), context))
-            }
+            (_, Kind::Question(_) | Kind::Dialog { .. }) => self.send(answer(), context),
             _ if action != Action::Allow || matches!(label, "Yes" | "Yes, manually approve edits") => {
                 self.act(action, context)
             }
@@ -247,7 +258,9 @@ impl RequestPane {
         let (body_rows, max_rows) = (held.body.height(width), usize::from(max_rows.min(area.height)));
         let spare = max_rows.saturating_sub(body_rows.min(3));
         head.truncate(spare.saturating_sub(1).max(1));
-        foot.drain(..foot.len().saturating_sub(spare.saturating_sub(head.len())));
+        let room = spare.saturating_sub(head.len());
+        let kept = usize::from(room >= 2 && body_rows > 3);
+        foot.drain(kept..kept + foot.len().saturating_sub(room));
         let (own, rest) = split(area, (head.len() + body_rows + foot.len()).min(max_rows) as u16);
         let (top, below) = split(inset(own), head.len() as u16);
         let (middle, bottom) = split(below, below.height.saturating_sub(foot.len() as u16));
@@ -317,13 +330,5 @@ impl RequestPane {
         }
         lines.push(last);
         lines
-    }
-}
-
-impl Held {
-    fn send(&mut self, job: Job, context: &mut Context) {
-        let id = self.id;
-        self.is_sending = true;
-        context.run(job.then(move |_| Sent(id)));
     }
 }

@@ -48,7 +48,7 @@ fn a_request_that_is_new_moved_or_of_another_tier_takes_no_key_at_first() {
         let mut rig = at_safe_request();
         change(&mut rig).wait(399).press(EVERY_ANSWER).see("only just appeared");
         assert_eq!(rig.answers(), [""; 0]);
-        assert_eq!(rig.wait(1).press("a").answers().len(), 1);
+        assert_eq!(rig.wait(200).press("a").answers().len(), 1);
     }
 }
 
@@ -114,4 +114,36 @@ fn nothing_is_answered_while_deckd_is_lost() {
     let mut rig = at_safe_request();
     rig.take(Event::Lost("gone".into())).press(EVERY_ANSWER).see("cannot be reached");
     assert_eq!(rig.answers(), [""; 0]);
+}
+
+#[test]
+fn a_key_that_is_held_down_answers_once() {
+    let mut rig = at_safe_request();
+    rig.press("a").finish().change_inbox(|all| all[2] = safe(4, 3, "ls")).wait(660);
+    for _ in 0..50 {
+        rig.press("a").wait(40);
+    }
+    assert_eq!(rig.answers(), ["allow Q3"]);
+    assert_eq!(rig.wait(200).press("a").answers(), ["allow Q3", "allow Q4"]);
+}
+
+#[test]
+fn keys_that_were_meant_for_a_session_answer_nothing() {
+    let mut rig = at_safe_request();
+    rig.press("C-] d").see("on the board already").press("Enter");
+    rig.take(Event::Returned(1, Ok("fm: it has ended".into()))).wait(500).press("a").wait(500).press("d");
+    assert_eq!(rig.answers(), [""; 0]);
+    assert_eq!(rig.wait(700).press("a").answers(), ["allow Q3"]);
+}
+
+#[test]
+fn going_on_to_the_next_session_takes_no_key_at_first() {
+    at_safe_request().press("Tab C-] n Enter").see("only just appeared");
+}
+
+#[test]
+fn words_are_sent_as_they_are_in_place_of_a_choice() {
+    let mut rig = Rig::busy(100, 30);
+    rig.press("u j").wait(1000).press("r Up Space Down 2 Up Tab Enter");
+    assert_eq!(rig.answers(), ["answer --literal Q2 -- 2"]);
 }

@@ -65,3 +65,44 @@ fn typing_in_the_help_searches_it_and_does_nothing_else() {
     assert!(!rig.shows("Move up"));
     rig.press("Escape").see("Move up").press("End").see("board.keys").press("Escape").see("Needs you");
 }
+
+#[test]
+fn typing_goes_on_when_its_session_leaves_the_filter() {
+    let mut rig = Rig::busy(100, 30);
+    rig.change_card(5, |it| it.doing = "zebra".into()).press("/").paste("zebra").press("Enter Tab");
+    rig.change_card(5, |it| it.doing.clear());
+    assert_eq!(rig.app.wants().1.map(|it| it.0.0), Some(5));
+}
+
+#[test]
+fn words_in_the_palette_do_not_stumble_on_an_action() {
+    for word in ["memory", "newest"] {
+        let mut rig = Rig::busy(100, 30);
+        assert!(rig.go_to("limiter").go_to(word).commands.last().unwrap().starts_with("search"), "{word}");
+    }
+}
+
+#[test]
+fn one_escape_does_not_discard_a_draft() {
+    let mut rig = Rig::busy(100, 30);
+    rig.press("n")
+        .paste("a long task")
+        .press("Escape")
+        .see("esc again")
+        .press("s Escape")
+        .see("a long tasks");
+    assert!(!rig.press("Escape").shows("a long task"));
+}
+
+#[test]
+fn a_removal_loses_only_what_was_named() {
+    let mut rig = Rig::busy(100, 30);
+    rig.go_to("limiter")
+        .change_card(5, |it| it.state = State::Exited)
+        .press("X")
+        .print("it would lose a.txt");
+    rig.press("y").print("it would lose a.txt and b.txt").see("b.txt");
+    assert!(!rig.commands.iter().any(|it| it.contains("--force")));
+    rig.press("y").print("it would lose a.txt and b.txt");
+    assert!(rig.commands.last().unwrap().starts_with("rm --force"));
+}

@@ -41,6 +41,8 @@ pub struct Changes {
     files: List<String>,
     /// The files that have been given to a job for colouring.
     coloured: HashSet<String>,
+    /// It has said that some were never opened.
+    has_warned: bool,
     /// For this file: the selected row, and the first that is shown.
     place: (String, usize, usize),
     /// Where each row in view is.
@@ -301,7 +303,22 @@ impl View for Changes {
     }
 
     fn act(&mut self, action: Action, context: &mut Context) {
+        let unopened = self
+            .diff
+            .iter()
+            .flatten()
+            .flat_map(|it| &it.files)
+            .filter(|it| !self.coloured.contains(&it.path));
         match (action, self.session) {
+            (Action::MarkReviewed, _)
+                if !self.has_warned
+                    && let count @ 1.. = unopened.count() =>
+            {
+                self.has_warned = true;
+                context.warn(format!(
+                    "{count} of these files you have not opened; press again to mark all reviewed"
+                ));
+            }
             (Action::Reply, _) => drop(self.comment(context)),
             (Action::MarkReviewed, Some(id)) => {
                 self.is_reading = true;

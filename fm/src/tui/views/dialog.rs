@@ -14,7 +14,7 @@ use crate::tui::parts::field::Field;
 use crate::tui::parts::scroll::{MOVES, Scroll};
 use crate::tui::parts::text::plain;
 use crate::tui::parts::{keys, look};
-use crate::tui::view::{Context, Edited, Foreground, Hint, Input, Job, Offer, Owner, View};
+use crate::tui::view::{Context, DRAFT_LOSS, Edited, Foreground, Hint, Input, Job, Offer, Owner, View};
 
 /// Only `y` agrees, as Enter is pressed too easily.
 pub struct Confirm {
@@ -23,7 +23,8 @@ pub struct Confirm {
     verb: &'static str,
     /// `None` while it is not known what would be lost.
     job: Option<Job>,
-    removal: Option<SessionId>,
+    /// With what it has said would be lost.
+    removal: Option<(SessionId, Option<String>)>,
     /// The view that gets the job's digest.
     heir: Option<Owner>,
 }
@@ -49,9 +50,15 @@ impl Confirm {
             body,
             verb: "remove",
             job: None,
-            removal: Some(id),
+            removal: Some((id, None)),
             heir: None,
         }
+    }
+
+    fn agree(&mut self, context: &mut Context) {
+        context.close();
+        context.owner = self.heir.unwrap_or(context.owner);
+        self.job.take().into_iter().for_each(|job| context.run(job));
     }
 
     pub fn for_view(self, owner: Owner) -> Confirm {
@@ -65,19 +72,27 @@ impl View for Confirm {
     }
 
     fn open(&mut self, context: &mut Context) {
-        self.removal
-            .into_iter()
-            .for_each(|id| context.run(Job::on("rm --dry-run", id).then(|it| Losses(it.text()))));
+        if let Some((id, _)) = self.removal {
+            context.run(Job::on("rm --dry-run", id).then(|it| Losses(it.text())));
+        }
     }
 
-    fn take(&mut self, digest: Box<dyn Any>, _: &mut Context) {
-        let Some((Losses(losses), id)) = digest.downcast_ref().zip(self.removal) else { return };
+    fn take(&mut self, digest: Box<dyn Any>, context: &mut Context) {
+        let Some((Losses(losses), (id, said))) = digest.downcast_ref().zip(self.removal.as_mut()) else {
+            return;
+        };
+        let (id, agreed) = (*id, std::mem::replace(said, losses.clone().ok()));
         self.body = Scroll::new(
             losses.as_ref().map_or_else(|why| plain(why, look::BAD), |it| plain(it, Style::new())),
         );
         // Work that was not named is not lost without another word.
         let command = losses.as_ref().map(|it| if it.contains("would lose") { "rm --force" } else { "rm" });
         self.job = command.ok().map(|command| Job::on(command, id).saying("it is removed"));
+        match agreed {
+            Some(agreed) if losses.as_ref() == Ok(&agreed) => self.agree(context),
+            Some(_) => context.warn("that has changed since it was shown; look again"),
+            None => {}
+        }
     }
 
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
@@ -98,11 +113,12 @@ impl View for Confirm {
             "y" | "Y" if !self.body.has_shown_end => {
                 context.warn("there is more below; read to the end first")
             }
-            "y" | "Y" => {
-                context.close();
-                context.owner = self.heir.unwrap_or(context.owner);
-                self.job.take().into_iter().for_each(|job| context.run(job));
+            // The question may have stood for long.
+            "y" | "Y" if self.removal.is_some() => {
+                self.job = None;
+                self.open(context);
             }
+            "y" | "Y" => self.agree(context),
             "n" | "N" => context.close(),
             _ => return self.body.wheel(input),
         }
@@ -209,6 +225,10 @@ impl View for Prompt {
             (_, Some(Edited(text))) => self.field.set(text),
             _ => self.is_busy = false,
         }
+    }
+
+    fn loss(&self) -> Option<&'static str> {
+        (self.rows > 1 && !self.field.text().trim().is_empty()).then_some(DRAFT_LOSS)
     }
 
     fn footer(&self, _: &Model) -> Vec<Hint> {

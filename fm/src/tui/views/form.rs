@@ -14,7 +14,7 @@ use crate::tui::parts::canvas::{Canvas, row, split};
 use crate::tui::parts::field::Field;
 use crate::tui::parts::look;
 use crate::tui::parts::text::{Lines, plain, wrap};
-use crate::tui::view::{Context, Hint, Input, Job, View};
+use crate::tui::view::{Context, DRAFT_LOSS, Hint, Input, Job, View};
 
 pub struct Form {
     id: RequestId,
@@ -43,6 +43,16 @@ impl Page {
         self.chosen.extend((!was_chosen || !self.question.multi_select).then_some(index));
         self.chosen.sort_unstable();
         self.cursor = index;
+    }
+
+    /// Words take the place of a single choice.
+    fn write(&mut self, input: &Input) -> bool {
+        let is_taken = self.own.input(input);
+        if is_taken {
+            self.cursor = self.question.options.len();
+            self.chosen.retain(|_| self.question.multi_select || self.own.text().trim().is_empty());
+        }
+        is_taken
     }
 
     fn answer(&self) -> String {
@@ -114,7 +124,7 @@ impl Form {
             self.page = missing;
             return context.warn("this question has no answer yet");
         }
-        let args = ["answer".into(), self.id.to_string(), "--".into()]
+        let args = ["answer".into(), "--literal".into(), self.id.to_string(), "--".into()]
             .into_iter()
             .chain(self.pages.iter().map(Page::answer));
         self.is_busy = true;
@@ -196,14 +206,12 @@ impl View for Form {
             }
             ("Up", Some(page)) => page.cursor = page.cursor.saturating_sub(1),
             ("Down", Some(page)) => page.cursor = (page.cursor + 1).min(page.question.options.len()),
-            (_, Some(page)) if page.is_in_field() => return page.own.input(input),
+            (_, Some(page)) if page.is_in_field() => return page.write(input),
             ("Space", Some(page)) => page.toggle(page.cursor),
             ("Left", _) => self.page = self.page.saturating_sub(1),
             ("Right", Some(_)) => self.page += 1,
             _ if let Some(index) = input.digit() => self.pick(index),
-            (_, Some(page)) => {
-                page.cursor = if page.own.input(input) { page.question.options.len() } else { page.cursor }
-            }
+            (_, Some(page)) => drop(page.write(input)),
             _ => {}
         }
         true
@@ -214,6 +222,10 @@ impl View for Form {
             Some(Finished(true)) => context.close(),
             _ => self.is_busy = false,
         }
+    }
+
+    fn loss(&self) -> Option<&'static str> {
+        self.pages.iter().any(|it| !it.own.text().trim().is_empty()).then_some(DRAFT_LOSS)
     }
 
     fn footer(&self, _: &Model) -> Vec<Hint> {

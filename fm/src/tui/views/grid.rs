@@ -46,7 +46,7 @@ impl View for Grid {
 
     fn refresh(&mut self, context: &mut Context) {
         // By project, so that no tile moves when its state changes.
-        let cards = rows::sorted(context.model, true, self.filter.matcher());
+        let cards = rows::sorted(context.model, true, self.filter.matcher(), None);
         self.sessions =
             cards.iter().filter(|it| it.pid.is_some() && it.kind != Kind::Observed).map(|it| it.id).collect();
         self.selected = self.sessions.get(self.index()).copied();

@@ -15,7 +15,7 @@ use crate::tui::parts::canvas::{Canvas, row, split};
 use crate::tui::parts::field::Field;
 use crate::tui::parts::look;
 use crate::tui::parts::picker::{Entry, Picker};
-use crate::tui::view::{Context, Edited, Foreground, Hint, Input, Job, View, Wish};
+use crate::tui::view::{Context, DRAFT_LOSS, Edited, Foreground, Hint, Input, Job, View, Wish};
 
 /// Claude Code's own aliases, which follow its newest models.
 const MODELS: [&str; 4] = ["default", "opus", "sonnet", "haiku"];
@@ -224,7 +224,19 @@ impl View for NewSession {
         true
     }
 
+    fn loss(&self) -> Option<&'static str> {
+        match self.starting {
+            Some(true) => {
+                Some("it starts all the same; esc again closes this, and loses the task if it fails")
+            }
+            _ => (!self.task.text().trim().is_empty()).then_some(DRAFT_LOSS),
+        }
+    }
+
     fn footer(&self, _: &Model) -> Vec<Hint> {
+        if self.starting.is_some() {
+            return Hint::keys(&[("esc", "close")]);
+        }
         let (enter, own): (_, &[_]) = match PARTS[self.part].0 {
             Part::Task => ("start", &[("ctrl-j", "new line"), ("ctrl-g", "editor")]),
             Part::Repo => ("choose", &[]),

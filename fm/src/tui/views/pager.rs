@@ -74,7 +74,10 @@ impl Pager {
     fn apply_filter(&mut self) {
         let matches = self.filter.matcher();
         let all = self.lines.iter().flatten().flatten();
-        let lines = all.filter(|line| matches("") || matches(&line.to_string())).cloned().collect();
+        // The line that says what was left out stays, as the search has not looked there either.
+        let kept = all.clone().count().saturating_sub(MAX_LINES);
+        let matching = all.clone().skip(kept).filter(|line| matches("") || matches(&line.to_string()));
+        let lines = all.take(kept).chain(matching).cloned().collect();
         self.scroll = if self.is_log { Scroll::at_end(lines) } else { Scroll::new(lines) };
     }
 }

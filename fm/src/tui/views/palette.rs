@@ -22,10 +22,21 @@ enum Choice {
     Search,
 }
 
+/// Words to search for must not stumble on an action, least of all one that is done without a question.
+fn admits(entry: &Entry<Choice>, query: &str) -> bool {
+    use Action::{Nudge, Park, Quit, Relaunch, Resume, Stop};
+    let Choice::Action(action) = entry.value else { return true };
+    let (label, query) = (entry.label.to_lowercase(), query.trim().to_lowercase());
+    match action {
+        Nudge | Park | Quit | Relaunch | Resume | Stop => label.starts_with(&query),
+        _ => query.split_whitespace().all(|word| label.split(' ').any(|it| it.starts_with(word))),
+    }
+}
+
 impl Palette {
     /// With what the view below says of each action.
     pub fn new(offers: Vec<(Action, Offer)>, model: &Model) -> Palette {
-        let sessions = rows::sorted(model, false, |_| true).into_iter().map(|card| {
+        let sessions = rows::sorted(model, false, |_| true, None).into_iter().map(|card| {
             let ((sign, note, _), repo) =
                 (look::state(card), one_line(card.repo.as_deref().unwrap_or_default()));
             Entry {
@@ -38,7 +49,10 @@ impl Palette {
         // A request is answered only while it is in view.
         let is_listed = |action: Action| {
             matches!(action.definition().group, "A session" | "The fleet") && action != Action::Palette
-                || matches!(action, Action::Next | Action::Previous | Action::Filter | Action::AllowSafe)
+                || matches!(
+                    action,
+                    Action::Next | Action::Previous | Action::Filter | Action::AllowSafe | Action::Quit
+                )
         };
         let actions =
             offers.into_iter().filter(|it| is_listed(it.0) && it.1 != Offer::No).map(|(action, offer)| {
@@ -52,6 +66,7 @@ impl Palette {
         let label = "Search every conversation for this".into();
         let search = Entry { value: Choice::Search, label, note: String::new(), style: look::ACCENT };
         let mut picker = Picker::new("a session, an action, or words");
+        picker.admits = admits;
         picker.set(sessions.chain(actions).chain([search]).collect(), true);
         Palette(picker)
     }

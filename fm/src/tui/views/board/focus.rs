@@ -5,7 +5,7 @@ use fleet::SessionId;
 use fleet::actions::Action;
 use protocol::ViewerMessage;
 use ratatui::layout::{Position, Rect};
-use terminal::{Key, Mouse};
+use terminal::Mouse;
 
 use crate::tui::model::Model;
 use crate::tui::parts::keys;
@@ -15,6 +15,8 @@ use crate::tui::view::{Context, Effect, Hint, Input, Wish};
 pub struct Focus {
     /// The prefix key has been pressed.
     is_armed: bool,
+    /// Until then the person has not seen what their keys would answer.
+    pub guarded_until: Option<jiff::Timestamp>,
 }
 
 pub enum Outcome {
@@ -34,7 +36,7 @@ impl Focus {
         context: &mut Context,
     ) -> Outcome {
         let prefix = context.model.settings.prefix.to_string();
-        let is_prefix = Key::named(input.key()).is_some_and(|key| Some(key) == Key::named(&prefix));
+        let is_prefix = keys::is_prefix(input, context.model);
         let wants_mouse = context.model.screens.get(&id).is_some_and(|it| it.picture.wants_mouse);
         let mut messages = Vec::new();
         match (input, input.key(), std::mem::take(&mut self.is_armed)) {
@@ -43,6 +45,9 @@ impl Focus {
             (_, "n", true) => context.wish(Wish::Do(Action::Next)),
             (_, "Enter", true) => context.wish(Wish::Do(Action::Open)),
             (_, "[" | "h" | "PageUp", true) | (_, "S-PageUp", _) => context.wish(Wish::Do(Action::History)),
+            _ if Some(context.model.now) < self.guarded_until => {
+                context.warn("this session has only just appeared; look, and press again")
+            }
             (Input::Key(name), _, is_armed) => {
                 let prefix = (is_armed && !is_prefix).then_some(prefix);
                 messages.extend(prefix.into_iter().chain([name.clone()]).map(ViewerMessage::Key));

@@ -17,6 +17,7 @@ use ratatui::text::{Line, Span};
 use terminal::Size;
 
 use self::focus::{Focus, Outcome};
+use crate::attach::GUARD;
 use crate::tui::commands;
 use crate::tui::model::{Model, Reach};
 use crate::tui::parts::canvas::{Canvas, WIDE, inset, row, split};
@@ -44,6 +45,8 @@ pub struct Board {
     /// A session to select as soon as deckd tells of it.
     awaited: Option<SessionId>,
     focus: Option<Focus>,
+    /// When typing went on to the next session in need.
+    moved_on_at: Option<Timestamp>,
     area: Rect,
     /// Where the selected session's screen is drawn, and which of its rows.
     screen: (Rect, Vec<usize>),
@@ -61,7 +64,8 @@ pub fn screen_size(area: Rect) -> Size {
 
 impl Board {
     fn relist(&mut self, model: &Model) {
-        let cards = rows::sorted(model, self.by_project, self.filter.matcher());
+        let typed_into = self.current.filter(|_| self.focus.is_some()).map(|it| it.0);
+        let cards = rows::sorted(model, self.by_project, self.filter.matcher(), typed_into);
         self.list.set(cards.into_iter().map(|card| rows::item(card, self.by_project)).collect());
     }
 
@@ -209,12 +213,14 @@ impl View for Board {
             _ if self.pane.offer(action, context.model) != Offer::No => self.pane.act(action, context),
             Action::Focus => {
                 self.refresh(context);
-                self.focus = Some(Focus::default());
+                self.focus.insert(Focus::default()).guarded_until =
+                    self.moved_on_at.take().map(|at| at + GUARD);
             }
             Action::Next => {
                 let can_type = |it: &&Card| it.kind != Kind::Observed && it.pid.is_some();
                 let next = card::next_in_need(context.model.cards.values().filter(can_type), self.session());
                 let Some(next) = next else { return context.say("no other session needs you") };
+                (self.focus, self.moved_on_at) = (None, Some(context.model.now));
                 context.wish(Wish::Select(next.id));
                 context.wish(Wish::Do(Action::Focus));
             }

@@ -34,13 +34,20 @@ fn project(card: &Card) -> &str {
 }
 
 /// Those who wait come in the order in which they began to, and the rest keep their places.
-pub fn sorted(model: &Model, by_project: bool, matches: impl Fn(&str) -> bool) -> Vec<&Card> {
+/// `kept` is listed whether it matches or not.
+pub fn sorted(
+    model: &Model,
+    by_project: bool,
+    matches: impl Fn(&str) -> bool,
+    kept: Option<SessionId>,
+) -> Vec<&Card> {
     let words = |it: &Card| {
         let branch = branch(it).unwrap_or_default();
         format!("{} {} {} {branch} {} {}", it.name, project(it), look::state(it).1, it.doing, it.id)
     };
     let is_all = matches("");
-    let mut cards: Vec<&Card> = model.cards.values().filter(|it| is_all || matches(&words(it))).collect();
+    let mut cards: Vec<&Card> =
+        model.cards.values().filter(|it| is_all || Some(it.id) == kept || matches(&words(it))).collect();
     cards.sort_by_key(|&it| {
         let since = match need(it) {
             _ if by_project => it.started_at.as_nanosecond(),
