@@ -143,10 +143,16 @@ pub fn run(args: Args) -> Result<()> {
     raise_file_limit()?;
     let bench = Bench { fm, tmux, sizes, inputs: TempDir::new()? };
 
-    let mut rows = Vec::new();
+    let (mut rows, mut failure) = (Vec::new(), None);
     for group in Group::value_variants().iter().filter(|g| args.only.is_empty() || args.only.contains(g)) {
         let (name, start) = (format!("{group:?}").to_lowercase(), Instant::now());
-        rows.extend(group.measure(&bench).with_context(|| format!("cannot measure `{name}`"))?);
+        match group.measure(&bench) {
+            Ok(measured) => rows.extend(measured),
+            Err(error) => {
+                failure = Some(error.context(format!("cannot measure `{name}`")));
+                break;
+            }
+        }
         eprintln!("measured {name} in {:.1} s", start.elapsed().as_secs_f64());
     }
 
@@ -155,7 +161,7 @@ pub fn run(args: Args) -> Result<()> {
         println!("A quick run: the targets are set for the full sizes, so these results mean little.");
     }
     print!("\n{}", report::table(&rows));
-    Ok(())
+    failure.map_or(Ok(()), Err)
 }
 
 /// The servers inherit the limit, and 500 sessions need more than the usual 1,024 descriptors.

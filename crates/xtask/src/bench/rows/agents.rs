@@ -170,13 +170,25 @@ impl StandIn {
     /// Runs the hook as Claude does, under `sh -c` with the payload on a pipe, and returns when that started.
     /// A shell that waits for a line stands in front, which leaves out the fork of this large process.
     pub fn fire(&self, payload: &str) -> Result<(Child, Instant)> {
+        self.run_hook(&self.hook, self.pid, payload)
+    }
+
+    /// Makes another session of this world one whose turn is running.
+    pub fn begin_turn_in(&self, id: &str, pid: u32) -> Result<()> {
+        let hook = self.hook.replace(&self.world.session("repo-1").id.to_string(), id);
+        for event in ["SessionStart", "UserPromptSubmit"] {
+            let payload =
+                self.payload(json!({"hook_event_name": event, "source": "startup", "prompt": "go"}));
+            self.run_hook(&hook, pid, &payload.replace("6f1c0de0", id))?.0.wait()?;
+        }
+        Ok(())
+    }
+
+    fn run_hook(&self, hook: &str, pid: u32, payload: &str) -> Result<(Child, Instant)> {
         let mut gate = self.world.command("/bin/sh");
-        gate.args(["-c", r#"echo; read -r _; exec /bin/sh -c "$0""#, &self.hook]);
-        let mut child = gate
-            .env("CLAUDE_PID", self.pid.to_string())
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?;
+        gate.args(["-c", r#"echo; read -r _; exec /bin/sh -c "$0""#, hook]);
+        let mut child =
+            gate.env("CLAUDE_PID", pid.to_string()).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         child.stdout.as_mut().context("no pipe")?.read_exact(&mut [0])?;
         let mut input = child.stdin.take().context("no pipe")?;
         wait::sleep(PAUSE)?;

@@ -43,7 +43,7 @@ pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
     let deckd = [status.server_pid, status.keeper_pid.context("no keeper")?].map(|pid| pid as i32);
 
     let mut board = Terminal::spawn(world.fm(&[]))?;
-    board.wait_for(POINTER)?;
+    board.wait_for(POINTER).context("the quiet board")?;
     board.watch(bench.sizes.idle)?;
     let mut idle = Row::new(
         format!("board: bytes written in {:?} with nothing changing", bench.sizes.idle),
@@ -53,12 +53,12 @@ pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
     drop(board);
     std::thread::scope(|scope| {
         scope.spawn(|| stream(&recording, &streamers, &is_over));
-        let rows = while_streaming(
-            &asker,
-            &bench.sizes,
-            deckd,
-            &format!("{count} sessions, {} streaming", streamers.len()),
-        );
+        let fleet = format!("{count} sessions, {} streaming", streamers.len());
+        // With no hook to go by, their states would flicker with their screens, and the list with those.
+        let rows = sessions[1..=streamers.len()]
+            .iter()
+            .try_for_each(|it| asker.begin_turn_in(&it.id.to_string(), it.pid.context("it has ended")?))
+            .and_then(|()| while_streaming(&asker, &bench.sizes, deckd, &fleet));
         is_over.store(true, Ordering::Relaxed);
         Ok(rows?.into_iter().chain([idle]).collect())
     })
@@ -94,9 +94,11 @@ fn while_streaming(asker: &StandIn, sizes: &Sizes, deckd: [i32; 2], fleet: &str)
     let mut grid = Row::new("board and deckd: % of a core, in the grid", Target::None);
     let mut bytes = Row::new("board: KB a second to the terminal, beside a streaming session", Target::None);
     for _ in 0..sizes.rounds {
+        // Or looking at it would move it down the list, from under the keys.
+        asker.world.ok(&["seen", "repo-1"]);
         let start = Instant::now();
         let mut board = Terminal::spawn(asker.world.fm(&[]))?;
-        board.race_to(POINTER)?;
+        board.race_to(POINTER).context("the first frame")?;
         first.add(Subject::Fm, millis(start.elapsed()));
         board.watch(sizes.idle / 5)?;
 
@@ -108,7 +110,7 @@ fn while_streaming(asker: &StandIn, sizes: &Sizes, deckd: [i32; 2], fleet: &str)
         };
         let keys =
             (0..2 * sizes.repeats).map(|index| press(&mut board, if index % 2 == 0 { b"j" } else { b"k" }));
-        key.add(Subject::Fm, p95(keys.collect::<Result<_>>()?));
+        key.add(Subject::Fm, p95(keys.collect::<Result<_>>().context("a key's frame")?));
 
         let mut ask = || {
             board.watch(2 * PAUSE)?;
