@@ -154,23 +154,23 @@ impl App {
                 }
             }
             Event::FocusEnded(why) => {
-                self.deaf_until = now + PAUSE;
                 why.into_iter().for_each(|why| self.chrome.warn(why, now));
                 self.with(self.views[0].0, |view, context| view.take(Box::new(FocusEnded), context));
             }
             Event::Returned(owner, outcome) => {
                 self.note_use();
-                let left =
-                    |said: &str| self.model.cards.values().find(|it| said.contains(&farewell(&it.name)));
-                if std::mem::take(&mut self.is_attached)
-                    && !outcome.as_ref().is_ok_and(|it| left(it).is_some())
-                {
+                let left = outcome
+                    .as_ref()
+                    .ok()
+                    .and_then(|said| self.model.cards.values().find(|it| said.contains(&farewell(&it.name))))
+                    .map(|card| card.id);
+                if std::mem::take(&mut self.is_attached) && left.is_none() {
                     self.deaf_until = now + PAUSE;
                 }
                 match outcome {
                     // The person may have gone on to another session from there.
-                    Ok(said) if let (1, Some(card)) = (self.views.len(), left(&said)) => {
-                        self.grant(vec![Wish::Select(card.id)])
+                    Ok(_) if let (1, Some(id)) = (self.views.len(), left) => {
+                        self.grant(vec![Wish::Select(id)])
                     }
                     Ok(text) => self.with(owner, |view, context| view.take(Box::new(Edited(text)), context)),
                     Err(why) => self.chrome.warn(why, now),

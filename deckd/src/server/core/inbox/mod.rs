@@ -231,7 +231,9 @@ impl Core {
             }
             None => _ = self.shared.problems.clear(Topic::Tiers),
         }
-        if std::mem::replace(&mut self.inbox.ledger.tiers, tiers.fingerprint()) != tiers.fingerprint() {
+        let fingerprint = tiers.fingerprint();
+        if fingerprint != self.inbox.ledger.tiers {
+            self.inbox.ledger.tiers = fingerprint;
             self.audit(Row::new(Timestamp::now(), Action::TiersLoaded, By::Deckd, &file));
             self.save_ledger();
             self.inbox
@@ -251,14 +253,17 @@ impl Core {
         else {
             return;
         };
-        let verdict = content.kind.verdict().unwrap_or_else(|| self.classify(tiers, *session, call));
+        let verdict = self.classify(tiers, *session, &content.kind, call);
         if let Some(open) = self.inbox.open.get_mut(&id).filter(|it| it.request.verdict != verdict) {
             open.request.verdict = verdict;
             self.save_request(id);
         }
     }
 
-    fn classify(&self, tiers: &Tiers, session: SessionId, call: &Call) -> Verdict {
+    fn classify(&self, tiers: &Tiers, session: SessionId, kind: &Kind, call: &Call) -> Verdict {
+        if let Some(verdict) = kind.verdict() {
+            return verdict;
+        }
         let record = self.record(session);
         let own_home = record.and_then(|it| it.recipe.as_ref()?.launch.variable("HOME"));
         let home = own_home

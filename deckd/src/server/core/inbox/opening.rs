@@ -45,7 +45,7 @@ impl Core {
 
     fn open_call(&mut self, session: SessionId, call: Call, content: Content) -> Option<RequestId> {
         let tiers = self.reload_tiers();
-        let verdict = content.kind.verdict().unwrap_or_else(|| self.classify(&tiers, session, &call));
+        let verdict = self.classify(&tiers, session, &content.kind, &call);
         let request = self.next_request(session, content, verdict, Some(call));
         let mut closings = self.inbox.closings.iter().filter(|(of, ..)| *of == session);
         let is_over = closings.any(|(_, at, it)| {
