@@ -50,6 +50,7 @@ impl Daemon {
                 | Request::Answer { .. }
                 | Request::Audit { .. }
                 | Request::Rules { .. }
+                | Request::Team { .. }
         );
         let connection = match Connection::request(&self.paths, request) {
             Err(client::Error::NotRunning | client::Error::Io(..)) if starts && !self.was_reached.get() => {

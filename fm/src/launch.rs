@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use fleet::text::printable;
-use fleet::{Kind, Settings};
+use fleet::{Kind, Recipe, Settings};
 use jiff::Timestamp;
 use protocol::paths::identity;
+use protocol::team::Origin;
 use protocol::{Launch, Start};
 use rustix::process::umask;
 use terminal::Size;
@@ -45,6 +46,14 @@ pub fn claude(settings: &Settings, args: Vec<OsString>) -> anyhow::Result<Start>
     })?;
     let fm = std::env::current_exe().ok().map(Into::into);
     Ok(Start { command_words: command.len(), fm, ..describe(Kind::Claude, None, program, args)? })
+}
+
+/// Where the caller is, if `dir` is in a repository.
+pub fn origin(settings: &Settings, dir: &Path) -> Option<Origin> {
+    let (project, start) = (repo::main_path(dir)?, claude(settings, Vec::new()).ok());
+    let recipe =
+        start.map(|Start { launch, command_words, size, .. }| Recipe { launch, command_words, size });
+    Some(Origin { project, recipe, fm: std::env::current_exe().ok().map(Into::into) })
 }
 
 /// `args` starts with the program's name.

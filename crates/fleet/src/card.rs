@@ -5,6 +5,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::agent::Checkout;
+use crate::team::Post;
 use crate::{Kind, Session, SessionId, State};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +30,7 @@ pub struct Card {
     pub last_spend: Option<(Date, f64)>,
     pub is_unseen: bool,
     pub waiting_messages: usize,
+    pub post: Option<Post>,
 }
 
 impl Card {
@@ -53,6 +55,7 @@ impl Card {
             last_spend: agent.and_then(|it| it.spend.last_key_value()).map(|(day, usd)| (*day, *usd)),
             is_unseen: session.is_unseen,
             waiting_messages,
+            post: session.post.clone(),
         }
     }
 

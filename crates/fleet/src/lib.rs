@@ -11,6 +11,7 @@ mod launch;
 pub mod message;
 pub mod names;
 pub mod notices;
+mod numbered;
 mod os_text;
 pub mod request;
 pub mod rules;
@@ -19,8 +20,10 @@ pub mod secrets;
 pub mod session;
 pub mod settings;
 pub mod sizing;
+pub mod team;
 pub mod text;
 pub mod tier;
+pub mod tools;
 
 pub use launch::Launch;
 pub use os_text::OsText;

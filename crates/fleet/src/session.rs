@@ -10,6 +10,7 @@ use terminal::Size;
 
 use crate::Launch;
 use crate::agent::Agent;
+use crate::team::Post;
 
 /// Shown as eight hexadecimal digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -128,6 +129,7 @@ pub struct Recipe {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Worktree {
     pub path: PathBuf,
+    /// Empty if it is detached.
     pub branch: String,
     /// The main checkout.
     pub repo: PathBuf,
@@ -175,6 +177,8 @@ pub struct Session {
     /// It has finished, and the person has not looked at it since.
     #[serde(default)]
     pub is_unseen: bool,
+    #[serde(default)]
+    pub post: Option<Post>,
 }
 
 /// A command line may hold a whole prompt.
@@ -201,6 +205,7 @@ impl Session {
             recipe: None,
             worktree: None,
             is_unseen: false,
+            post: None,
             agent: (kind != Kind::Program).then(Box::default),
         }
     }

@@ -10,6 +10,7 @@ pub mod paths;
 mod privilege;
 pub mod settings_file;
 pub mod spool;
+pub mod team;
 pub mod tiering;
 pub mod watch;
 

@@ -13,11 +13,13 @@ use fleet::request::{self, RequestId};
 use fleet::rules::Rule;
 use fleet::search::{LineHit, Query};
 use fleet::sizing::Seat;
+use fleet::team::{Order, OrderId, Role, Task};
 use fleet::{Kind, Session, SessionId, State, Worktree};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use terminal::{Palette, Size};
 
+use crate::team::{Origin, ToolCall};
 use crate::{Launch, OsText};
 
 /// Set in every session to its id.
@@ -163,6 +165,23 @@ pub enum Request {
     Quiet {
         until: Option<Timestamp>,
     },
+    /// Starts or brings back the project's lead, and gives it `text`. Answered with [`Response::Started`].
+    Lead {
+        origin: Box<Origin>,
+        text: Option<String>,
+        skips_plan: bool,
+        /// Asking again sends the text no second time.
+        asked_at: Timestamp,
+    },
+    /// Answered with [`Response::Role`].
+    Role,
+    /// Answered with [`Response::Tool`], once what it changed is stored.
+    Tool(Box<ToolCall>),
+    /// The open orders, or all, or only this one. Answered with [`Response::Team`], with all their tasks.
+    Team {
+        only: Option<OrderId>,
+        all: bool,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -273,6 +292,14 @@ pub enum Response {
     },
     Ended {
         exit_code: Option<i32>,
+    },
+    /// Whose tools the caller has. The person has a lead's, and an agent that is in no team has none.
+    Role(Option<Role>),
+    /// A JSON object.
+    Tool(serde_json::Value),
+    Team {
+        orders: Vec<Order>,
+        tasks: Vec<Task>,
     },
 }
 

@@ -21,7 +21,11 @@ impl Request {
             | Request::Inbox { .. }
             | Request::Audit { .. }
             | Request::Rules { .. }
+            | Request::Team { .. }
+            | Request::Role
             | Request::Events { .. } => None,
+            // Each call is checked against the caller's role.
+            Request::Tool(_) => None,
             Request::Answer { .. } => Some(Privilege::Answer),
             Request::AddRule { .. } | Request::RevokeRule { .. } => Some(Privilege::Rules),
             Request::Attach { attach, .. } => (!attach.seat.read_only).then_some(Privilege::Type),
@@ -30,7 +34,7 @@ impl Request {
             | Request::Resend(_)
             | Request::Cancel(_)
             | Request::Stop { .. } => Some(Privilege::Type),
-            Request::Start(_) | Request::Resume { .. } => Some(Privilege::Start),
+            Request::Start(_) | Request::Resume { .. } | Request::Lead { .. } => Some(Privilege::Start),
             Request::Kill { .. } | Request::Park { .. } => Some(Privilege::End),
             Request::Rename { .. } => Some(Privilege::Rename),
             Request::Remove { .. } => Some(Privilege::Remove),

@@ -3,6 +3,7 @@
 use fleet::SessionId;
 use fleet::card::Card;
 use fleet::notices::Notice;
+use fleet::team::{Order, Task};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use terminal::Picture;
@@ -17,6 +18,9 @@ pub const MAX_SHOWN: usize = 64;
 pub struct Update {
     pub cards: Vec<Card>,
     pub removed: Vec<SessionId>,
+    /// Those that have changed. The first update has the open orders and all their tasks.
+    pub orders: Vec<Order>,
+    pub tasks: Vec<Task>,
     pub inbox: Option<Vec<Waiting>>,
     pub problems: Option<Vec<String>>,
     pub notices: Vec<Notice>,

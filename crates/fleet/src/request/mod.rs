@@ -11,40 +11,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::SessionId;
+use crate::numbered::numbered_id;
 use crate::tier::{Tier, Verdict};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct RequestId(pub u64);
-
-impl std::fmt::Display for RequestId {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "Q{}", self.0)
-    }
-}
-
-impl std::str::FromStr for RequestId {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<RequestId, &'static str> {
-        let number = text.trim().trim_start_matches(['Q', 'q']).parse();
-        number.map(RequestId).map_err(|_| "a request's id looks like Q7; `fm inbox` lists them")
-    }
-}
-
-impl TryFrom<String> for RequestId {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<RequestId, Self::Error> {
-        text.parse()
-    }
-}
-
-impl From<RequestId> for String {
-    fn from(id: RequestId) -> String {
-        id.to_string()
-    }
-}
+numbered_id!(RequestId, 'Q', "a request's id looks like Q7; `fm inbox` lists them");
 
 /// It is stored as JSON while it is open, so a new field needs a default.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

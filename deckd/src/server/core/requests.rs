@@ -122,6 +122,9 @@ impl Core {
                 self.mark_seen(self.find(&session)?.id);
                 Response::Done.into()
             }
+            Request::Role => Response::Role(Some(fleet::team::Role::Lead)).into(),
+            Request::Team { .. } => Response::Team { orders: Vec::new(), tasks: Vec::new() }.into(),
+            Request::Lead { .. } | Request::Tool(_) => bail!("this deckd runs no leads"),
             Request::Quiet { until } => self.set_quiet(until).map(|()| Response::Done)?.into(),
         })
     }

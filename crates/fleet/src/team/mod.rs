@@ -1,0 +1,46 @@
+//! Leads, their orders and their tasks.
+
+mod order;
+mod task;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::order::{Brief, Cut, Gate, Order, OrderId};
+pub use self::task::{Move, Mover, Outcome, Priority, Task, TaskId, TaskKind, TaskState};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Lead,
+    Writer,
+    Reader,
+    Reviewer,
+}
+
+impl Role {
+    pub const ALL: [Role; 4] = [Role::Lead, Role::Writer, Role::Reader, Role::Reviewer];
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Role::Lead => "lead",
+            Role::Writer => "writer",
+            Role::Reader => "reader",
+            Role::Reviewer => "reviewer",
+        }
+    }
+}
+
+/// A session's place in a team.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Post {
+    /// The main checkout of the project's own repository.
+    pub project: PathBuf,
+    pub role: Role,
+    /// A lead has neither.
+    pub order: Option<OrderId>,
+    pub task: Option<TaskId>,
+    /// `None` is the default one.
+    pub profile: Option<String>,
+}

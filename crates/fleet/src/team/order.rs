@@ -1,0 +1,79 @@
+//! The record of an order.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::numbered::numbered_id;
+use crate::request::RequestId;
+pub use crate::tools::args::Brief;
+
+numbered_id!(OrderId, 'W', "an order's id looks like W3; `fm orders` lists them");
+
+/// One feature. It is stored as JSON, so a new field needs a default.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Order {
+    pub id: OrderId,
+    /// The main checkout of the project's own repository.
+    pub project: PathBuf,
+    /// One line.
+    pub title: String,
+    /// In the person's words, if the lead passed those on.
+    pub text: String,
+    pub brief: Brief,
+    /// Markdown.
+    pub plan: Option<String>,
+    pub gate: Gate,
+    /// One for each repository that it has had a task in, the project's own first.
+    pub cuts: Vec<Cut>,
+    pub opened_at: Timestamp,
+    /// When, and why.
+    pub closed: Option<(Timestamp, String)>,
+}
+
+/// Whether an order's writers may start.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gate {
+    Off,
+    Waiting(RequestId),
+    Approved,
+    Denied,
+}
+
+/// An integration branch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cut {
+    /// The main checkout.
+    pub repo: PathBuf,
+    pub branch: String,
+    /// The branch that it was cut from, and where that stood.
+    pub base: String,
+    pub commit: String,
+    /// What of the person's work it lacks.
+    pub notes: Vec<String>,
+}
+
+impl Order {
+    pub fn is_open(&self) -> bool {
+        self.closed.is_none()
+    }
+
+    pub fn state(&self) -> &'static str {
+        match self.gate {
+            _ if !self.is_open() => "closed",
+            Gate::Waiting(_) | Gate::Denied => "planning",
+            Gate::Off | Gate::Approved => "open",
+        }
+    }
+
+    pub fn cut(&self, repo: &Path) -> Option<&Cut> {
+        self.cuts.iter().find(|it| it.repo == repo)
+    }
+
+    /// The integration branch in the project's own repository.
+    pub fn branch(&self) -> Option<&str> {
+        Some(&self.cuts.first()?.branch)
+    }
+}

@@ -1,0 +1,30 @@
+//! What requests about leads, orders and tasks carry.
+
+use std::path::PathBuf;
+
+use fleet::Recipe;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::OsText;
+
+/// Where the person is. It counts for nothing from an agent, whose own session says all this.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Origin {
+    /// The main checkout of the repository that the caller is in.
+    pub project: PathBuf,
+    /// Claude Code with no arguments, as the caller's shell would start it. `None` if it is not installed.
+    pub recipe: Option<Recipe>,
+    /// The caller's own program, for hooks and the MCP bridge.
+    pub fm: Option<OsText>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub name: String,
+    pub arguments: Value,
+    /// Random, and the same when a call is repeated after a crash. It then takes effect once.
+    pub key: u64,
+    /// `None` outside a repository.
+    pub origin: Option<Origin>,
+}
