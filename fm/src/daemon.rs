@@ -8,7 +8,9 @@ use fleet::Settings;
 use fleet::caller::Privilege;
 use fleet::request::RequestId;
 use protocol::client::{self, Connection};
+use protocol::team::{Origin, ToolCall};
 use protocol::{Listed, Paths, Request, Response, Waiting, settings_file};
+use serde_json::Value;
 
 use crate::failure::say;
 
@@ -145,6 +147,20 @@ impl Daemon {
 
     pub fn describe(&self, session: &str) -> anyhow::Result<Listed> {
         only_session(self.ask(Request::Describe { session: session.to_owned() })?)
+    }
+
+    /// Calls a tool from the current folder. A refusal is an error.
+    pub fn tool(&self, name: &str, arguments: Value) -> anyhow::Result<Value> {
+        // The key makes it safe to ask again if the server dies meanwhile.
+        let call =
+            ToolCall { name: name.to_owned(), arguments, key: fastrand::u64(..), origin: self.origin() };
+        let Response::Tool(result) = self.ask(Request::Tool(call.into()))? else { return Err(unexpected()) };
+        Ok(result)
+    }
+
+    /// The project of the current folder.
+    pub fn origin(&self) -> Option<Origin> {
+        crate::launch::origin(&self.settings, &std::env::current_dir().ok()?)
     }
 
     pub fn keeps_dying(&self) -> anyhow::Error {
