@@ -1,6 +1,8 @@
 //! The settings: each defined once in [`ALL`], and read from or written into TOML text.
 
+pub mod agents;
 mod general;
+pub mod profile;
 pub mod project;
 
 use jiff::SignedDuration;
@@ -8,6 +10,7 @@ use terminal::Prefix;
 use toml_edit::{Document, DocumentMut, Item, TableLike, Value};
 
 pub use self::general::ALL;
+pub use self::profile::Profile;
 use crate::actions::Keymap;
 use crate::notices::Style;
 use crate::text::printable;
@@ -16,6 +19,9 @@ use crate::text::printable;
 pub struct Settings {
     pub projects: project::Projects,
     pub prefix: Prefix,
+    /// The person's own.
+    pub profiles: Vec<Profile>,
+    pub lead_profile: String,
     /// The program that is Claude Code, and its first arguments. Never empty.
     pub claude_command: Vec<String>,
     pub history_max_mb: u32,
@@ -42,6 +48,8 @@ impl Default for Settings {
         Settings {
             projects: project::Projects::new(),
             prefix: Prefix::DEFAULT,
+            profiles: Vec::new(),
+            lead_profile: profile::DEFAULT.into(),
             claude_command: vec!["claude".into()],
             history_max_mb: 256,
             history_days: 30,
@@ -77,6 +85,15 @@ fn switch(text: &str) -> Result<bool, String> {
         "false" | "off" | "no" => Ok(false),
         _ => Err("use true or false".into()),
     }
+}
+
+/// A list: an array in the file, or words quoted as for a shell.
+fn words(text: &str) -> Result<Vec<String>, String> {
+    shell_words::split(text).map_err(|error| error.to_string())
+}
+
+fn list(items: impl IntoIterator<Item = impl ToString>) -> Value {
+    items.into_iter().map(|it| it.to_string()).collect()
 }
 
 /// A number of units of this many seconds.

@@ -1,10 +1,22 @@
 //! The settings that are not a project's, each defined once.
 
-use super::{Setting, amount, duration, normal, switch, whole_number};
+use super::{Setting, amount, duration, list, normal, profile, switch, whole_number};
 use crate::actions::Keymap;
 use crate::notices::Style;
 
 pub const ALL: &[Setting] = &[
+    Setting {
+        key: "agents.lead_profile",
+        help: "The [profile](agents.md#profiles) of every lead.",
+        get: |it| it.lead_profile.as_str().into(),
+        set: |it, text| profile::name(text).map(|name| it.lead_profile = name),
+    },
+    Setting {
+        key: "agents.profiles",
+        help: "Your own [profiles](agents.md#profiles), such as `deep=opus,max tiny=haiku`.",
+        get: |it| list(&it.profiles),
+        set: |it, text| profile::parse_all(text).map(|all| it.profiles = all),
+    },
     Setting {
         key: "attach.prefix",
         help: "The key that, followed by `d`, detaches: Ctrl and one key, such as `C-b`.",

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use toml_edit::Table;
 
-use super::{Mistake, Setting, edit_under, line_at, normal, read_table, switch};
+use super::{
+    Mistake, Setting, agents, edit_under, line_at, list, normal, profile, read_table, switch, words,
+};
 
 const TABLE: &str = "project";
 
@@ -16,17 +18,72 @@ pub type Projects = BTreeMap<String, Project>;
 /// An empty command is none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Project {
+    pub agents: agents::Policy,
     pub allow_safe: bool,
+    pub check: String,
     pub setup: String,
     pub teardown: String,
 }
 
 pub const ALL: &[Setting<Project>] = &[
     Setting {
+        key: "agents.allow",
+        help: "More that its [agents](agents.md#permissions) may do unasked, as Claude Code's rules: `Bash(npm run *)`.",
+        get: |it| list(&it.agents.allow),
+        set: |it, text| agents::rules(text).map(|rules| it.agents.allow = rules),
+    },
+    Setting {
+        key: "agents.ask",
+        help: "Rules for what its agents must always ask you, such as `Bash(git commit *)`.",
+        get: |it| list(&it.agents.ask),
+        set: |it, text| agents::rules(text).map(|rules| it.agents.ask = rules),
+    },
+    Setting {
+        key: "agents.deny",
+        help: "Rules for what its agents may never do. A tool's bare name takes that tool away.",
+        get: |it| list(&it.agents.deny),
+        set: |it, text| agents::rules(text).map(|rules| it.agents.deny = rules),
+    },
+    Setting {
+        key: "agents.mode",
+        help: "The permission mode of its writers: `manual`, `acceptEdits`, `auto` or `bypassPermissions`.",
+        get: |it| it.agents.mode.into(),
+        set: |it, text| agents::mode(text).map(|mode| it.agents.mode = mode),
+    },
+    Setting {
+        key: "agents.only_profiles",
+        help: "The profiles that its tasks may have besides `default`. Empty is all.",
+        get: |it| list(&it.agents.only_profiles),
+        set: |it, text| {
+            let names: Result<_, _> = words(text)?.iter().map(|it| profile::name(it)).collect();
+            names.map(|names| it.agents.only_profiles = names)
+        },
+    },
+    Setting {
+        key: "agents.sandbox",
+        help: "Whether its agents' commands run in Claude Code's own sandbox.",
+        get: |it| it.agents.sandbox.into(),
+        set: |it, text| switch(text).map(|on| it.agents.sandbox = on),
+    },
+    Setting {
+        key: "agents.unasked",
+        help: "What fm allows its agents unasked: Safe requests, the project's `setup` and `check`, and a writer's \
+               work in its own worktree.",
+        get: |it| list(it.agents.unasked.iter().map(|it| it.word())),
+        set: |it, text| agents::grounds(text).map(|grounds| it.agents.unasked = grounds),
+    },
+    Setting {
         key: "allow_safe",
         help: "Whether [Safe](tiers.md) requests are allowed without asking you. Each is in `fm audit`.",
         get: |it| it.allow_safe.into(),
         set: |it, text| switch(text).map(|on| it.allow_safe = on),
+    },
+    Setting {
+        key: "check",
+        help: "The command that tells whether the work is good, such as `npm test`. Tasks are told to run it, and \
+               may do so unasked.",
+        get: |it| it.check.as_str().into(),
+        set: |it, text| command(text).map(|command| it.check = command),
     },
     Setting {
         key: "setup",
