@@ -178,10 +178,10 @@ impl Checkout {
         (0..bytes.len()).filter(kept).map(|at| bytes[at]).collect()
     }
 
-    /// The paths at which the index differs from HEAD.
-    pub fn staged(&self) -> Result<Vec<PathBuf>, Error> {
-        let diff = self.git.diff_tree_to_index(self.head()?.as_ref(), Some(&self.index), None)?;
-        Ok(paths_of(&diff).collect())
+    /// The paths at which the index or the working tree differs from HEAD.
+    pub fn unsaved(&self) -> Result<BTreeSet<PathBuf>, Error> {
+        let staged = self.git.diff_tree_to_index(self.head()?.as_ref(), Some(&self.index), None)?;
+        Ok(paths_of(&staged).chain(self.uncommitted()?).collect())
     }
 
     /// The paths at which the working tree differs from HEAD.

@@ -18,7 +18,25 @@ pub enum Error {
     #[error("`git {command}` failed: {said}")]
     Git { command: String, said: String },
     #[error("the project's {key} command failed ({status}); `fm config get --project {key}` shows it")]
-    Script { key: &'static str, status: std::process::ExitStatus },
+    Script { key: &'static str, status: std::process::ExitStatus, tail: String },
+    #[error("{error}. Its output ended with:\n{tail}")]
+    Unwatched { error: Box<Error>, tail: String },
+    #[error("{} is not a git repository, and tasks work on branches; run `git init` and commit there", .0.display())]
+    NeedsGit(PathBuf),
+    #[error(
+        "{} has no local branch `{base}` to start from; make it, or name another with \
+         `fm config set --project base BRANCH`", repo.display()
+    )]
+    NoBase { repo: PathBuf, base: String },
+    #[error(
+        "{} is on no branch and has neither `main` nor `master`; name the branch to start from with \
+         `fm config set --project base BRANCH`", .0.display()
+    )]
+    NoDefaultBranch(PathBuf),
+    #[error("the branch `{0}` is gone; `git branch {0} COMMIT` brings it back")]
+    NoBranch(String),
+    #[error("{} is no longer a git worktree; move it away, and fm makes it again", .0.display())]
+    Broken(PathBuf),
     #[error("cannot use .worktreeinclude: {0}")]
     Include(&'static str),
     #[error("every port that worktrees use is taken; remove some worktrees")]

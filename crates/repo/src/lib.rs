@@ -39,8 +39,22 @@ pub fn main_path(dir: &Path) -> Option<PathBuf> {
 
 /// The name of the repository that `dir` is in. A linked worktree has its main checkout's name.
 pub fn name(dir: &Path) -> Option<String> {
-    let name = main_path(dir)?.file_name()?.to_string_lossy().into_owned();
+    name_of(&main_path(dir)?)
+}
+
+fn name_of(main: &Path) -> Option<String> {
+    let name = main.file_name()?.to_string_lossy();
     Some(name.strip_suffix(".git").unwrap_or(&name).to_owned())
+}
+
+/// Whether the repository at `repo` has a local branch of this name.
+pub fn has_branch(repo: &Path, branch: &str) -> bool {
+    git2::Repository::open(repo).is_ok_and(|git| tip(&git, branch).is_some())
+}
+
+/// Where a local branch stands.
+fn tip(git: &git2::Repository, branch: &str) -> Option<git2::Oid> {
+    git.refname_to_id(&format!("refs/heads/{branch}")).ok()
 }
 
 /// The git folder that the worktree at `top` shares, if it is a linked one.

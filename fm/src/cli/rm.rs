@@ -66,7 +66,8 @@ pub fn run(daemon: &Daemon, Args { force, keep_worktree, dry_run, sessions }: Ar
 }
 
 fn place(Worktree { path, branch, .. }: &Worktree) -> String {
-    printable(&format!("{} and branch {branch}", path.display()))
+    let branch = if branch.is_empty() { String::new() } else { format!(" and branch {branch}") };
+    printable(&format!("{}{branch}", path.display()))
 }
 
 fn remove_worktree(

@@ -1,6 +1,7 @@
 //! Tests on repositories that the real git makes.
 
 mod review;
+mod tasks;
 mod worktrees;
 
 use std::path::PathBuf;

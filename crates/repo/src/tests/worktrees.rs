@@ -6,7 +6,7 @@ use super::Yard;
 use crate::Error;
 use crate::worktree::Workshop;
 
-fn with_workshop<T>(yard: &Yard, work: impl FnOnce(&Workshop) -> T) -> T {
+pub fn with_workshop<T>(yard: &Yard, work: impl FnOnce(&Workshop) -> T) -> T {
     let env = vec![("PATH".into(), std::env::var_os("PATH").unwrap()), ("HOME".into(), yard.path("").into())];
     let (home, interrupt) = (&yard.path("trees"), &AtomicBool::new(false));
     work(&Workshop { home, env, setup: "", teardown: "", interrupt, report: &|_| {} })

@@ -14,6 +14,15 @@ use crate::error::{Error, at};
 const FILE: &str = ".worktreeinclude";
 const MAX_BYTES: u64 = 1 << 20;
 
+/// The files that a new worktree gets from the checkout at `top`.
+pub fn wanted(workshop: &Workshop, top: &Path) -> Result<Vec<PathBuf>, Error> {
+    match patterns(top)? {
+        // Opening a checkout reads its whole index.
+        None => Ok(Vec::new()),
+        patterns => matching(workshop, &Checkout::open(top)?, patterns),
+    }
+}
+
 /// The files of `checkout` that `patterns` name and git ignores.
 pub fn matching(
     workshop: &Workshop,

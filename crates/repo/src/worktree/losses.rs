@@ -34,8 +34,7 @@ pub fn find(workshop: &Workshop, worktree: &Worktree) -> Result<Losses, Error> {
             return Err(Error::NoRepository(worktree.path.clone()));
         }
         tips.extend(checkout.git.refname_to_id("HEAD"));
-        losses.files.extend(checkout.uncommitted()?);
-        losses.files.extend(checkout.staged()?);
+        losses.files.extend(checkout.unsaved()?);
         losses.files.extend(edited_copies(workshop, worktree, &checkout)?);
         in_submodules(&checkout.git, Path::new(""), &mut losses.commits)?;
     }

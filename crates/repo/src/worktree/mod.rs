@@ -1,22 +1,28 @@
 //! Worktrees that fm makes for sessions, from the first folder to the last branch.
 
+mod cut;
 mod include;
 mod losses;
 mod naming;
 mod ports;
+mod prepare;
 mod programs;
+mod records;
+mod work;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use fleet::Worktree;
-use git2::{Repository, WorktreeLockStatus};
+use git2::{Oid, Repository, WorktreeLockStatus};
 pub use losses::Losses;
+pub use prepare::{Prepare, Prepared};
+use records::{Record, Stage};
+pub use work::{Work, work};
 
-use crate::checkout::Checkout;
 use crate::error::{Error, at};
 
 /// What there is to tell the person along the way.
@@ -48,22 +54,21 @@ impl Workshop<'_> {
     /// Makes a branch at the HEAD of the checkout around `dir` and a worktree on it, both named after
     /// `subject`, and sets it up. On failure neither is left.
     pub fn create(&self, dir: &Path, subject: &str) -> Result<Worktree, Error> {
-        let source = Checkout::open(dir)?;
-        let commit = source.git.head().ok().and_then(|head| head.target());
-        let commit = commit.ok_or_else(|| Error::NoCommit(source.top.clone()))?;
-        let included = include::matching(self, &source, include::patterns(&source.top)?)?;
-        let worktree = self.add(&source, &commit.to_string(), subject)?;
-        if let Err(error) = include::copy(self, &source.top, &included, &worktree.path) {
-            self.despite(self.delete(&worktree));
-            return Err(error);
-        }
-        let ready = || {
-            self.script("setup", self.setup, &worktree)?;
-            self.go_on()?;
-            ports::mark_ready(self.home, &worktree)
-        };
-        ready().inspect_err(|_| self.despite(self.remove(&worktree, true)))?;
-        Ok(worktree)
+        let no_repository = || Error::NoRepository(dir.to_owned());
+        let top = crate::top(dir).ok_or_else(no_repository)?;
+        let repo = crate::main_path(&top).ok_or_else(no_repository)?;
+        let git = Repository::open(&top)?;
+        let commit = git.refname_to_id("HEAD").map_err(|_| Error::NoCommit(top.clone()))?;
+        let included = include::wanted(self, &top)?;
+        let folder = self.folder(&repo)?;
+        let lock = lock(&folder)?;
+        self.go_on()?;
+        let mut record = self.reserve(&git, &repo, &folder, subject, None, false)?;
+        self.add(&top, &record.worktree, Some(commit), lock)
+            .and_then(|()| include::copy(self, &top, &included, &record.worktree.path))
+            .inspect_err(|_| self.despite(self.delete(&record.worktree)))?;
+        self.set_up(&mut record, None).inspect_err(|_| self.despite(self.remove(&record.worktree, true)))?;
+        Ok(record.worktree)
     }
 
     /// What [`Self::remove`] would destroy that exists nowhere else.
@@ -78,50 +83,97 @@ impl Workshop<'_> {
         if worktree.path.ancestors().nth(2) != Some(&home) {
             return Err(Error::NotOurs(worktree.path.clone()));
         }
-        if registration(worktree)
-            .is_some_and(|it| matches!(it.is_locked(), Ok(WorktreeLockStatus::Locked(_))))
-        {
+        if is_locked(worktree) {
             return Err(Error::Locked(worktree.path.clone()));
         }
         if worktree.path.is_dir() {
-            let torn_down = self.script("teardown", self.teardown, worktree);
+            let torn_down = self.script("teardown", self.teardown, worktree, None);
             if force { self.despite(torn_down) } else { torn_down? }
         }
         self.delete(worktree)
     }
 
-    fn add(&self, source: &Checkout, commit: &str, subject: &str) -> Result<Worktree, Error> {
-        let no_repository = || Error::NoRepository(source.top.clone());
-        let repo = crate::main_path(&source.top).ok_or_else(no_repository)?;
-        let folder = self.home.join(naming::slug(&crate::name(&repo).ok_or_else(no_repository)?));
-        fs::create_dir_all(&folder).map_err(at(&folder))?;
-        let folder = folder.canonicalize().map_err(at(&folder))?;
-        // git fails on finding a worktree that another git is halfway through making.
-        let lock = lock(&folder)?;
-        self.go_on()?;
-        let (path, branch) = naming::choose(&source.git, &folder, subject, &ports::holders(self.home));
+    /// Where the worktrees of `repo` are. It is locked while one is added or removed, as git fails on
+    /// finding a worktree that another git is halfway through making.
+    fn folder(&self, repo: &Path) -> Result<PathBuf, Error> {
+        let name = crate::name_of(repo).ok_or_else(|| Error::NoRepository(repo.to_owned()))?;
+        let folder = self.home.join(naming::slug(&name));
+        fs::create_dir_all(&folder).and_then(|()| folder.canonicalize()).map_err(at(&folder))
+    }
+
+    /// Takes a name, an empty folder and a port. `folder` is locked.
+    fn reserve(
+        &self,
+        git: &Repository,
+        repo: &Path,
+        folder: &Path,
+        subject: &str,
+        token: Option<&str>,
+        is_detached: bool,
+    ) -> Result<Record, Error> {
+        let is_free = |name: &str, branch: &str| {
+            !records::is_taken(&folder.join(name)) && crate::tip(git, branch).is_none()
+        };
+        let (name, branch) = naming::choose(git, subject, is_free);
+        let (path, branch) = (folder.join(name), if is_detached { String::new() } else { branch });
         fs::create_dir(&path).map_err(at(&path))?;
-        let port = ports::claim(self.home, &path).inspect_err(|_| drop(fs::remove_dir(&path)))?;
-        let worktree = Worktree { path, branch, repo, port };
-        // From a commit's id, so that git sets no upstream and leaves the configuration's lock alone.
-        let args = ["worktree", "add", "--quiet", "--no-track", "-b", &worktree.branch];
-        let added = programs::run(self.git(&source.top).args(args).arg(&worktree.path).arg(commit));
-        drop(lock);
-        self.go_on().and(added).inspect_err(|_| self.despite(self.delete(&worktree)))?;
-        Ok(worktree)
+        let reserved = ports::claim(self.home, &path, None).and_then(|port| {
+            let record = Record::new(Worktree { path: path.clone(), branch, repo: repo.into(), port }, token);
+            record.write().map(|()| record)
+        });
+        reserved.inspect_err(|_| drop(fs::remove_dir(&path)))
+    }
+
+    /// Checks out `start`, or else the worktree's branch, which then exists.
+    fn add(&self, from: &Path, worktree: &Worktree, start: Option<Oid>, lock: File) -> Result<(), Error> {
+        let mut git = self.git_holding(from, &lock)?;
+        git.args(["worktree", "add", "--quiet"]);
+        match (start, worktree.branch.as_str()) {
+            (None, branch) => git.arg(&worktree.path).arg(branch),
+            (Some(commit), "") => git.arg("--detach").arg(&worktree.path).arg(commit.to_string()),
+            // From a commit's id, so that git sets no upstream and leaves the configuration's lock alone.
+            (Some(commit), branch) => {
+                git.args(["--no-track", "-b", branch]).arg(&worktree.path).arg(commit.to_string())
+            }
+        };
+        let added = programs::run(&mut git);
+        self.go_on().and(added).map(drop)
+    }
+
+    fn set_up(&self, record: &mut Record, lock: Option<&File>) -> Result<(), Error> {
+        if !self.setup.is_empty() {
+            record.enter(Stage::SettingUp)?;
+            self.script("setup", self.setup, &record.worktree, lock)?;
+        }
+        self.go_on()?;
+        ports::mark_ready(self.home, &record.worktree)?;
+        record.enter(Stage::Ready)
     }
 
     fn delete(&self, worktree: &Worktree) -> Result<(), Error> {
         let Worktree { path, branch, repo, .. } = worktree;
         let _lock = path.parent().filter(|folder| folder.is_dir()).map(lock).transpose()?;
-        remove_folder(path).map_err(at(path))?;
-        ports::release(self.home, worktree)?;
-        if registration(worktree).is_some() {
-            programs::run(self.git(repo).args(["worktree", "remove", "--force"]).arg(path))?;
+        let mut record = Record::read(path);
+        if let Some(record) = &mut record {
+            // A full disk must not stop what frees it.
+            self.despite(record.enter(Stage::Removing));
         }
-        if Repository::open(repo).is_ok_and(|git| naming::has_branch(&git, branch)) {
+        self.clear(worktree)?;
+        ports::release(self.home, worktree)?;
+        if crate::has_branch(repo, branch) {
             // git keeps a branch that is checked out elsewhere.
             self.despite(programs::run(self.git(repo).args(["branch", "--quiet", "-D", branch])).map(drop));
+        }
+        record.map_or(Ok(()), Record::forget)
+    }
+
+    /// Deletes the worktree's folder and git's record of it. The folder around it is locked.
+    fn clear(&self, worktree: &Worktree) -> Result<(), Error> {
+        let Worktree { path, repo, .. } = worktree;
+        remove_folder(path).map_err(at(path))?;
+        if registration(worktree).is_some() {
+            // Twice, for the lock of a git that was killed while adding it.
+            programs::run(self.git(repo).args(["worktree", "remove", "--force", "--force"]).arg(path))?;
         }
         Ok(())
     }
@@ -145,9 +197,18 @@ fn lock(folder: &Path) -> Result<File, Error> {
 /// What git has on record about a worktree.
 fn registration(Worktree { path, repo, .. }: &Worktree) -> Option<git2::Worktree> {
     let git = Repository::open(repo).ok()?;
+    // git names it after its folder, unless that name was taken.
+    let namesake = path.file_name().and_then(|name| git.find_worktree(name.to_str()?).ok());
+    if let Some(namesake) = namesake.filter(|it| it.path() == path) {
+        return Some(namesake);
+    }
     let names = git.worktrees().ok()?;
     let mut all = names.iter_bytes().filter_map(|name| git.find_worktree(str::from_utf8(name).ok()?).ok());
     all.find(|worktree| worktree.path() == path)
+}
+
+fn is_locked(worktree: &Worktree) -> bool {
+    registration(worktree).is_some_and(|it| matches!(it.is_locked(), Ok(WorktreeLockStatus::Locked(_))))
 }
 
 fn remove_folder(path: &Path) -> io::Result<()> {

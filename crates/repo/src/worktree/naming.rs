@@ -1,7 +1,5 @@
 //! Names for a worktree's folder and branch.
 
-use std::path::{Path, PathBuf};
-
 use git2::Repository;
 
 const MAX_WORDS: usize = 5;
@@ -15,28 +13,20 @@ pub fn slug(subject: &str) -> String {
     if slug.is_empty() { "work".to_owned() } else { slug.trim_end_matches('-').to_owned() }
 }
 
-pub fn has_branch(git: &Repository, branch: &str) -> bool {
-    git.find_reference(&format!("refs/heads/{branch}")).is_ok()
-}
-
-/// A path in `folder` and a branch, neither of which exists. The path is not among `used`, lest removing
-/// an old session take the new one's worktree.
-pub fn choose(git: &Repository, folder: &Path, subject: &str, used: &[PathBuf]) -> (PathBuf, String) {
+/// The first name after `subject`, with its branch, that `fits`.
+pub fn choose(git: &Repository, subject: &str, fits: impl Fn(&str, &str) -> bool) -> (String, String) {
     // git cannot have both a branch `fm` and one under `fm/`.
-    let prefix = if has_branch(git, "fm") { "fm-" } else { "fm/" };
+    let prefix = if crate::tip(git, "fm").is_some() { "fm-" } else { "fm/" };
     let stem = slug(subject);
     let mut name = stem.clone();
     for number in 2.. {
-        let path = folder.join(&name);
-        if path.symlink_metadata().is_err()
-            && !used.contains(&path)
-            && !has_branch(git, &format!("{prefix}{name}"))
-        {
+        if fits(&name, &format!("{prefix}{name}")) {
             break;
         }
         name = format!("{stem}-{number}");
     }
-    (folder.join(&name), format!("{prefix}{name}"))
+    let branch = format!("{prefix}{name}");
+    (name, branch)
 }
 
 #[cfg(test)]

@@ -32,11 +32,15 @@ fn write(home: &Path, port: u16, path: &Path) -> Result<(), Error> {
     fs::write(&record, path.as_os_str().as_bytes()).map_err(at(&record))
 }
 
-/// Gives the folder at `path` a port that no other worktree has and nothing listens on.
-pub fn claim(home: &Path, path: &Path) -> Result<u16, Error> {
+/// Gives the folder at `path` a port that no other worktree has and nothing listens on, or the one
+/// that it `had`, if that is still its own.
+pub fn claim(home: &Path, path: &Path, had: Option<u16>) -> Result<u16, Error> {
     let folder = home.join(FOLDER);
     fs::create_dir_all(&folder).map_err(at(&folder))?;
     let _lock = lock(home)?;
+    if let Some(port) = had.filter(|port| holder(home, *port).is_some_and(|it| it == path)) {
+        return Ok(port);
+    }
     // From a random place, as another user's fm chooses from the same ports.
     let start = RandomState::new().hash_one(path) as usize % PORTS.len();
     let is_free = |port: &u16| !holder(home, *port).is_some_and(|it| it.exists()) && !is_in_use(*port);
@@ -57,12 +61,6 @@ pub fn mark_ready(home: &Path, worktree: &Worktree) -> Result<(), Error> {
 
 pub fn ready_at(home: &Path, worktree: &Worktree) -> Option<SystemTime> {
     record(home, worktree.port).metadata().ok()?.modified().ok()
-}
-
-/// The worktrees that fm has not removed, including any that were deleted by other means.
-pub fn holders(home: &Path) -> Vec<PathBuf> {
-    let records = fs::read_dir(home.join(FOLDER)).into_iter().flatten().flatten();
-    records.filter_map(|record| holder(home, record.file_name().to_str()?.parse().ok()?)).collect()
 }
 
 pub fn release(home: &Path, worktree: &Worktree) -> Result<(), Error> {

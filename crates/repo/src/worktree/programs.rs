@@ -16,9 +16,11 @@ use crate::error::{Error, at};
 const REDIRECTS: &[&str] =
     &["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"];
 
-const POLL: Duration = Duration::from_millis(10);
+pub const POLL: Duration = Duration::from_millis(10);
 /// How long an interrupted command has between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(2);
+const TAIL_BYTES: u64 = 2000;
+const TAIL_LINES: usize = 20;
 
 impl Workshop<'_> {
     fn command(&self, program: &str, dir: &Path) -> Command {
@@ -34,8 +36,22 @@ impl Workshop<'_> {
         git
     }
 
-    /// Runs the project's command `key` in the worktree, to its end.
-    pub(super) fn script(&self, key: &'static str, script: &str, worktree: &Worktree) -> Result<(), Error> {
+    /// A git that keeps `lock` for as long as it runs, also if this process is killed.
+    pub(super) fn git_holding(&self, dir: &Path, lock: &File) -> Result<Command, Error> {
+        let mut git = self.git(dir);
+        git.stdin(lock.try_clone().map_err(at(dir))?);
+        Ok(git)
+    }
+
+    /// Runs the project's command `key` in the worktree, to its end. `lock` is kept until then, also if
+    /// this process is killed, but not by what the command leaves running.
+    pub(super) fn script(
+        &self,
+        key: &'static str,
+        script: &str,
+        worktree: &Worktree,
+        lock: Option<&File>,
+    ) -> Result<(), Error> {
         if script.is_empty() {
             return Ok(());
         }
@@ -44,7 +60,13 @@ impl Workshop<'_> {
         let log = tempfile::tempfile_in(self.home).map_err(at(self.home))?;
         let share = || log.try_clone().map_err(at(self.home));
         let mut sh = self.command("/bin/sh", &worktree.path);
-        sh.args(["-c", script]).envs(worktree.variables()).stdout(share()?).stderr(share()?);
+        match lock {
+            Some(lock) => sh
+                .args(["-c", r#"/bin/sh -c "$0" </dev/null; exit $?"#, script])
+                .stdin(lock.try_clone().map_err(at(self.home))?),
+            None => sh.args(["-c", script]),
+        };
+        sh.envs(worktree.variables()).stdout(share()?).stderr(share()?);
         // With no terminal, a password prompt fails instead of waiting unseen.
         // SAFETY: setsid is one system call, which is safe between fork and exec.
         unsafe { sh.pre_exec(|| Ok(setsid().map(drop)?)) };
@@ -55,7 +77,7 @@ impl Workshop<'_> {
             shown = self.show(&log, shown);
             let error = match status {
                 Some(status) if status.success() => return Ok(()),
-                Some(status) => Error::Script { key, status },
+                Some(status) => Error::Script { key, status, tail: tail(&log, shown) },
                 None if self.go_on().is_err() => Error::Interrupted,
                 None => {
                     std::thread::sleep(POLL);
@@ -78,6 +100,15 @@ impl Workshop<'_> {
         }
         offset
     }
+}
+
+/// The last lines of a log of `len` bytes.
+fn tail(log: &File, len: u64) -> String {
+    let mut bytes = vec![0; len.min(TAIL_BYTES) as usize];
+    let read = log.read_at(&mut bytes, len.saturating_sub(TAIL_BYTES)).unwrap_or(0);
+    let text = String::from_utf8_lossy(&bytes[..read]);
+    let lines: Vec<_> = fleet::text::printable_lines(text.trim_end()).collect();
+    lines[lines.len().saturating_sub(TAIL_LINES)..].join("\n")
 }
 
 /// Ends a command and whatever it started.
