@@ -335,7 +335,11 @@ impl App {
             Hint::Action(action) | Hint::As(action, _) => self.offer(*action) == Offer::Yes,
             Hint::Key(..) => true,
         };
-        let hints = self.top().1.footer(&self.model).into_iter().filter(is_possible).collect();
+        let mut hints: Vec<Hint> = self.top().1.footer(&self.model).into_iter().filter(is_possible).collect();
+        if now < self.deaf_until {
+            hints.clear();
+            canvas.wake_at(self.deaf_until);
+        }
         self.chrome.draw_bottom(&mut canvas, whole, hints);
         canvas.frame
     }

@@ -93,7 +93,7 @@ fn safe_requests_go_together_and_a_long_destructive_one_is_read_and_confirmed() 
     press(&board, "a", "this is Destructive");
     press(&board, " ", "to its end");
     board.write("\x1b[6~".repeat(40));
-    read(&board, "the very end");
+    board.wait_for_text("the very end");
     press(&board, " ", "Confirmed");
     assert!(precious.exists());
     board.write("a");

@@ -52,11 +52,16 @@ fn press(board: &Terminal, keys: &str, text: &str) {
     board.wait_for_text(text);
 }
 
-/// Waits for `text`, and for as long as the board takes no answer to a new request.
+/// Waits for a request with `text` in view, and until its keys are no longer dim.
 #[track_caller]
 fn read(board: &Terminal, text: &str) {
-    board.wait_for_text(text);
-    thread::sleep(Duration::from_millis(600));
+    board.wait_until(&format!("{text:?} to take an answer"), |screen| {
+        let rows = screen.rows();
+        let deny = (0..)
+            .zip(&rows[..rows.len() - 1])
+            .find_map(|(y, row)| Some(screen.cell(y, row[..row.find("d deny")?].chars().count() as u16)));
+        screen.contains(text) && deny.is_some_and(|it| !it.dim) && !screen.modes().synchronized_output
+    });
 }
 
 /// Leaves only this session in the list.

@@ -98,8 +98,9 @@ fn a_finished_session_is_new_until_it_is_seen() {
     let board = open(&world);
     board.wait_for_text("second new");
     world.kill_server();
-    read(&board, "first new");
-    read(&board, "first new");
+    // The time is what makes it a look, and it began before the board was drawn.
+    thread::sleep(Duration::from_millis(800));
+    board.wait_for_text("first new");
     board.write("j");
     wait_for_no(&board, "first new");
     assert!(board.screen(|screen| screen.contains("second new")));

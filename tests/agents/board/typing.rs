@@ -77,10 +77,11 @@ fn keys_for_a_session_that_has_just_ended_are_not_the_boards() {
     let mut board = open(&world);
     board.wait_for_text("ready");
     press(&board, "\t", "typing");
-    board.write(".");
+    wait_until("a key to come too late", || {
+        board.write("q");
+        board.screen(|screen| screen.contains("not sent"))
+    });
     wait_for_board(&board);
-    press(&board, "quit", "not sent");
-    thread::sleep(A_WHILE);
     assert!(board.is_running());
     press(&board, "n", "Repository");
 }

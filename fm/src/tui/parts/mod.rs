@@ -3,6 +3,7 @@
 pub mod canvas;
 pub mod diff;
 pub mod field;
+mod guard;
 pub mod keys;
 pub mod list;
 pub mod look;

@@ -6,31 +6,25 @@ use fleet::actions::Action;
 use fleet::request::{Content, Kind, Request, RequestId};
 use fleet::text::one_line;
 use fleet::tier::{Tier, Verdict};
-use jiff::{SignedDuration, Timestamp};
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 
 use super::canvas::{Canvas, inset, row, split};
+use super::guard::{Key, Repeats, Sight};
 use super::scroll::Scroll;
 use super::text::{HANG, Lines, plain, wrap};
 use super::wording::{head, lines, options};
 use super::{keys, look};
-use crate::attach::GUARD;
 use crate::tui::model::Model;
 use crate::tui::view::{Context, Hint, Input, Job, Offer};
 use crate::tui::views::dialog::{Confirm, Prompt};
 use crate::tui::views::form::Form;
 
-/// A key that is held down repeats within the first, and from then on within the second.
-const REPEAT: (SignedDuration, SignedDuration) =
-    (SignedDuration::from_millis(700), SignedDuration::from_millis(200));
-
 #[derive(Default)]
 pub struct RequestPane {
     held: Option<Held>,
-    /// Until then a key may be the last one, still held down.
-    repeats_until: Option<Timestamp>,
+    repeats: Repeats,
 }
 
 struct Held {
@@ -38,8 +32,7 @@ struct Held {
     verdict: Verdict,
     body: Scroll,
     is_loading: bool,
-    /// Where it is drawn, and since when.
-    drawn: Option<(Rect, Timestamp)>,
+    sight: Sight,
     is_confirmed: bool,
     is_sending: bool,
 }
@@ -72,7 +65,7 @@ impl RequestPane {
                 verdict: verdict.clone(),
                 body,
                 is_loading,
-                drawn: None,
+                sight: Sight::default(),
                 is_confirmed: false,
                 is_sending: false,
             }
@@ -92,7 +85,8 @@ impl RequestPane {
         };
         let held = self.held.as_mut().filter(is(id))?;
         held.is_loading = lines.is_err();
-        (held.body, held.drawn) = (Scroll::new(lines.unwrap_or_else(|why| plain(&why, look::BAD))), None);
+        held.body = Scroll::new(lines.unwrap_or_else(|why| plain(&why, look::BAD)));
+        held.sight = Sight::default();
         None
     }
 
@@ -142,12 +136,12 @@ impl RequestPane {
     }
 
     /// Whether the person has had time to see it.
-    fn is_ready(&mut self, context: &mut Context) -> bool {
+    fn is_ready(&mut self, key: Key, context: &mut Context) -> bool {
         let now = context.model.now;
-        let is_seen = self.held.as_ref().and_then(|it| it.drawn).is_some_and(|(_, at)| at + GUARD <= now);
-        let is_ready = is_seen && self.repeats_until <= Some(now);
+        let seen_at =
+            self.request(context.model).and_then(|(held, it)| held.sight.seen_at(key, &options(it)));
+        let is_ready = self.repeats.admits(key, seen_at.is_some_and(|at| at <= now), now);
         if !is_ready {
-            self.repeats_until = self.repeats_until.max(Some(now + REPEAT.1));
             context.warn("this request has only just appeared; look, and press again");
         }
         is_ready
@@ -156,14 +150,19 @@ impl RequestPane {
     fn send(&mut self, job: Job, context: &mut Context) {
         let Some(held) = &mut self.held else { return };
         let id = held.id;
-        (held.is_sending, self.repeats_until) = (true, Some(context.model.now + REPEAT.0));
+        held.is_sending = true;
+        self.repeats.note_answer(context.model.now);
         context.run(job.then(move |_| Sent(id)));
     }
 
     pub fn act(&mut self, action: Action, context: &mut Context) {
-        let is_scrolling = matches!(action, Action::PageUp | Action::PageDown);
-        let request =
-            self.request(context.model).map(|it| it.1).filter(|_| is_scrolling || self.is_ready(context));
+        if matches!(action, Action::PageUp | Action::PageDown) || self.is_ready(Key::Of(action), context) {
+            self.perform(action, context);
+        }
+    }
+
+    fn perform(&mut self, action: Action, context: &mut Context) {
+        let request = self.request(context.model).map(|it| it.1);
         let Some((held, request)) = self.held.as_mut().zip(request) else { return };
         let id = request.id.to_string();
         let (args, done) = match (action, &request.content.kind) {
@@ -213,14 +212,14 @@ impl RequestPane {
             _ if request.verdict.tier == Tier::Destructive => {
                 context.warn("this is Destructive, so no digit answers it")
             }
-            _ if !self.is_ready(context) => {}
+            _ if !self.is_ready(Key::Digit(index), context) => {}
             (_, Kind::Question(all)) if all.len() > 1 || all[0].multi_select => {
                 context.open(Form::new(request.id, all.clone(), Some(index)))
             }
             _ if label.is_empty() => context.warn(format!("there is no option {}", index + 1)),
             (_, Kind::Question(_) | Kind::Dialog { .. }) => self.send(answer(), context),
             _ if action != Action::Allow || matches!(label, "Yes" | "Yes, manually approve edits") => {
-                self.act(action, context)
+                self.perform(action, context)
             }
             _ => context.open(Confirm::new(
                 "Allow more than this once?".into(),
@@ -266,17 +265,25 @@ impl RequestPane {
         let (middle, bottom) = split(below, below.height.saturating_sub(foot.len() as u16));
         held.body.draw(canvas, middle);
         (0..).zip(head).for_each(|(index, line)| canvas.line(row(top, index), line));
-        (0..).zip(foot).for_each(|(index, line)| canvas.line(row(bottom, index), line));
+        match middle.is_empty() {
+            true => held.sight = Sight::default(),
+            false if canvas.is_covered => {}
+            false => held.sight.note(own.as_position(), &options(request), model.now),
+        }
+        // The keys are dim until all of them are taken.
+        let ready_at = held.sight.seen_at(Key::Digit(0), &options(request)).max(self.repeats.until());
+        ready_at.into_iter().for_each(|at| canvas.wake_at(at));
+        for (index, mut line) in (0..).zip(foot) {
+            if ready_at > Some(model.now) {
+                line.spans.iter_mut().for_each(|it| it.style = look::DIM);
+            }
+            canvas.line(row(bottom, index), line);
+        }
         let mut more = held.body.more();
         more.extend(
             (!held.body.is_at_end()).then(|| format!(" ({})", keys::of(model, Action::PageDown)).into()),
         );
         canvas.sides(row(bottom, 0), Line::default(), more.patch_style(look::WARN));
-        if middle.is_empty() || canvas.is_covered && held.drawn.is_none() {
-            held.drawn = None;
-        } else if held.drawn.is_none_or(|(old, _)| old.as_position() != own.as_position()) {
-            held.drawn = Some((own, model.now));
-        }
         rest
     }
 

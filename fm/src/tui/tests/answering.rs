@@ -128,6 +128,37 @@ fn a_key_that_is_held_down_answers_once() {
 }
 
 #[test]
+fn another_key_is_not_taken_for_one_that_is_held_down() {
+    let mut rig = at_safe_request();
+    rig.press("1").finish().change_inbox(|all| all[2] = safe(4, 3, "ls")).wait(400).press("d");
+    assert_eq!(rig.answers(), ["allow Q3", "deny Q4"]);
+}
+
+#[test]
+fn options_that_come_late_hold_up_only_the_digits() {
+    for (key, answers) in [("a", &["allow Q3"][..]), ("3", &[])] {
+        let mut rig = at_safe_request();
+        let options = rig.app.model.inbox[2].request.options.clone();
+        rig.change_inbox(|all| all[2].request.options.clear()).wait(1000);
+        rig.change_inbox(|all| all[2].request.options = options).wait(399);
+        assert_eq!(rig.press(key).answers(), answers);
+    }
+}
+
+#[test]
+fn the_keys_are_dim_until_they_are_taken() {
+    let is_dim = |rig: &mut Rig| {
+        let (y, row) = rig.rows().into_iter().enumerate().find(|(_, it)| it.contains("a allow")).unwrap();
+        let x = row[..row.find("a allow").unwrap()].chars().count();
+        rig.buffer[(x as u16, y as u16)].modifier.contains(ratatui::style::Modifier::DIM)
+    };
+    let mut rig = at_safe_request();
+    assert!(is_dim(rig.change_inbox(|all| all[2] = safe(4, 3, "ls")).wait(399)));
+    assert_eq!(rig.frame.redraw_at, Some(rig.now + jiff::SignedDuration::from_millis(1)));
+    assert!(!is_dim(rig.wait(1)));
+}
+
+#[test]
 fn keys_that_were_meant_for_a_session_answer_nothing() {
     let mut rig = at_safe_request();
     rig.press("C-] d").see("on the board already").press("Enter");
