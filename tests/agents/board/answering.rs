@@ -92,8 +92,11 @@ fn safe_requests_go_together_and_a_long_destructive_one_is_read_and_confirmed() 
     read(&board, "# step 20 ");
     press(&board, "a", "this is Destructive");
     press(&board, " ", "to its end");
-    board.write("\x1b[6~".repeat(40));
-    board.wait_for_text("the very end");
+    // A warning outlasts the keys that come straight after it.
+    wait_until("its end, and no warning", || {
+        board.write("\x1b[6~");
+        board.screen(|screen| screen.contains("the very end") && !screen.contains("to its end"))
+    });
     press(&board, " ", "Confirmed");
     assert!(precious.exists());
     board.write("a");
