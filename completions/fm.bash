@@ -58,6 +58,9 @@ _fm() {
             fm,explain)
                 cmd="fm__subcmd__explain"
                 ;;
+            fm,gc)
+                cmd="fm__subcmd__gc"
+                ;;
             fm,help)
                 cmd="fm__subcmd__help"
                 ;;
@@ -231,6 +234,9 @@ _fm() {
                 ;;
             fm__subcmd__help,explain)
                 cmd="fm__subcmd__help__subcmd__explain"
+                ;;
+            fm__subcmd__help,gc)
+                cmd="fm__subcmd__help__subcmd__gc"
                 ;;
             fm__subcmd__help,help)
                 cmd="fm__subcmd__help__subcmd__help"
@@ -419,7 +425,7 @@ _fm() {
 
     case "${cmd}" in
         fm)
-            opts="-h -V --help --version claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tier explain events cost quiet seen repos kill rename rm status daemon config init uninstall doctor help"
+            opts="-h -V --help --version claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tier explain events cost quiet seen repos kill rename rm gc status daemon config init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -539,7 +545,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__config__subcmd__get)
-            opts="-p -h --project --help attach.prefix board.ascii board.keys board.mouse board.scan_root claude.command claude.program_status guard history.max_mb history.days notify.command notify.grace_seconds notify.popup notify.remind_minutes notify.terminal park.after_minutes rules.offer_after allow_safe setup teardown"
+            opts="-p -h --project --help agents.lead_profile agents.profiles attach.prefix board.ascii board.keys board.mouse board.scan_root claude.command claude.program_status guard history.max_mb history.days notify.command notify.grace_seconds notify.popup notify.remind_minutes notify.terminal park.after_minutes rules.offer_after agents.allow agents.ask agents.deny agents.mode agents.only_profiles agents.sandbox agents.unasked allow_safe check setup teardown"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -609,7 +615,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__config__subcmd__set)
-            opts="-p -h --project --help attach.prefix board.ascii board.keys board.mouse board.scan_root claude.command claude.program_status guard history.max_mb history.days notify.command notify.grace_seconds notify.popup notify.remind_minutes notify.terminal park.after_minutes rules.offer_after allow_safe setup teardown"
+            opts="-p -h --project --help agents.lead_profile agents.profiles attach.prefix board.ascii board.keys board.mouse board.scan_root claude.command claude.program_status guard history.max_mb history.days notify.command notify.grace_seconds notify.popup notify.remind_minutes notify.terminal park.after_minutes rules.offer_after agents.allow agents.ask agents.deny agents.mode agents.only_profiles agents.sandbox agents.unasked allow_safe check setup teardown"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -876,8 +882,26 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__gc)
+            opts="-n -f -h --dry-run --discard --force --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --discard)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help)
-            opts="claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tier explain events cost quiet seen repos kill rename rm status daemon config init uninstall doctor help"
+            opts="claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tier explain events cost quiet seen repos kill rename rm gc status daemon config init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1297,6 +1321,20 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help__subcmd__explain)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__gc)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )

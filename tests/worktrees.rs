@@ -1,4 +1,4 @@
-//! `fm new --worktree`, and `fm rm` of what it made.
+//! `fm new --worktree`, and `fm rm` and `fm gc` of what it made.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -30,7 +30,7 @@ fn finished(world: &World, name: &str) -> PathBuf {
 #[track_caller]
 fn assert_nothing_left(world: &World) {
     assert_eq!(sh(world, "git branch --list 'fm/*'; git worktree list | sed 1d"), "");
-    assert_eq!(sh(world, "find \"$FM_HOME\" -path '*/worktrees/*/*'"), "");
+    assert_eq!(sh(world, "find \"$FM_HOME\" -path '*/worktrees/*/*' ! -regex '.*/.records/[^/]*'"), "");
     assert_eq!(world.sessions().len(), 0);
 }
 
@@ -198,6 +198,78 @@ fn a_worktree_whose_repository_is_gone_needs_force() {
     assert_contains(&world.run(&["rm", "s"]).failure(1), "cannot tell");
     world.ok(&["rm", "--force", "s"]);
     assert!(!folder.exists());
+}
+
+#[test]
+fn gc_removes_only_what_is_merged_and_unused() {
+    let world = shop();
+    world.ok(&["config", "set", "--project", "teardown", "basename $PWD >>~/torn"]);
+    let [merged, forgotten, deleted, pushed, edited, locked] =
+        ["merged", "forgotten", "deleted", "pushed", "edited", "locked"].map(|name| finished(&world, name));
+    let commit = "git commit -qm 'Add carts' --allow-empty";
+    sh(&world, &format!("(cd {merged:?}; {commit}); git merge -q fm/merged; rm -r {deleted:?}"));
+    sh(&world, &format!("cd {pushed:?}; {commit} -m x; git update-ref refs/remotes/origin/fm/pushed HEAD"));
+    sh(
+        &world,
+        &format!("seq 200000 >{edited:?}/notes; git worktree lock {locked:?}; mkdir {edited:?}/../stray"),
+    );
+    world.ok(&["rm", "--keep-worktree", "forgotten"]);
+    world.script("claude", "exec sleep 3600");
+    world.ok(&["new", "--worktree", "--name", "live"]);
+
+    let expected = "deleted goes: nothing unmerged
+edited stays: 1 uncommitted file
+forgotten goes: nothing unmerged
+live stays: live is in the worktree
+locked stays: it is locked
+merged goes: nothing unmerged
+pushed stays: 1 unmerged commit
+stray stays: fm has no record of it";
+    assert_eq!(gc(&world, &["--dry-run"]), expected);
+    assert_contains(&world.ok(&["gc", "-n"]), "1.3 MB");
+    assert!(merged.exists() && !world.path("home/torn").exists());
+    assert_eq!(gc(&world, &[]), expected.replace("goes", "removed"));
+    assert!(!merged.exists() && !forgotten.exists());
+    assert_eq!(world.read("home/torn"), "forgotten\nmerged\n");
+    assert_eq!(
+        sh(&world, "git for-each-ref --format='%(refname:lstrip=3)' refs/heads/fm | xargs"),
+        "edited live locked pushed"
+    );
+
+    // The session outlives its worktree, and takes no namesake with it.
+    world.script("claude", "true");
+    let old = world.session("merged").id;
+    wait_for_end(&world, &world.ok(&["new", "--worktree", "merged"]));
+    world.ok(&["rm", &old]);
+    assert!(merged.exists());
+}
+
+#[test]
+fn gc_discards_work_only_after_a_confirmation_that_names_it() {
+    let world = shop();
+    let (given_up, other) = (finished(&world, "a"), finished(&world, "b"));
+    sh(&world, &format!("cd {given_up:?}; git commit -qm 'Add carts' --allow-empty"));
+    assert_contains(&world.run(&["gc", "--discard", "a", "typo"]).failure(1), "\"typo\" has no worktree");
+    assert_contains(&world.run(&["gc", "--discard", "repo/a"]).failure(1), "Add carts");
+    let answer = |meanwhile: &str, keys: &str| {
+        let mut terminal = world.terminal(&["gc", "--discard", "a"], LARGE);
+        terminal.wait_for_text("[y/N]");
+        sh(&world, meanwhile);
+        terminal.write(keys);
+        terminal.wait_for_exit()
+    };
+    assert_eq!((answer("true", "\r"), answer(&format!("touch {given_up:?}/late"), "y\r")), (1, 1));
+    assert!(given_up.join("late").exists());
+    assert_eq!(answer("true", "y\r"), 0);
+    assert!(!given_up.exists() && other.exists());
+}
+
+#[test]
+fn gc_leaves_a_worktree_that_is_being_set_up() {
+    let world = shop();
+    world.ok(&["config", "set", "--project", "setup", "fm gc >~/said"]);
+    assert!(finished(&world, "s").exists());
+    assert_contains(&world.read("home/said"), "`fm new` is setting it up");
 }
 
 #[test]

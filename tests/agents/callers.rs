@@ -169,6 +169,7 @@ fn an_agent_may_look_and_every_act_is_refused_with_nothing_left_behind() {
         "relaunch --idle",
         "rename target other",
         "rm --force ended",
+        "gc",
         "diff --mark-reviewed worker",
         "quiet 1h",
         "daemon restart",

@@ -147,3 +147,14 @@ pub fn assert_contains(text: &str, part: &str) {
 pub fn noise(length: usize) -> String {
     format!("base64 -w {length} /dev/urandom")
 }
+
+/// What `fm gc` says of each worktree and branch, a line each.
+#[track_caller]
+pub fn gc(world: &World, args: &[&str]) -> String {
+    let report: serde_json::Value = world.json(&[&["gc", "--json"], args].concat());
+    let lines = report["items"].as_array().unwrap().iter().map(|item| {
+        let [name, fate, why] = ["name", "fate", "why"].map(|key| item[key].as_str().unwrap());
+        format!("{} {fate}: {why}", name.trim_start_matches("repo/"))
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}

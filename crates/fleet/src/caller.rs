@@ -51,7 +51,7 @@ impl Privilege {
             Privilege::Start => "start or resume a session",
             Privilege::End => "end, park or relaunch a session",
             Privilege::Rename => "rename a session",
-            Privilege::Remove => "remove a session",
+            Privilege::Remove => "remove a session or a worktree",
             Privilege::Review => "mark a session as seen or reviewed",
             Privilege::Quiet => "turn notifications off or on",
             Privilege::Daemon => "start, restart or stop deckd",

@@ -1,5 +1,10 @@
 //! Text from people and programs, made fit to show.
 
+/// `1 file`, `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// `text` with every character that could move the cursor, restyle or reorder a terminal spelled out.
 pub fn printable(text: &str) -> String {
     let (mut out, mut before) = (String::with_capacity(text.len()), ' ');

@@ -66,9 +66,13 @@ impl Paths {
         self.state.join("worktrees")
     }
 
+    pub fn baselines(&self) -> PathBuf {
+        self.state.join("baselines")
+    }
+
     /// The files of a session's review baseline.
     pub fn baseline(&self, id: fleet::SessionId) -> PathBuf {
-        self.state.join("baselines").join(id.to_string())
+        self.baselines().join(id.to_string())
     }
 
     pub fn socket(&self) -> PathBuf {

@@ -14,6 +14,7 @@ mod diff;
 mod doctor;
 mod events;
 mod explain;
+mod gc;
 mod inbox;
 mod init;
 mod keys;
@@ -103,6 +104,7 @@ enum Command {
     Kill(kill::Args),
     Rename(rename::Args),
     Rm(rm::Args),
+    Gc(gc::Args),
     Status(status::Args),
     Daemon(daemon::Args),
     Config(config::Args),
@@ -184,6 +186,7 @@ fn run(command: Command) -> Outcome {
         Command::Kill(args) => kill::run(daemon, args),
         Command::Rename(args) => rename::run(daemon, args),
         Command::Rm(args) => rm::run(daemon, args),
+        Command::Gc(args) => gc::run(daemon, args),
         Command::Status(args) => status::run(daemon, args),
         Command::Daemon(args) => daemon::run(daemon, args),
         Command::Config(args) => config::run(daemon, args),

@@ -5,7 +5,7 @@ use std::fs;
 use super::Yard;
 use super::worktrees::with_workshop;
 use crate::Error;
-use crate::worktree::{Prepare, Prepared, Workshop, work};
+use crate::worktree::{Prepare, Prepared, Safe, Workshop, work};
 
 fn cut(yard: &Yard, base: &str) -> Result<fleet::team::Cut, Error> {
     with_workshop(yard, |workshop| workshop.cut(&yard.path("shop"), base, "W3 Rate limits"))
@@ -116,7 +116,10 @@ fn a_detached_worktree_has_no_branch() {
     assert_eq!(made.worktree.branch, "");
     assert!(work(&made.worktree, &made.commit).unwrap().is_on_branch);
     yard.sh(&format!("{INSIDE}; commit"));
-    assert_eq!(with_workshop(&yard, |it| it.losses(&made.worktree)).unwrap().commits.len(), 1);
+    assert_eq!(
+        with_workshop(&yard, |it| it.losses(&made.worktree, Safe::Elsewhere)).unwrap().commits.len(),
+        1
+    );
     with_workshop(&yard, |it| it.remove(&made.worktree, false)).unwrap();
     assert_eq!(yard.sh("git branch; git worktree list | sed 1d; find ../trees -type f"), "* main\n");
 }
@@ -177,5 +180,26 @@ fn what_a_killed_caller_left_running_is_waited_for() {
         yard.sh(&format!("KILLED_IN={:?} {me:?} --exact {NAME} || test $? = 137", yard.path("")));
         assert_eq!(prepare(&yard, "echo up >>$HOME/log").unwrap().worktree.branch, "fm/t7-limiter");
         assert_eq!(yard.sh("cat ../log"), log);
+    }
+}
+
+#[test]
+fn no_series_of_removals_loses_an_unmerged_commit() {
+    let yard = Yard::new(
+        "commit; for it in a b; do git checkout -qb fm/$it main; touch $it; commit; done; git checkout -q main",
+    );
+    let made = prepare_with(&yard, "", |it| it, &["fm/a", "fm/b"]).unwrap();
+    let lost = |going: &[String]| {
+        with_workshop(&yard, |it| it.losses(&made.worktree, Safe::Merged { going })).unwrap().commits.len()
+    };
+    assert_eq!((lost(&[]), lost(&["fm/a".into()])), (0, 1));
+    for (script, count) in [
+        ("git branch -D fm/a", 1),
+        (&format!("{INSIDE}; commit"), 2),
+        ("git branch fm/w1 fm/t7-limiter; git update-ref refs/remotes/origin/fm/t7-limiter fm/w1", 1),
+        ("git update-ref refs/remotes/origin/main fm/w1", 0),
+    ] {
+        yard.sh(script);
+        assert_eq!(lost(&[]), count, "{script}");
     }
 }

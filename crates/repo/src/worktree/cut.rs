@@ -61,18 +61,18 @@ fn default_branch(git: &Repository) -> Option<String> {
     candidates.into_iter().flatten().find(|branch| tip(git, branch).is_some())
 }
 
-fn counted(count: usize, noun: &str) -> Option<String> {
-    (count > 0).then(|| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }))
+fn some(count: usize, noun: &str) -> Option<String> {
+    (count > 0).then(|| fleet::text::counted(count, noun))
 }
 
 /// How many commits `tip` has that `base` lacks, if any.
 fn beyond(git: &Repository, tip: Oid, base: Oid) -> Option<String> {
-    counted(git.graph_ahead_behind(tip, base).ok()?.0, "commit")
+    some(git.graph_ahead_behind(tip, base).ok()?.0, "commit")
 }
 
 fn uncommitted(repo: &Path) -> Option<String> {
     let files = Checkout::open(repo).ok()?.unsaved().ok()?;
-    let files = counted(files.len(), "file")?;
+    let files = some(files.len(), "file")?;
     Some(format!("The checkout has uncommitted changes in {files}, which tasks will not see."))
 }
 

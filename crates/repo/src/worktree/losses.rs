@@ -1,11 +1,14 @@
 //! What exists only in a worktree or on its branch.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+use fleet::team::Cut;
 use git2::{Oid, Repository};
 
-use super::{Workshop, Worktree, include, ports, registration};
+use super::prepare::MERGE_SUBJECT;
+use super::records::{Record, Stage};
+use super::{Workshop, Worktree, include, naming, ports, registration};
 use crate::Error;
 use crate::checkout::Checkout;
 
@@ -13,7 +16,7 @@ use crate::checkout::Checkout;
 pub struct Losses {
     /// Edited, staged or untracked; or named by `.worktreeinclude` and changed since setup.
     pub files: BTreeSet<PathBuf>,
-    /// Those that no other branch, tag or remote has, newest first: a short id and the subject.
+    /// Those that are not [`Safe`], newest first: a short id and the subject.
     pub commits: Vec<String>,
 }
 
@@ -23,12 +26,28 @@ impl Losses {
     }
 }
 
-pub fn find(workshop: &Workshop, worktree: &Worktree) -> Result<Losses, Error> {
+/// When a commit can do without a branch that goes.
+#[derive(Clone, Copy)]
+pub enum Safe<'a> {
+    /// Any other branch, tag or remote has it.
+    Elsewhere,
+    /// A tag has it, or a branch that is not named like fm's, here or on a remote. As fm deletes none of
+    /// those, no series of removals loses it. What a branch only started from is also safe for as long as
+    /// another of fm's has it, apart from those that are `going` too.
+    Merged { going: &'a [String] },
+}
+
+pub fn find(workshop: &Workshop, worktree: &Worktree, safe: Safe) -> Result<Losses, Error> {
     let mut losses = Losses::default();
     let main = Repository::open(&worktree.repo)?;
-    let branch = format!("refs/heads/{}", worktree.branch);
-    let mut tips: Vec<Oid> = main.refname_to_id(&branch).into_iter().collect();
-    if worktree.path.exists() {
+    let record = Record::read(&worktree.path);
+    let mut tips: Vec<Oid> = crate::tip(&main, &worktree.branch).into_iter().collect();
+    let has_files = match record.as_ref().map(|it| it.stage) {
+        Some(Stage::Removing) => false,
+        Some(Stage::Adding) => worktree.path.join(".git").exists(),
+        _ => worktree.path.exists(),
+    };
+    if has_files {
         let checkout = Checkout::open(&worktree.path)?;
         if checkout.top != worktree.path || registration(worktree).is_none() {
             return Err(Error::NoRepository(worktree.path.clone()));
@@ -38,10 +57,53 @@ pub fn find(workshop: &Workshop, worktree: &Worktree) -> Result<Losses, Error> {
         losses.files.extend(edited_copies(workshop, worktree, &checkout)?);
         in_submodules(&checkout.git, Path::new(""), &mut losses.commits)?;
     }
-    // The stash is no home for a commit: it is there to be dropped.
-    let is_kept = |name: &[u8]| name != branch.as_bytes() && name != b"refs/stash";
-    losses.commits.splice(..0, only_under(&main, tips, is_kept)?);
+    let start = record.map(|it| it.commit).unwrap_or_default();
+    losses.commits.splice(..0, commits(&main, &worktree.branch, &tips, &start, safe)?);
     Ok(losses)
+}
+
+/// What deleting an integration branch would destroy.
+pub fn of_cut(cut: &Cut, safe: Safe) -> Result<Losses, Error> {
+    let git = Repository::open(&cut.repo)?;
+    let tips = Vec::from_iter(crate::tip(&git, &cut.branch));
+    Ok(Losses { files: BTreeSet::new(), commits: commits(&git, &cut.branch, &tips, &cut.commit, safe)? })
+}
+
+/// What `tips` lead to that is not safe without `branch`, which began at `start`.
+fn commits(
+    git: &Repository,
+    branch: &str,
+    tips: &[Oid],
+    start: &str,
+    safe: Safe,
+) -> Result<Vec<String>, Error> {
+    let stays = |name: &str, going: &[String]| match name.strip_prefix("refs/heads/") {
+        Some(name) => name != branch && !going.iter().any(|it| it == name),
+        // The stash is no home for a commit: it is there to be dropped.
+        None => name != "refs/stash",
+    };
+    let Safe::Merged { going } = safe else {
+        return describe(git, only_under(git, tips, None, |name| stays(name, &[]))?);
+    };
+    let is_home = |name: &str| match name.splitn(3, '/').collect::<Vec<_>>()[..] {
+        [_, "heads", name] => !naming::is_ours(name),
+        [_, "remotes", name] => name.split_once('/').is_some_and(|(_, name)| !naming::is_ours(name)),
+        [_, kind, _] => kind == "tags",
+        _ => false,
+    };
+    let mut unmerged = only_under(git, tips, None, is_home)?;
+    if let Some(start) = git.revparse_single(start).ok().filter(|_| !unmerged.is_empty()) {
+        let own = HashSet::<_>::from_iter(only_under(git, tips, Some(start.id()), is_home)?);
+        let alone = HashSet::<_>::from_iter(only_under(git, tips, None, |name| stays(name, going))?);
+        // Those that were made to give a task its start.
+        let is_our_merge = |id: &Oid| {
+            git.find_commit(*id).is_ok_and(|it| {
+                it.parent_count() > 1 && it.message_bytes().starts_with(MERGE_SUBJECT.as_bytes())
+            })
+        };
+        unmerged.retain(|id| own.contains(id) || alone.contains(id) && !is_our_merge(id));
+    }
+    describe(git, unmerged)
 }
 
 fn edited_copies(
@@ -65,33 +127,36 @@ fn in_submodules(git: &Repository, prefix: &Path, commits: &mut Vec<String>) -> 
         let Ok(inner) = submodule.open() else { continue };
         let path = prefix.join(submodule.path());
         let branches = inner.references_glob("refs/heads/*")?.flatten().filter_map(|it| it.target());
-        let tips = branches.chain(inner.refname_to_id("HEAD")).collect();
-        let is_kept = |name: &[u8]| name.starts_with(b"refs/remotes/") || name.starts_with(b"refs/tags/");
-        commits.extend(
-            only_under(&inner, tips, is_kept)?.iter().map(|it| format!("{it} (in {})", path.display())),
-        );
+        let tips: Vec<_> = branches.chain(inner.refname_to_id("HEAD")).collect();
+        let is_kept = |name: &str| name.starts_with("refs/remotes/") || name.starts_with("refs/tags/");
+        let lost = describe(&inner, only_under(&inner, &tips, None, is_kept)?)?;
+        commits.extend(lost.iter().map(|it| format!("{it} (in {})", path.display())));
         in_submodules(&inner, &path, commits)?;
     }
     Ok(())
 }
 
-/// The commits that `tips` lead to and no kept reference does.
+/// The commits that `tips` lead to, and neither `start` nor any kept reference does.
 fn only_under(
     git: &Repository,
-    tips: Vec<Oid>,
-    is_kept: impl Fn(&[u8]) -> bool,
-) -> Result<Vec<String>, Error> {
+    tips: &[Oid],
+    start: Option<Oid>,
+    is_kept: impl Fn(&str) -> bool,
+) -> Result<Vec<Oid>, Error> {
     let mut walk = git.revwalk()?;
-    tips.into_iter().try_for_each(|tip| walk.push(tip))?;
-    for reference in git.references()?.flatten().filter(|it| is_kept(it.name_bytes())) {
-        if let Ok(commit) = reference.peel_to_commit() {
-            walk.hide(commit.id())?;
-        }
-    }
-    let describe = |id: Result<Oid, git2::Error>| {
-        let commit = git.find_commit(id?)?;
+    tips.iter().try_for_each(|tip| walk.push(*tip))?;
+    let kept = git.references()?.flatten().filter(|it| is_kept(&String::from_utf8_lossy(it.name_bytes())));
+    kept.filter_map(|it| Some(it.peel_to_commit().ok()?.id()))
+        .chain(start)
+        .try_for_each(|id| walk.hide(id))?;
+    Ok(walk.collect::<Result<_, _>>()?)
+}
+
+fn describe(git: &Repository, ids: Vec<Oid>) -> Result<Vec<String>, Error> {
+    let line = |id: Oid| {
+        let commit = git.find_commit(id)?;
         let subject = String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default());
-        Ok(format!("{:.8} {subject}", commit.id().to_string()))
+        Ok(format!("{:.8} {subject}", id.to_string()))
     };
-    walk.map(describe).collect()
+    ids.into_iter().map(line).collect()
 }

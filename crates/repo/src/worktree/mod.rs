@@ -2,6 +2,7 @@
 
 mod cut;
 mod include;
+mod inventory;
 mod losses;
 mod naming;
 mod ports;
@@ -17,8 +18,10 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use fleet::Worktree;
+use fleet::team::Cut;
 use git2::{Oid, Repository, WorktreeLockStatus};
-pub use losses::Losses;
+pub use inventory::{Found, Inventory, inventory, is_there};
+pub use losses::{Losses, Safe};
 pub use prepare::{Prepare, Prepared};
 use records::{Record, Stage};
 pub use work::{Work, work};
@@ -71,9 +74,19 @@ impl Workshop<'_> {
         Ok(record.worktree)
     }
 
-    /// What [`Self::remove`] would destroy that exists nowhere else.
-    pub fn losses(&self, worktree: &Worktree) -> Result<Losses, Error> {
-        losses::find(self, worktree)
+    /// What [`Self::remove`] would destroy that is not `safe`.
+    pub fn losses(&self, worktree: &Worktree, safe: Safe) -> Result<Losses, Error> {
+        losses::find(self, worktree, safe)
+    }
+
+    /// What [`Self::remove_cut`] would destroy.
+    pub fn losses_of_cut(&self, cut: &Cut, safe: Safe) -> Result<Losses, Error> {
+        losses::of_cut(cut, safe)
+    }
+
+    /// Deletes an integration branch, whatever it holds, unless it is checked out.
+    pub fn remove_cut(&self, cut: &Cut) -> Result<(), Error> {
+        self.delete_branch(&cut.repo, &cut.branch)
     }
 
     /// Runs teardown, then deletes the worktree and its branch, whatever they hold. A teardown that
@@ -162,9 +175,13 @@ impl Workshop<'_> {
         ports::release(self.home, worktree)?;
         if crate::has_branch(repo, branch) {
             // git keeps a branch that is checked out elsewhere.
-            self.despite(programs::run(self.git(repo).args(["branch", "--quiet", "-D", branch])).map(drop));
+            self.despite(self.delete_branch(repo, branch));
         }
         record.map_or(Ok(()), Record::forget)
+    }
+
+    fn delete_branch(&self, repo: &Path, branch: &str) -> Result<(), Error> {
+        programs::run(self.git(repo).args(["branch", "-D", "--quiet", branch])).map(drop)
     }
 
     /// Deletes the worktree's folder and git's record of it. The folder around it is locked.
@@ -207,7 +224,8 @@ fn registration(Worktree { path, repo, .. }: &Worktree) -> Option<git2::Worktree
     all.find(|worktree| worktree.path() == path)
 }
 
-fn is_locked(worktree: &Worktree) -> bool {
+/// Whether `git worktree lock` protects it.
+pub fn is_locked(worktree: &Worktree) -> bool {
     registration(worktree).is_some_and(|it| matches!(it.is_locked(), Ok(WorktreeLockStatus::Locked(_))))
 }
 

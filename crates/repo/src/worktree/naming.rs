@@ -13,6 +13,11 @@ pub fn slug(subject: &str) -> String {
     if slug.is_empty() { "work".to_owned() } else { slug.trim_end_matches('-').to_owned() }
 }
 
+/// Whether `branch` is named like those that fm makes.
+pub fn is_ours(branch: &str) -> bool {
+    branch.starts_with("fm/") || branch.starts_with("fm-")
+}
+
 /// The first name after `subject`, with its branch, that `fits`.
 pub fn choose(git: &Repository, subject: &str, fits: impl Fn(&str, &str) -> bool) -> (String, String) {
     // git cannot have both a branch `fm` and one under `fm/`.

@@ -23,7 +23,7 @@ fn record(home: &Path, port: u16) -> PathBuf {
     home.join(FOLDER).join(port.to_string())
 }
 
-fn holder(home: &Path, port: u16) -> Option<PathBuf> {
+pub fn holder(home: &Path, port: u16) -> Option<PathBuf> {
     fs::read(record(home, port)).ok().map(|path| OsString::from_vec(path).into())
 }
 

@@ -23,6 +23,8 @@ const IDENTITY: [(&str, &str); 4] = [
 const MERGE: &str =
     "merge --quiet --ff --no-edit --no-verify --no-gpg-sign --no-verify-signatures --no-autostash";
 
+pub const MERGE_SUBJECT: &str = "Start from the work on ";
+
 #[derive(Clone, Copy, Debug)]
 pub struct Prepare<'a> {
     /// The main checkout.
@@ -68,6 +70,13 @@ impl Workshop<'_> {
             known => self.make(&git, &folder, order, known, &turn).map_err(with_output)?,
         };
         Ok(Prepared { worktree: record.worktree, commit: record.commit, unmerged: record.unmerged })
+    }
+
+    /// Keeps [`Self::prepare`] from handing out `worktree`, until the result is dropped.
+    pub fn withhold(&self, worktree: &Worktree) -> Result<Option<File>, Error> {
+        let token = Record::read(&worktree.path).and_then(|it| it.token);
+        let Some((token, folder)) = token.zip(worktree.path.parent()) else { return Ok(None) };
+        self.wait_for(&records::token_file(folder, &worktree.repo, &token)?).map(Some)
     }
 
     /// Locks `path`, once whatever an earlier call started has ended.
@@ -178,7 +187,7 @@ impl Workshop<'_> {
             && programs::run(self.git(path).args(["var", "GIT_COMMITTER_IDENT"])).is_err();
         let merges = |branch: &str, tip: Oid| -> Result<bool, Error> {
             let mut git = self.git_holding(path, turn)?;
-            git.args(MERGE.split(' ')).args(["-m", &format!("Merge branch '{branch}'"), &tip.to_string()]);
+            git.args(MERGE.split(' ')).args(["-m", &format!("{MERGE_SUBJECT}{branch}"), &tip.to_string()]);
             git.envs(IDENTITY.into_iter().filter(|_| is_nobody));
             if programs::run(&mut git).is_ok() {
                 return Ok(true);

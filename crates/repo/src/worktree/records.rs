@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Worktree;
 use crate::error::{Error, at};
 
-const FOLDER: &str = ".records";
+pub const FOLDER: &str = ".records";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -27,6 +27,8 @@ pub struct Record {
     pub worktree: Worktree,
     /// Its task's, if it is a task's.
     pub token: Option<String>,
+    /// The process that made it.
+    pub maker: u32,
     pub stage: Stage,
     /// Whether it was ever ready, so that its branch may hold work.
     pub was_ready: bool,
@@ -59,8 +61,8 @@ pub fn open(file: &Path) -> io::Result<File> {
 
 impl Record {
     pub fn new(worktree: Worktree, token: Option<&str>) -> Self {
-        let (token, stage) = (token.map(str::to_owned), Stage::Adding);
-        Self { worktree, token, stage, was_ready: false, commit: String::new(), unmerged: Vec::new() }
+        let (token, maker, stage) = (token.map(str::to_owned), std::process::id(), Stage::Adding);
+        Self { worktree, token, maker, stage, was_ready: false, commit: String::new(), unmerged: Vec::new() }
     }
 
     pub fn read(path: &Path) -> Option<Self> {

@@ -1,5 +1,8 @@
 //! Making and removing worktrees from the command line.
 
+pub mod removal;
+pub mod uses;
+
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;

@@ -1,0 +1,105 @@
+//! Who needs a worktree or an integration branch, whatever it holds.
+
+use std::path::{Path, PathBuf};
+
+use fleet::team::{Order, OrderId, Task, TaskId, TaskKind};
+use fleet::{Session, State, Worktree};
+use protocol::{Request, Response};
+
+use crate::daemon::{Daemon, unexpected};
+
+#[derive(Default)]
+pub struct Uses {
+    /// Each with the real path of its folder, if it has not ended.
+    sessions: Vec<(Session, Option<PathBuf>)>,
+    pub orders: Vec<Order>,
+    /// In order of id.
+    tasks: Vec<Task>,
+}
+
+/// Why something cannot be removed, even by force.
+#[derive(Debug)]
+pub struct Hold {
+    pub why: String,
+    pub remedy: String,
+}
+
+impl Uses {
+    /// All that is going on, which is enough to find every hold.
+    pub fn present(daemon: &Daemon) -> anyhow::Result<Uses> {
+        Uses::ask(daemon, false)
+    }
+
+    /// The past too, to tell whose a worktree is.
+    pub fn all(daemon: &Daemon) -> anyhow::Result<Uses> {
+        Uses::ask(daemon, true)
+    }
+
+    fn ask(daemon: &Daemon, all: bool) -> anyhow::Result<Uses> {
+        let Response::Team { orders, mut tasks } = daemon.ask(Request::Team { only: None, all })? else {
+            return Err(unexpected());
+        };
+        tasks.sort_by_key(|task| task.id);
+        let sessions = daemon.list(all)?.into_iter().map(|listed| {
+            let cwd =
+                (!listed.session.has_ended()).then(|| Path::new(&listed.session.cwd).canonicalize().ok());
+            (listed.session, cwd.flatten())
+        });
+        Ok(Uses { sessions: sessions.collect(), orders, tasks })
+    }
+
+    /// A task's worktree is named after it, from before the task is told of it.
+    pub fn task(&self, worktree: &Worktree) -> Option<&Task> {
+        let name = worktree.path.file_name()?.to_str()?;
+        let id: TaskId = name.split('-').next().filter(|it| it.starts_with('t'))?.parse().ok()?;
+        let task = &self.tasks[self.tasks.binary_search_by_key(&id, |task| task.id).ok()?];
+        let is_its = task.worktree.as_ref().is_none_or(|it| it.path == worktree.path) || task.state.is_open();
+        (is_its && task.repo == worktree.repo).then_some(task)
+    }
+
+    /// The one that it was made for.
+    pub fn session(&self, worktree: &Worktree) -> Option<&Session> {
+        self.sessions.iter().map(|(session, _)| session).find(|it| it.worktree.as_ref() == Some(worktree))
+    }
+
+    pub fn hold(&self, worktree: &Worktree) -> Option<Hold> {
+        let task = self.task(worktree);
+        let is_inside = |(session, cwd): &&(Session, Option<PathBuf>)| {
+            // A finished task is parked, and gets its worktree back if it is asked for more.
+            let is_finished =
+                session.state == State::Parked && task.is_some_and(|it| it.session == Some(session.id));
+            let is_its_own = !session.has_ended() && session.worktree.as_ref() == Some(worktree);
+            !is_finished && (is_its_own || cwd.as_ref().is_some_and(|it| it.starts_with(&worktree.path)))
+        };
+        let by_session = || {
+            let (Session { name, id, .. }, _) = self.sessions.iter().find(is_inside)?;
+            Some(Hold {
+                why: format!("{name} is in the worktree"),
+                remedy: format!("end that with `fm kill {id}`"),
+            })
+        };
+        let of_task = |task: &Task| match task.state.is_open() {
+            true => Some(for_task(task, format!("is {}", task.state.word()))),
+            false => self.needed_by(task).or(self.open(task.order).filter(|_| task.kind == TaskKind::Write)),
+        };
+        task.and_then(of_task).or_else(by_session)
+    }
+
+    pub fn hold_on_branch(&self, order: OrderId) -> Option<Hold> {
+        self.open(order)
+    }
+
+    fn open(&self, id: OrderId) -> Option<Hold> {
+        self.orders.iter().find(|it| it.id == id && it.is_open())?;
+        Some(Hold { why: format!("{id} is open"), remedy: format!("close it with `fm order close {id}`") })
+    }
+
+    fn needed_by(&self, task: &Task) -> Option<Hold> {
+        let other = self.tasks.iter().find(|it| it.state.is_open() && it.depends_on.contains(&task.id))?;
+        Some(for_task(other, format!("depends on {}", task.id)))
+    }
+}
+
+fn for_task(Task { id, .. }: &Task, what: String) -> Hold {
+    Hold { why: format!("{id} {what}"), remedy: format!("wait for it or run `fm task stop {id}`") }
+}
