@@ -24,6 +24,8 @@ const MAX_PAYLOAD: u64 = 256 << 20;
 struct Options<'a> {
     state: Option<&'a OsString>,
     config: Option<&'a OsString>,
+    /// Of a lead or a task.
+    station: Option<&'a OsString>,
     session: Option<fleet::SessionId>,
     /// The settings files that may hold the person's status line.
     files: &'a [OsString],
@@ -35,6 +37,7 @@ fn parse(mut args: &[OsString]) -> Options<'_> {
         match args {
             [name, value, ..] if name == "--state" => options.state = Some(value),
             [name, value, ..] if name == "--config" => options.config = Some(value),
+            [name, value, ..] if name == "--station" => options.station = Some(value),
             [name, value, ..] if name == "--session" => {
                 options.session = value.to_str().and_then(|id| id.parse().ok())
             }

@@ -120,6 +120,11 @@ pub fn without(args: &[OsString], option: &str) -> Vec<OsString> {
         .collect()
 }
 
+/// The options, and then any `--` with the prompt after it.
+pub fn split_at_dashes(args: &[OsString]) -> (&[OsString], &[OsString]) {
+    args.split_at(args.iter().position(|word| word == "--").unwrap_or(args.len()))
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub enum Resumes {
     /// The newest conversation in the folder.

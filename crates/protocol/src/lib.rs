@@ -8,6 +8,7 @@ mod messages;
 pub mod offer;
 pub mod paths;
 mod privilege;
+pub mod roles;
 pub mod settings_file;
 pub mod spool;
 pub mod team;

@@ -75,6 +75,11 @@ impl Paths {
         self.baselines().join(id.to_string())
     }
 
+    /// The system prompt that a lead or a task last started with, and the rest of its outfit.
+    pub fn outfit(&self, id: fleet::SessionId) -> [PathBuf; 2] {
+        ["md", "json"].map(|ending| self.state.join(format!("outfits/{id}.{ending}")))
+    }
+
     pub fn socket(&self) -> PathBuf {
         self.state.join(SOCKET)
     }

@@ -59,6 +59,11 @@ pub fn project(settings: &Settings, repo: &Path) -> Project {
     settings.projects.get(&project_key(settings, repo)).cloned().unwrap_or_default()
 }
 
+/// The main checkouts of a project, its own first.
+pub fn repos(_settings: &Settings, own: &Path) -> Vec<PathBuf> {
+    vec![own.to_owned()]
+}
+
 /// Changes one setting of the repository whose main checkout is at `repo`.
 pub fn set_project(
     paths: &Paths,

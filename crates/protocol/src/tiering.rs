@@ -3,11 +3,22 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use fleet::Worktree;
+use fleet::team::Role;
 use fleet::tier::Verdict;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tiers::{Files, Listed, Set, Site};
 
 use crate::{Paths, files, settings_file};
+
+/// What the hooks of a lead or a task know of it, so that they can do without deckd.
+#[derive(Serialize, Deserialize)]
+pub struct Station {
+    pub role: Role,
+    pub project: PathBuf,
+    pub worktree: Option<Worktree>,
+}
 
 pub struct Tiers {
     set: Set,

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use claude::launch::{merge, parse_settings, settings_files, status_line};
+use claude::outfit::Outfit;
 use fleet::SessionId;
+use protocol::tiering::Station;
 use protocol::{HOOKED_VARIABLE, Launch, OsText, Paths};
 use serde_json::{Value, json};
 
 /// Hooks run `fm` through this link, so that they go on working when it is updated or moved.
-fn fm_link(paths: &Paths) -> PathBuf {
+pub fn fm_link(paths: &Paths) -> PathBuf {
     paths.state.join("bin/fm")
 }
 
@@ -35,7 +37,13 @@ pub fn remove(paths: &Paths, id: SessionId) {
 }
 
 /// On an error `launch` is as it was, and Claude Code is left to say what is wrong with its settings.
-pub fn add(paths: &Paths, id: SessionId, launch: &mut Launch, command_words: usize) -> io::Result<()> {
+pub fn add(
+    paths: &Paths,
+    id: SessionId,
+    launch: &mut Launch,
+    command_words: usize,
+    team: Option<(&Outfit, &Station)>,
+) -> io::Result<()> {
     let words: Vec<OsString> = launch.args.iter().map(|word| word.to_os_string()).collect();
     let (command, args) = words.split_at(command_words.min(words.len()));
     let cwd = launch.cwd.as_path();
@@ -60,15 +68,18 @@ pub fn add(paths: &Paths, id: SessionId, launch: &mut Launch, command_words: usi
     let run =
         |what| format!("{} {what} --state {} --session {id}", quoted(&fm_link(paths)), quoted(&paths.state));
     let line = line_files.iter().fold(run("statusline"), |line, file| format!("{line} {}", quoted(file)));
+    let station = team.map(|(_, station)| serde_json::to_string(station)).transpose()?;
+    let station = station.map(|it| format!(" --station {}", shell_words::quote(&it))).unwrap_or_default();
     // Silent even if that fm is gone.
-    let hook = format!("{} --config {} 2>/dev/null || true", run("hook"), quoted(&paths.settings));
+    let hook = format!("{} --config {}{station} 2>/dev/null || true", run("hook"), quoted(&paths.settings));
     let their_line = status_line(line_files.iter().filter_map(read));
-    let merged = merge(theirs, their_dir.as_deref(), their_line, &hook, &line);
+    let mut merged = merge(theirs, their_dir.as_deref(), their_line, &hook, &line);
+    team.inspect(|(outfit, _)| outfit.add_settings(&mut merged));
     fs::write(&merged_file, merged.to_string())?;
 
     // After the person's options, so that a wrapper script finds its arguments where they were.
     let args = claude::args::without(args, "--settings");
-    let (options, prompt) = args.split_at(args.iter().position(|word| word == "--").unwrap_or(args.len()));
+    let (options, prompt) = claude::args::split_at_dashes(&args);
     let words = [command, options, &["--settings".into(), merged_file.into()], prompt].concat();
     launch.args = words.into_iter().map(OsText::from).collect();
     launch.env.push((HOOKED_VARIABLE.into(), "1".into()));

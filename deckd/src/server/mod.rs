@@ -12,6 +12,7 @@ mod hooking;
 mod keeper_link;
 mod login_shell;
 mod offers;
+mod outfitting;
 mod popup;
 mod problems;
 mod rule_files;

@@ -23,7 +23,7 @@ use crate::log::log;
 use crate::server::history::{Job, Journal, Source};
 use crate::server::session::{Live, Pty};
 use crate::server::wire::Wire;
-use crate::server::{agent_link, hooking};
+use crate::server::{agent_link, hooking, outfitting};
 
 /// Half of the PTYs that Linux allows a machine by default.
 const MAX_SESSIONS: usize = 2000;
@@ -164,8 +164,11 @@ impl Core {
             .context("cannot open a PTY; end some sessions, or raise the limit on open files")?;
         self.set_environment(id, &mut launch);
         let record = self.present.get(&id).context("the session has ended")?;
-        if record.kind == Kind::Claude
-            && let Err(error) = hooking::add(&self.shared.paths, id, &mut launch, command_words)
+        if let Some(post) = &record.post {
+            outfitting::add(&self.shared.paths, record, post, &mut launch, command_words)
+                .map_err(|why| anyhow::anyhow!("cannot start {}: {why:#}", record.name))?;
+        } else if record.kind == Kind::Claude
+            && let Err(error) = hooking::add(&self.shared.paths, id, &mut launch, command_words, None)
         {
             log!("session {id} starts without hooks: {error}");
         }

@@ -230,6 +230,7 @@ impl Core {
         self.ended.remove(&id);
         self.watchers.touch(id);
         self.drop_messages(|message| message.session == id);
+        self.shared.paths.outfit(id).iter().for_each(|file| drop(std::fs::remove_file(file)));
         tokio::task::spawn_blocking(|| std::fs::remove_dir_all(baseline));
         Ok(Step::Now(Answer::Commit(Response::Done)))
     }

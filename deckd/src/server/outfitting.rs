@@ -1,0 +1,69 @@
+//! Gives a lead or a task all that its post calls for.
+
+use std::ffi::OsString;
+use std::fs;
+
+use anyhow::{Context, anyhow};
+use claude::outfit::Outfit;
+use claude::outfit::prompt::{self, Facts};
+use fleet::Session;
+use fleet::team::{Post, Role};
+use protocol::tiering::Station;
+use protocol::{Launch, OsText, Paths, roles, settings_file};
+
+use super::hooking;
+
+/// In place of [`hooking::add`]. On an error the session must not start.
+pub fn add(
+    paths: &Paths,
+    record: &Session,
+    post: &Post,
+    launch: &mut Launch,
+    command_words: usize,
+) -> anyhow::Result<()> {
+    // The person may have changed them a moment ago.
+    let settings = &settings_file::peek(paths);
+    let project = settings_file::project(settings, &post.project);
+    let profile = match (post.role, post.profile.as_deref()) {
+        (Role::Lead, None) => settings.profile_of_lead(),
+        (_, name) => settings.profile(&project, name),
+    };
+    let outfit = Outfit::new(post.role, profile.map_err(|why| anyhow!(why))?, &project.agents);
+
+    // A task in another of the project's repositories has that one's check.
+    let repo = record.worktree.as_ref().map_or(&post.project, |it| &it.repo);
+    let check = settings_file::project(settings, repo).check;
+    let repos = settings_file::repos(settings, &post.project);
+    let facts = Facts { repos: &repos, profiles: &settings.profiles(&project), check: &check };
+    let own = roles::find(paths, post.role, Some(&post.project)).map_err(|why| anyhow!(why))?;
+    let style = own.as_ref().map_or(prompt::shipped_style(post.role), |(_, text)| text);
+
+    let fm = hooking::fm_link(paths);
+    anyhow::ensure!(fm.exists(), "the fm that it would run is gone; run `fm lead` to point it at yours");
+    let [prompt_file, outfit_file] = paths.outfit(record.id);
+    let texts = [&fm, &paths.state, &paths.settings, &prompt_file].map(|it| it.to_str());
+    let [Some(fm), Some(state), Some(config), Some(prompt_path)] = texts else {
+        anyhow::bail!("fm's folders must have names in UTF-8; set FM_HOME to one that has");
+    };
+
+    let words: Vec<OsString> = launch.args.iter().map(|word| word.to_os_string()).collect();
+    let (command, args) = words.split_at(command_words.min(words.len()));
+    let command = outfit.command(command).map_err(|why| anyhow!(why))?;
+    let (options, first_prompt) = claude::args::split_at_dashes(args);
+    let ours = outfit.options(options, &[fm, "mcp", "--state", state, "--config", config], prompt_path);
+    launch.args = [&command, options, &ours, first_prompt].concat().into_iter().map(OsText::from).collect();
+    for (name, value) in outfit.variables(|name| launch.variable(name).is_some()) {
+        launch.env.retain(|(set, _)| **set != *name);
+        launch.env.extend(value.map(|value| (name.into(), value.into())));
+    }
+
+    let station =
+        Station { role: post.role, project: post.project.clone(), worktree: record.worktree.clone() };
+    let mut write = || {
+        prompt_file.parent().map(fs::create_dir_all).transpose()?;
+        fs::write(&prompt_file, prompt::system_prompt(post.role, &facts, style))?;
+        fs::write(&outfit_file, serde_json::to_string(&outfit)?)?;
+        hooking::add(paths, record.id, launch, command.len(), Some((&outfit, &station)))
+    };
+    write().context("its prompt and settings cannot be made")
+}
