@@ -82,6 +82,9 @@ _fm() {
             fm,ls)
                 cmd="fm__subcmd__ls"
                 ;;
+            fm,mcp)
+                cmd="fm__subcmd__mcp"
+                ;;
             fm,messages)
                 cmd="fm__subcmd__messages"
                 ;;
@@ -135,6 +138,9 @@ _fm() {
                 ;;
             fm,tier)
                 cmd="fm__subcmd__tier"
+                ;;
+            fm,tool)
+                cmd="fm__subcmd__tool"
                 ;;
             fm,transcript)
                 cmd="fm__subcmd__transcript"
@@ -259,6 +265,9 @@ _fm() {
             fm__subcmd__help,ls)
                 cmd="fm__subcmd__help__subcmd__ls"
                 ;;
+            fm__subcmd__help,mcp)
+                cmd="fm__subcmd__help__subcmd__mcp"
+                ;;
             fm__subcmd__help,messages)
                 cmd="fm__subcmd__help__subcmd__messages"
                 ;;
@@ -312,6 +321,9 @@ _fm() {
                 ;;
             fm__subcmd__help,tier)
                 cmd="fm__subcmd__help__subcmd__tier"
+                ;;
+            fm__subcmd__help,tool)
+                cmd="fm__subcmd__help__subcmd__tool"
                 ;;
             fm__subcmd__help,transcript)
                 cmd="fm__subcmd__help__subcmd__transcript"
@@ -425,7 +437,7 @@ _fm() {
 
     case "${cmd}" in
         fm)
-            opts="-h -V --help --version claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tier explain events cost quiet seen repos kill rename rm gc status daemon config init uninstall doctor help"
+            opts="-h -V --help --version claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tool mcp tier explain events cost quiet seen repos kill rename rm gc status daemon config init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -901,7 +913,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help)
-            opts="claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tier explain events cost quiet seen repos kill rename rm gc status daemon config init uninstall doctor help"
+            opts="claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tool mcp tier explain events cost quiet seen repos kill rename rm gc status daemon config init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1446,6 +1458,20 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__help__subcmd__mcp)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help__subcmd__messages)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1810,6 +1836,20 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__help__subcmd__tool)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help__subcmd__transcript)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1929,6 +1969,28 @@ _fm() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__mcp)
+            opts="-h --state --config --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -2371,6 +2433,20 @@ _fm() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__tool)
+            opts="-h --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 *)
                     COMPREPLY=()
                     ;;

@@ -17,6 +17,19 @@ use crate::failure::say;
 /// How many times in a row the server may die under one request.
 pub const TRIES: usize = 20;
 
+/// Counts the connections that were lost under a request.
+#[derive(Default)]
+pub struct Tries(usize);
+
+impl Tries {
+    /// Notes the end of a connection that was made at `began`, and returns whether to try again. A long wait
+    /// may see many restarts, but not one straight after another.
+    pub fn note(&mut self, began: Instant) -> bool {
+        self.0 = if began.elapsed() > Duration::from_secs(1) { 0 } else { self.0 + 1 };
+        self.0 < TRIES
+    }
+}
+
 pub struct Daemon {
     pub paths: Paths,
     pub settings: Settings,
@@ -29,10 +42,13 @@ pub struct Daemon {
 impl Daemon {
     /// Finds deckd's folder and reads the settings. It does not connect yet.
     pub fn locate() -> anyhow::Result<Daemon> {
-        let paths = Paths::from_env()?;
+        Ok(Daemon::at(Paths::from_env()?))
+    }
+
+    pub fn at(paths: Paths) -> Daemon {
         let (settings, mistake) = settings_file::load(&paths);
         let mistake = mistake.map(|mistake| format!("{mistake} (using the last good settings)"));
-        Ok(Daemon { paths, settings, mistake, was_reached: false.into() })
+        Daemon { paths, settings, mistake, was_reached: false.into() }
     }
 
     pub fn start(&self) -> anyhow::Result<()> {
@@ -85,16 +101,15 @@ impl Daemon {
         mut request: Request,
         deadline: Option<Instant>,
     ) -> anyhow::Result<Option<(Response, Connection)>> {
-        let mut tries = 0;
-        while tries < TRIES {
+        let (mut tries, mut may_try) = (Tries::default(), true);
+        while may_try {
             let (mut connection, began) = (self.open(&request)?, Instant::now());
             // Always long enough for an answer that is ready.
             let left = deadline
                 .map(|deadline| deadline.saturating_duration_since(began).max(Duration::from_millis(100)));
             connection.stream.set_read_timeout(left)?;
             let received = connection.receive();
-            // A long wait may see many restarts, but not one straight after another.
-            tries = if began.elapsed() > Duration::from_secs(1) { 0 } else { tries + 1 };
+            may_try = tries.note(began);
             match received {
                 Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => return Ok(None),
                 Ok(Response::Refused(why)) => bail!(why),

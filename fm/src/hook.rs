@@ -63,8 +63,7 @@ fn report(at: Timestamp, options: &Options, payload: &[u8]) -> Option<()> {
     if options.session.is_none() && (std::env::var_os(HOOKED_VARIABLE).is_some() || is_headless()) {
         return None;
     }
-    let paths = options.state.map_or_else(Paths::from_env, |state| Ok(Paths::under(state.into()))).ok()?;
-    let paths = Paths { settings: options.config.map_or(paths.settings, Into::into), ..paths };
+    let paths = Paths::given(options.state.map(Into::into), options.config.map(Into::into)).ok()?;
     let pid = std::env::var("CLAUDE_PID").ok().and_then(|pid| pid.parse().ok());
     let pid = pid.or_else(|| options.session.is_none().then(deckd::parent_beyond_shell)?);
     let (session, hook) = (options.session, Hook::trim(payload)?);

@@ -11,6 +11,7 @@ mod failure;
 mod hook;
 mod json;
 mod launch;
+mod mcp;
 mod setup;
 mod table;
 mod tui;

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use crate::frame::{self, Frames};
 use crate::handshake::{Control, Hello, PROTOCOL, VERSION, Welcome};
+use crate::team::Origin;
 use crate::{Paths, Request};
 
 /// How long deckd may take to say welcome. It covers the restart of a crashed server.
@@ -70,6 +71,11 @@ impl Connection {
     pub fn request(paths: &Paths, request: &Request) -> Result<Connection, Error> {
         let connection = Connection::open(paths, &opening(request))?;
         connection.welcome.mismatch().map_or(Ok(connection), |why| Err(Error::Mismatch(why)))
+    }
+
+    /// Opens a connection for MCP, to a deckd of any version.
+    pub fn mcp(paths: &Paths, origin: Option<Origin>) -> Result<Connection, Error> {
+        Connection::open(paths, &opening(&Request::Mcp { origin: origin.map(Box::new) }))
     }
 
     /// Sends one of the requests that every version understands.

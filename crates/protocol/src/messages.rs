@@ -177,6 +177,11 @@ pub enum Request {
     Role,
     /// Answered with [`Response::Tool`], once what it changed is stored.
     Tool(Box<ToolCall>),
+    /// From then on each frame is a JSON-RPC message of MCP. It is served whatever the client's version,
+    /// since an agent's `fm mcp` outlives an upgrade, so it only ever gains fields.
+    Mcp {
+        origin: Option<Box<Origin>>,
+    },
     /// The open orders, or all, or only this one. Answered with [`Response::Team`], with all their tasks.
     Team {
         only: Option<OrderId>,

@@ -31,6 +31,12 @@ impl Paths {
         Ok(Paths { state: state.join("fm"), settings: xdg.config_dir().join("fm/config.toml") })
     }
 
+    /// As the options `--state` and `--config` say, and otherwise as the environment does.
+    pub fn given(state: Option<PathBuf>, settings: Option<PathBuf>) -> io::Result<Paths> {
+        let paths = state.map_or_else(Paths::from_env, |state| Ok(Paths::under(state)))?;
+        Ok(Paths { settings: settings.unwrap_or(paths.settings), ..paths })
+    }
+
     /// The person's own risk tiers.
     pub fn tiers(&self) -> PathBuf {
         self.settings.with_file_name("tiers.json")

@@ -25,7 +25,7 @@ impl Request {
             | Request::Role
             | Request::Events { .. } => None,
             // Each call is checked against the caller's role.
-            Request::Tool(_) => None,
+            Request::Tool(_) | Request::Mcp { .. } => None,
             Request::Answer { .. } => Some(Privilege::Answer),
             Request::AddRule { .. } | Request::RevokeRule { .. } => Some(Privilege::Rules),
             Request::Attach { attach, .. } => (!attach.seat.read_only).then_some(Privilege::Type),

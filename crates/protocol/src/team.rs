@@ -8,6 +8,9 @@ use serde_json::Value;
 
 use crate::OsText;
 
+/// The field of an MCP call's `_meta` that carries its [`ToolCall::key`].
+pub const KEY_FIELD: &str = "fm/key";
+
 /// Where the person is. It counts for nothing from an agent, whose own session says all this.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Origin {

@@ -15,7 +15,6 @@ use protocol::{Position, Request, Response, Start};
 use terminal::Drawing;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
-use tokio::sync::oneshot;
 use tokio::task::{spawn_blocking, spawn_local};
 use tokio::time::{sleep, timeout};
 
@@ -89,12 +88,16 @@ impl Connection {
             let _ = calls.send(Call::Control(control, self.wire));
             return Ok(());
         }
+        let request: Request = timeout(OPENING_PATIENCE, self.wire.receive(&mut self.frames)).await??;
+        if let Request::Mcp { origin } = request {
+            Box::pin(super::mcp::serve(&self.shared, &self.wire, &mut self.frames, origin.map(|it| *it)))
+                .await;
+            return Ok(());
+        }
         if hello.protocol != PROTOCOL {
             return Ok(());
         }
-        let request: Request = timeout(OPENING_PATIENCE, self.wire.receive(&mut self.frames)).await??;
-        let (answer, answered) = oneshot::channel();
-        let _ = calls.send(Call::Request(request.clone(), self.wire.clone(), answer));
+        let answered = self.shared.ask(request.clone(), &self.wire);
         let answer = tokio::select! {
             biased;
             answer = answered => answer.map_err(io::Error::other)?,
@@ -104,12 +107,7 @@ impl Connection {
             Answer::Reply(response) => response,
             Answer::Watch(watcher) => return watcher.serve(&self.shared, &self.wire, &mut self.frames).await,
             Answer::Events(session) => self.events(request, session).await?,
-            Answer::Commit(response) => match self.shared.archive.confirm(true).await {
-                Ok(()) => response,
-                Err(why) => Response::Refused(format!(
-                    "the change is made, but lasts only as long as deckd until it is saved: {why}"
-                )),
-            },
+            Answer::Commit(response) => self.shared.once_stored(response).await,
             Answer::Attached(live) => {
                 live.serve(&self.wire, &mut self.frames).await;
                 return Ok(());

@@ -11,6 +11,7 @@ mod history;
 mod hooking;
 mod keeper_link;
 mod login_shell;
+mod mcp;
 mod offers;
 mod outfitting;
 mod popup;
@@ -26,9 +27,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Context;
-use protocol::Paths;
+use protocol::{Paths, Request, Response};
 use terminal::{Output, Palette};
-use tokio::sync::{broadcast, mpsc};
+use tokio::sync::{broadcast, mpsc, oneshot};
 
 pub use self::history::STAGE_BYTES;
 use self::history::{Archive, Stage};
@@ -63,6 +64,23 @@ pub struct Shared {
 impl Shared {
     fn tell(&self, event: core::Event) {
         let _ = self.events.send(event);
+    }
+
+    /// Puts a client's request to the core. Dropping the receiver says that the client waits no more.
+    fn ask(&self, request: Request, wire: &Rc<wire::Wire>) -> oneshot::Receiver<core::Answer> {
+        let (answer, answered) = oneshot::channel();
+        let _ = self.calls.send(core::Call::Request(request, wire.clone(), answer));
+        answered
+    }
+
+    /// `response`, once the store has every change so far.
+    async fn once_stored(&self, response: Response) -> Response {
+        match self.archive.confirm(true).await {
+            Ok(()) => response,
+            Err(why) => Response::Refused(format!(
+                "the change is made, but lasts only as long as deckd until it is saved: {why}"
+            )),
+        }
     }
 }
 

@@ -29,6 +29,11 @@ impl Wire {
         Peer::of(self.as_fd(), self.accepted_at)
     }
 
+    /// Ends the connection, whoever else still holds it.
+    pub fn hang_up(&self) {
+        let _ = self.stream.get_ref().shutdown(std::net::Shutdown::Both);
+    }
+
     /// Returns once `frames` has a frame to take. Safe to cancel.
     pub async fn wait_for_frame(&self, frames: &mut Frames) -> io::Result<()> {
         while !frames.is_ready()? {

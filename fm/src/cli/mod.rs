@@ -21,6 +21,7 @@ mod keys;
 mod kill;
 mod logs;
 mod ls;
+mod mcp;
 mod messages;
 mod new;
 mod park;
@@ -39,6 +40,7 @@ mod send;
 mod status;
 mod stop;
 mod tier;
+mod tool;
 mod transcript;
 mod uninstall;
 mod wait;
@@ -94,6 +96,8 @@ enum Command {
     Park(park::Args),
     Resume(resume::Args),
     Relaunch(relaunch::Args),
+    Tool(tool::Args),
+    Mcp(mcp::Args),
     Tier(tier::Args),
     Explain(explain::Args),
     Events(events::Args),
@@ -137,13 +141,18 @@ pub fn main() -> ExitCode {
         // Past clap, which would take a leading `--` for its own.
         [_, command, rest @ ..] if command == "claude" => claude::run(claude::Args { args: rest.to_vec() }),
         [_] if crate::attach::has_terminal() => crate::tui::run(),
-        _ => run(parse(args).command.unwrap_or(Command::Ls(ls::Args::default()))),
+        _ => run_args(args),
     };
     outcome.unwrap_or_else(|error| report(&error))
 }
 
+fn run_args(args: Vec<OsString>) -> Outcome {
+    run(parse(args).command.unwrap_or(Command::Ls(ls::Args::default())))
+}
+
 fn run(command: Command) -> Outcome {
-    let daemon = &Daemon::locate()?;
+    let daemon =
+        &if let Command::Mcp(args) = &command { Daemon::at(args.paths()?) } else { Daemon::locate()? };
     if let Some(outcome) = crate::attach::carry_on_if_upgraded(daemon) {
         return outcome;
     }
@@ -176,6 +185,8 @@ fn run(command: Command) -> Outcome {
         Command::Park(args) => park::run(daemon, args),
         Command::Resume(args) => resume::run(daemon, args),
         Command::Relaunch(args) => relaunch::run(daemon, args),
+        Command::Tool(args) => tool::run(daemon, args),
+        Command::Mcp(_) => mcp::run(daemon),
         Command::Tier(args) => tier::run(&daemon.paths, args),
         Command::Explain(args) => explain::run(daemon, args),
         Command::Events(args) => events::run(daemon, args),

@@ -1,4 +1,4 @@
-//! `cargo xtask generate`: the files that follow from the definitions of commands and settings.
+//! `cargo xtask generate`: the files that follow from the definitions of commands, settings and tools.
 
 mod man;
 mod markdown;
@@ -46,6 +46,7 @@ fn files() -> Result<Vec<(&'static str, String)>> {
         ("completions/fm.fish", completions(Shell::Fish)?),
         ("docs/commands.md", format!("<!-- {NOTE} -->\n{}", markdown::reference(&fm, &deckd))),
         ("crates/tiers/tiers.schema.json", tiers::schema()),
+        ("docs/agent-tools.md", format!("<!-- {NOTE} -->\n{}", fleet::tools::reference())),
         ("docs/keys.md", format!("<!-- {NOTE} -->\n{}", fleet::actions::reference())),
         ("docs/settings.md", format!("<!-- {NOTE} -->\n{}", fleet::settings::reference())),
     ])

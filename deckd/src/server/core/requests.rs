@@ -63,7 +63,7 @@ impl Core {
                 let clients = self.running.values().map(|it| it.live.clients()).sum();
                 Response::Status { sessions: self.running.len(), clients }.into()
             }
-            Request::May(_) => Response::Done.into(),
+            Request::May(_) | Request::Mcp { .. } => Response::Done.into(),
             Request::List { all } => {
                 let records = self.present.values().chain(self.ended.values().take_while(|_| all));
                 let mut rows: Vec<Listed> = records
