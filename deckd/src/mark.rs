@@ -9,8 +9,11 @@ use crate::os;
 /// Makes the process, and all that it starts, an agent to this deckd. Keeper and server have the same
 /// limit, and keep it through every restart.
 pub fn apply(paths: &Paths, launch: &mut Launch) {
-    let limit = Mark::new(identity(&paths.state).unwrap_or_default()).below(os::own_mark_limit());
-    os::put_mark_limit(&mut launch.limits, limit);
+    os::put_mark_limit(&mut launch.limits, limit(paths));
+}
+
+pub fn limit(paths: &Paths) -> u64 {
+    Mark::new(identity(&paths.state).unwrap_or_default()).below(os::own_mark_limit())
 }
 
 pub fn is_on(peer: &os::Peer) -> bool {

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use fleet::request::answer::Answer;
+use fleet::request::content::{SUMMARY_CHARS, summarize};
 use fleet::request::{Call, Choice, Content, Format, Kind, Question};
-use fleet::text::{one_line, shorten};
+use fleet::text::shorten;
 use serde_json::{Value, json};
 
-const SUMMARY_CHARS: usize = 300;
 /// After this a diff is still right, but may not be the shortest.
 const DIFF_PATIENCE: Duration = Duration::from_millis(200);
 
@@ -27,44 +27,30 @@ pub fn content(call: &Call, old_text: Option<&str>) -> Content {
     let input = &call.input;
     let relative = |path: &str| path.strip_prefix(&format!("{}/", call.cwd)).unwrap_or(path).to_owned();
     let questions: Vec<Question> = list(&input["questions"]).iter().map(question).collect();
-    let (kind, format, summary, body, shown): (_, _, _, _, &[&str]) = match (&*call.tool, edited_file(call)) {
-        ("AskUserQuestion", _) if !questions.is_empty() => {
-            let summary = questions.iter().map(|it| &*it.question).collect::<Vec<_>>().join(" ");
-            let body = questions.iter().map(describe).collect::<Vec<_>>().join("\n");
-            (Kind::Question(questions), Format::Text, summary, body, &["questions"])
-        }
-        ("ExitPlanMode", _) => {
-            let plan = text(&input["plan"]);
-            let title =
-                plan.lines().map(|line| line.trim_start_matches('#').trim()).find(|it| !it.is_empty());
-            (
-                Kind::Plan,
-                Format::Markdown,
-                title.unwrap_or("a plan").to_owned(),
-                plan,
-                &["plan", "planFilePath"],
-            )
-        }
+    let permission = |format, summary: &str, body| Content {
+        kind: Kind::Permission,
+        summary: summarize(summary),
+        body,
+        format,
+        notes: Vec::new(),
+    };
+    let (content, shown): (_, &[&str]) = match (&*call.tool, edited_file(call)) {
+        ("AskUserQuestion", _) if !questions.is_empty() => (Content::questions(questions), &["questions"]),
+        ("ExitPlanMode", _) => (Content::plan(text(&input["plan"])), &["plan", "planFilePath"]),
         (_, Some(path)) => {
             let shown = &["file_path", "content", "old_string", "new_string", "replace_all", "edits"];
-            (Kind::Permission, Format::Diff, relative(path), diff(&relative(path), input, old_text), shown)
+            (permission(Format::Diff, &relative(path), diff(&relative(path), input, old_text)), shown)
         }
         _ if let Some(command) = call.command() => {
-            (Kind::Permission, Format::Command, command.to_owned(), command.to_owned(), &["command"])
+            (permission(Format::Command, command, command.to_owned()), &["command"])
         }
         _ => {
             let summary = subject(input).map_or_else(|| input.to_string(), |(_, it)| relative(it));
-            let body = fields(input, &[]).join("\n");
-            let (summary, notes) = (summarize(&summary), Vec::new());
-            return Content { kind: Kind::Permission, summary, body, format: Format::Text, notes };
+            return permission(Format::Text, &summary, fields(input, &[]).join("\n"));
         }
     };
     let notes = fields(input, shown).iter().map(|note| shorten(note, 10 * SUMMARY_CHARS)).collect();
-    Content { kind, summary: summarize(&summary), body, format, notes }
-}
-
-fn summarize(text: &str) -> String {
-    shorten(&one_line(&shorten(&text.trim().replace('\n', " ⏎ "), 2 * SUMMARY_CHARS)), SUMMARY_CHARS)
+    Content { notes, ..content }
 }
 
 fn text(value: &Value) -> String {
@@ -95,15 +81,6 @@ fn question(it: &Value) -> Question {
         multi_select: it["multiSelect"] == true,
         options: list(&it["options"]).iter().map(choice).collect(),
     }
-}
-
-fn describe(question: &Question) -> String {
-    let several = if question.multi_select { " (any of these)" } else { "" };
-    let options = question.options.iter().map(|Choice { label, description, preview }| {
-        let preview: String = preview.lines().map(|line| format!("      {line}\n")).collect();
-        format!("  - {label}: {description}\n{preview}")
-    });
-    format!("{}{several}\n{}", question.question, options.collect::<String>())
 }
 
 /// Against the file where the edits apply to it, and otherwise of each edit's own two texts.

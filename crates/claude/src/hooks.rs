@@ -49,6 +49,9 @@ pub struct Hook {
     pub tool: String,
     /// The tool's subject, the prompt, or the last words.
     pub text: String,
+    /// The whole of the last words, where `text` has only their start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reply: Option<String>,
     prompt: Option<u64>,
     is_subagent: bool,
     agent: String,
@@ -144,6 +147,9 @@ impl Hook {
             ),
             tool: it.tool_name.unwrap_or_default(),
             text: shorten(text.unwrap_or_default(), MAX_CHARS),
+            reply: text
+                .filter(|text| event == "Stop" && text.len() > MAX_CHARS)
+                .map(|text| shorten(text, fleet::team::progress::MAX_RESULT_CHARS)),
             prompt: it.prompt.as_deref().map(fingerprint),
             is_subagent: it.agent_id.is_some(),
             agent: it.agent_id.unwrap_or_default(),
@@ -167,6 +173,11 @@ impl Hook {
             ("ExitPlanMode", _) => "a plan".to_owned(),
             (tool, text) => format!("{tool} {text}").trim_end().to_owned(),
         }
+    }
+
+    /// What it ended its turn with, if that is what this tells of.
+    pub fn last_words(&self) -> Option<&str> {
+        (self.event == "Stop" && !self.is_subagent).then(|| self.reply.as_deref().unwrap_or(&self.text))
     }
 
     /// Whether prompts that were typed during the turn go to the model now.

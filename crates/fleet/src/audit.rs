@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::request::answer::Answer;
 use crate::request::route::Via;
 use crate::request::{Format, Request, RequestId};
 use crate::secrets::mask;
@@ -51,6 +52,14 @@ pub enum By {
 }
 
 impl Action {
+    pub fn of(answer: &Answer) -> Action {
+        match answer {
+            Answer::Allow(_) => Action::Allow,
+            Answer::Deny(_) => Action::Deny,
+            Answer::Reply(_) => Action::Answer,
+        }
+    }
+
     pub fn word(self) -> String {
         word(self)
     }

@@ -19,6 +19,12 @@ pub struct Launch {
 }
 
 impl Launch {
+    pub fn move_to(&mut self, dir: &std::path::Path) {
+        self.cwd = dir.into();
+        self.env.retain(|(name, _)| **name != *"PWD");
+        self.env.push(("PWD".into(), dir.into()));
+    }
+
     pub fn variable(&self, wanted: &str) -> Option<&OsText> {
         self.env.iter().find(|(name, _)| **name == *wanted).map(|(_, value)| value)
     }

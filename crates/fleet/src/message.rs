@@ -85,9 +85,29 @@ pub struct Message {
     /// It was typed during a turn, and Claude Code may still have it only in its own queue.
     #[serde(default)]
     pub is_queued: bool,
+    /// The turn is yet to be interrupted for it.
+    #[serde(default)]
+    pub is_urgent: bool,
 }
 
 impl Message {
+    /// One that waits, and has yet to be given its id.
+    pub fn new(session: SessionId, text: String, form: Form, sent_at: Timestamp) -> Message {
+        let (id, delivery) = (MessageId(0), Delivery::Waiting);
+        Message {
+            id,
+            session,
+            text,
+            form,
+            delivery,
+            why: None,
+            sent_at,
+            typed_at: None,
+            is_queued: false,
+            is_urgent: false,
+        }
+    }
+
     /// Whether a prompt with this fingerprint, submitted at `at`, is this message. A receipt may come
     /// after waiting for it was given up.
     pub fn is_confirmed_by(&self, prompt: u64, at: Timestamp) -> bool {

@@ -18,6 +18,8 @@ pub enum NameError {
     Invalid,
     #[error("session {1} already goes by \"{0}\"; choose another name")]
     Taken(String, SessionId),
+    #[error("task {0} has no session; `fm tasks {0}` says why")]
+    Unstarted(crate::team::TaskId),
 }
 
 /// `shop-1`, `shop-2` and so on. Always numbered, so that `shop` alone still means the repository.

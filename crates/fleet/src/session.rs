@@ -1,7 +1,7 @@
 //! The record of a session.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use terminal::Size;
 
 use crate::Launch;
+use crate::activity::Phase;
 use crate::agent::Agent;
 use crate::team::Post;
 
@@ -125,6 +126,14 @@ pub struct Recipe {
     pub size: Size,
 }
 
+impl Recipe {
+    pub fn in_folder(&self, dir: &Path) -> Recipe {
+        let mut recipe = self.clone();
+        recipe.launch.move_to(dir);
+        recipe
+    }
+}
+
 /// A git worktree that fm made for a session.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Worktree {
@@ -221,6 +230,13 @@ impl Session {
     /// The id of Claude Code's current conversation.
     pub fn conversation(&self) -> Option<&str> {
         Some(&self.agent.as_ref()?.conversation()?.id)
+    }
+
+    /// Whether Escape would interrupt a turn. It would close Claude Code at its trust dialog, and twice at rest
+    /// opens a menu.
+    pub fn is_in_turn(&self, phase: Phase) -> bool {
+        let has_turn = self.agent.as_ref().is_some_and(|agent| agent.witnesses.turn.is_some());
+        matches!(phase, Phase::Running | Phase::Silent) || matches!(phase, Phase::Needs(_)) && has_turn
     }
 
     /// Notes that its process has gone.

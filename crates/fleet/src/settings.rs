@@ -41,6 +41,9 @@ pub struct Settings {
     pub scan_root: String,
     /// Zero is never.
     pub offer_rule_after: u32,
+    /// Zero is what the machine fits.
+    pub max_agents: u32,
+    pub agent_disk_gb: u32,
 }
 
 impl Default for Settings {
@@ -66,6 +69,8 @@ impl Default for Settings {
             board_mouse: true,
             scan_root: "~".into(),
             offer_rule_after: 5,
+            max_agents: 0,
+            agent_disk_gb: 5,
         }
     }
 }
@@ -107,6 +112,15 @@ fn duration(text: &str, unit: u8) -> Result<SignedDuration, String> {
 fn amount(time: SignedDuration, unit: u8) -> Value {
     let number = time.as_secs_f64() / f64::from(unit);
     if number.fract() == 0.0 { (number as i64).into() } else { number.into() }
+}
+
+/// Zero is the caller's to explain.
+fn count(text: &str) -> Result<u32, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number| *number <= 1000)
+        .ok_or("use a whole number from 0 to 1000".into())
 }
 
 fn whole_number(text: &str, max: u32) -> Result<u32, String> {

@@ -75,12 +75,13 @@ pub fn set_project(
     rewrite(paths, |text| project::edit(text, &key, setting, value))
 }
 
+/// A setting's path, which may start with `~/`.
+pub fn expand(path: &str) -> Option<PathBuf> {
+    path.strip_prefix("~/").map_or(Some(path.into()), |rest| Some(std::env::home_dir()?.join(rest)))
+}
+
 /// How the file spells `repo`, which may be with `~` or through a link.
 fn project_key(settings: &Settings, repo: &Path) -> String {
-    let expand = |key: &str| match key.strip_prefix("~/") {
-        Some(rest) => Some(std::env::home_dir()?.join(rest)),
-        None => Some(key.into()),
-    };
     let is_repo = |key: &&String| expand(key).and_then(identity).is_some_and(|it| Some(it) == identity(repo));
     settings.projects.keys().find(is_repo).cloned().unwrap_or_else(|| repo.to_string_lossy().into_owned())
 }

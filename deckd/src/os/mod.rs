@@ -81,6 +81,20 @@ pub fn processes(variable: &str) -> Vec<ProcessInfo> {
     .collect()
 }
 
+/// What there is for agents, with the disk that `dir` is on. What cannot be read holds nothing up.
+pub fn machine(dir: &std::path::Path) -> fleet::team::slots::Machine {
+    use procfs::Current;
+    static CORES: std::sync::LazyLock<usize> =
+        std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let memory = procfs::Meminfo::current().ok();
+    fleet::team::slots::Machine {
+        cores: *CORES as u64,
+        memory: memory.as_ref().map_or(u64::MAX, |it| it.mem_total),
+        free_memory: memory.and_then(|it| it.mem_available).unwrap_or(u64::MAX),
+        free_disk: rustix::fs::statvfs(dir).map_or(u64::MAX, |it| it.f_bavail.saturating_mul(it.f_frsize)),
+    }
+}
+
 /// A file that lives only in memory, for as long as some process has it open.
 pub fn memory_file(len: usize) -> io::Result<OwnedFd> {
     let file = rustix::fs::memfd_create("deckd", rustix::fs::MemfdFlags::CLOEXEC)?;

@@ -153,11 +153,9 @@ impl Connection {
                 response
             }
             (Request::Stop { .. }, Some(live)) => {
-                // Escape would close Claude Code at its trust dialog, and twice at rest opens a menu.
-                let has_turn = record.agent.as_ref().is_some_and(|agent| agent.witnesses.turn.is_some());
-                if matches!(record.state, State::Running | State::NoActivity)
-                    || record.state.has_dialog() && has_turn
-                {
+                let verdict =
+                    record.agent.as_ref().map(|agent| agent.witnesses.decide(jiff::Timestamp::now()));
+                if record.state != State::Starting && verdict.is_some_and(|it| record.is_in_turn(it.phase)) {
                     live.interrupt().await;
                 }
                 Response::Done

@@ -1,13 +1,14 @@
 //! A client that follows the fleet. What it has not been sent yet is kept only as it is now.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::rc::Rc;
 use std::time::Duration;
 
 use fleet::SessionId;
 use fleet::card::Card;
+use fleet::team::{Order, OrderId, Task, TaskId};
 use protocol::frame::Frames;
 use protocol::watch::{MAX_SHOWN, Screen, Show, Update};
 use protocol::{Request, Response};
@@ -34,6 +35,8 @@ pub struct Watcher {
 pub struct Pending {
     /// `None` for one that has been removed.
     pub cards: HashMap<SessionId, Option<Card>>,
+    pub orders: BTreeMap<OrderId, Order>,
+    pub tasks: BTreeMap<TaskId, Task>,
     screens: HashMap<SessionId, Screen>,
     pub rest: Update,
 }
@@ -71,7 +74,9 @@ impl Watcher {
     }
 
     fn take(&self, sent: &mut HashMap<SessionId, Screen>) -> Update {
-        let Pending { cards, screens, rest: mut update } = self.pending.take();
+        let Pending { cards, orders, tasks, screens, rest: mut update } = self.pending.take();
+        update.orders.extend(orders.into_values());
+        update.tasks.extend(tasks.into_values());
         for (id, card) in cards {
             match card {
                 Some(card) => update.cards.push(card),

@@ -99,7 +99,7 @@ impl Model {
 
     /// Those behind the session's dialogs, the oldest first.
     pub fn requests_of(&self, session: SessionId) -> impl Iterator<Item = &Request> {
-        self.inbox.iter().map(|it| &it.request).filter(move |it| it.session == session && it.is_dialog())
+        self.inbox.iter().map(|it| &it.request).filter(move |it| it.session == session && !it.is_offer())
     }
 
     pub fn local(&self, at: Timestamp) -> jiff::civil::DateTime {

@@ -49,6 +49,7 @@ pub fn with_workshop<T>(
         env: std::env::vars_os().collect(),
         setup: &project.setup,
         teardown: &project.teardown,
+        mark: None,
         interrupt: &interrupts.caught,
         report: &report,
     });

@@ -1,6 +1,7 @@
 //! Requests: whatever waits for the person.
 
 pub mod answer;
+pub mod content;
 pub mod route;
 pub mod standing;
 
@@ -146,7 +147,17 @@ impl Request {
 
     /// Whether a dialog of its session's stands behind it.
     pub fn is_dialog(&self) -> bool {
-        !matches!(self.content.kind, Kind::Rule { .. })
+        !self.is_offer() && !self.is_from_tool()
+    }
+
+    /// Whether nothing waits for its answer.
+    pub fn is_offer(&self) -> bool {
+        matches!(self.content.kind, Kind::Rule { .. })
+    }
+
+    /// Whether it is an order's plan, or a lead's question.
+    pub fn is_from_tool(&self) -> bool {
+        self.call.is_none() && matches!(self.content.kind, Kind::Plan | Kind::Question(_))
     }
 
     /// A copy for a client, without the body if that has more than `max_body` bytes.

@@ -1,6 +1,6 @@
 //! The settings that are not a project's, each defined once.
 
-use super::{Setting, amount, duration, list, normal, profile, switch, whole_number};
+use super::{Setting, amount, count, duration, list, normal, profile, switch, whole_number};
 use crate::actions::Keymap;
 use crate::notices::Style;
 
@@ -16,6 +16,12 @@ pub const ALL: &[Setting] = &[
         help: "Your own [profiles](agents.md#profiles), such as `deep=opus,max tiny=haiku`.",
         get: |it| list(&it.profiles),
         set: |it, text| profile::parse_all(text).map(|all| it.profiles = all),
+    },
+    Setting {
+        key: "agents.disk_gb",
+        help: "The free disk that a [task](leads.md#slots) waits for, beyond 1 GB, while another runs. 0 does not look.",
+        get: |it| i64::from(it.agent_disk_gb).into(),
+        set: |it, text| count(text).map(|number| it.agent_disk_gb = number),
     },
     Setting {
         key: "attach.prefix",
@@ -92,6 +98,12 @@ pub const ALL: &[Setting] = &[
         help: "The days that output, events, messages and audited answers are kept. A session's row in `fm ls --all` stays until `fm rm`.",
         get: |it| i64::from(it.history_days).into(),
         set: |it, text| whole_number(text, 36_500).map(|number| it.history_days = number),
+    },
+    Setting {
+        key: "max_agents",
+        help: "How many [tasks](leads.md#slots) run at once on this machine. 0 is what its cores and memory fit.",
+        get: |it| i64::from(it.max_agents).into(),
+        set: |it, text| count(text).map(|number| it.max_agents = number),
     },
     Setting {
         key: "notify.command",

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use toml_edit::Table;
 
 use super::{
-    Mistake, Setting, agents, edit_under, line_at, list, normal, profile, read_table, switch, words,
+    Mistake, Setting, agents, count, edit_under, line_at, list, normal, profile, read_table, switch, words,
 };
 
 const TABLE: &str = "project";
@@ -21,6 +21,13 @@ pub struct Project {
     pub agents: agents::Policy,
     pub allow_safe: bool,
     pub check: String,
+    /// Empty is the default branch.
+    pub base: String,
+    /// Zero is the machine's.
+    pub max_agents: u32,
+    pub skips_plan: bool,
+    /// Full paths, or ones that start with `~/`.
+    pub repos: Vec<String>,
     pub setup: String,
     pub teardown: String,
 }
@@ -84,6 +91,36 @@ pub const ALL: &[Setting<Project>] = &[
                may do so unasked.",
         get: |it| it.check.as_str().into(),
         set: |it, text| command(text).map(|command| it.check = command),
+    },
+    Setting {
+        key: "base",
+        help: "The branch that [orders](leads.md#branches) start from. Empty is the repository's default branch.",
+        get: |it| it.base.as_str().into(),
+        set: |it, text| command(text).map(|branch| it.base = branch),
+    },
+    Setting {
+        key: "max_agents",
+        help: "How many of its [tasks](leads.md#slots) run at once. 0 is as many as the machine takes.",
+        get: |it| i64::from(it.max_agents).into(),
+        set: |it, text| count(text).map(|number| it.max_agents = number),
+    },
+    Setting {
+        key: "plan_gate",
+        help: "Whether writers wait until you have approved their order's [plan](leads.md#the-plan).",
+        get: |it| (!it.skips_plan).into(),
+        set: |it, text| switch(text).map(|on| it.skips_plan = !on),
+    },
+    Setting {
+        key: "repos",
+        help: "Further repositories that its lead may give tasks in, as full paths split as a shell would.",
+        get: |it| list(&it.repos),
+        set: |it, text| match words(text)? {
+            repos if repos.iter().all(|it| it.starts_with('/') || it.starts_with("~/")) => {
+                it.repos = repos;
+                Ok(())
+            }
+            _ => Err("give full paths, or ones that start with ~/".into()),
+        },
     },
     Setting {
         key: "setup",

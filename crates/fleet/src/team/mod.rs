@@ -1,13 +1,24 @@
 //! Leads, their orders and their tasks.
 
+mod acts;
+pub mod desk;
 mod order;
+pub mod overlap;
+pub mod progress;
+mod roster;
+pub mod slots;
 mod task;
+#[cfg(test)]
+mod tests;
+pub mod words;
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::acts::{Actor, Delivery};
 pub use self::order::{Brief, Cut, Gate, Order, OrderId};
+pub use self::roster::{Changed, Roster};
 pub use self::task::{Move, Mover, Outcome, Priority, Task, TaskId, TaskKind, TaskState};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

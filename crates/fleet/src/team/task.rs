@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::progress::Run;
 use super::{OrderId, Role};
 use crate::numbered::numbered_id;
 use crate::{SessionId, Worktree};
@@ -104,6 +105,8 @@ pub struct Task {
     pub overlaps: Vec<TaskId>,
     pub cost_usd: Option<f64>,
     pub history: Vec<Move>,
+    #[serde(default)]
+    pub run: Run,
 }
 
 impl TaskKind {
@@ -182,6 +185,7 @@ impl Task {
             overlaps: Vec::new(),
             cost_usd: None,
             history: Vec::new(),
+            run: Run::default(),
         }
     }
 

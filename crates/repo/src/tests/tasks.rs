@@ -162,6 +162,7 @@ fn what_a_killed_caller_left_running_is_waited_for() {
             Prepare { repo, subject: "T7 Limiter", token: "a", start: "main", merge, is_detached: false };
         let (env, interrupt) = (std::env::vars_os().collect(), &false.into());
         let workshop = Workshop {
+            mark: None,
             home: &home.join("trees"),
             env,
             setup: killer,

@@ -9,7 +9,7 @@ use crate::worktree::{Safe, Workshop};
 pub fn with_workshop<T>(yard: &Yard, work: impl FnOnce(&Workshop) -> T) -> T {
     let env = vec![("PATH".into(), std::env::var_os("PATH").unwrap()), ("HOME".into(), yard.path("").into())];
     let (home, interrupt) = (&yard.path("trees"), &AtomicBool::new(false));
-    work(&Workshop { home, env, setup: "", teardown: "", interrupt, report: &|_| {} })
+    work(&Workshop { home, env, setup: "", teardown: "", mark: None, interrupt, report: &|_| {} })
 }
 
 fn create(yard: &Yard) -> Worktree {

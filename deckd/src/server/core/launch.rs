@@ -58,27 +58,33 @@ impl Core {
         }
 
         let record = self.new_record(&start)?;
-        let (id, mut recipe) = (
-            record.id,
-            Recipe { launch: start.launch, command_words: start.command_words, size: start.size },
-        );
-        self.present.insert(
-            id,
-            Session { recipe: (record.kind == Kind::Claude).then(|| Arc::new(recipe.clone())), ..record },
-        );
+        let recipe = Recipe { launch: start.launch, command_words: start.command_words, size: start.size };
+        Ok(Step::Wait(self.begin(record, recipe, task)?, Until::Started(start.attach)))
+    }
+
+    /// Starts a new session's first process. `task` is Claude Code's first prompt.
+    pub(super) fn begin(
+        &mut self,
+        record: Session,
+        mut recipe: Recipe,
+        task: Option<String>,
+    ) -> anyhow::Result<SessionId> {
+        let (id, Launch { args, cwd, .. }) = (record.id, &recipe.launch);
+        let record = Session {
+            cwd: cwd.to_string_lossy().into_owned(),
+            command: Session::describe_command(args.iter().map(|arg| arg.to_string_lossy())),
+            recipe: (record.kind == Kind::Claude).then(|| Arc::new(recipe.clone())),
+            ..record
+        };
+        self.present.insert(id, record);
         if let Some(task) = &task {
             let has_dashes = recipe.launch.args.iter().skip(recipe.command_words).any(|word| **word == *"--");
-            recipe.launch.args.extend(
-                (!has_dashes).then(|| "--".into()).into_iter().chain([claude::typing::prompt(
-                    task,
-                    Form::Task,
-                )
-                .into()]),
-            );
+            let prompt = claude::typing::prompt(task, Form::Task).into();
+            recipe.launch.args.extend((!has_dashes).then(|| "--".into()).into_iter().chain([prompt]));
         }
         self.spawn(id, recipe).inspect_err(|_| drop(self.present.remove(&id)))?;
         task.filter(|_| self.knows_messages).into_iter().for_each(|task| self.add_task(id, task));
-        Ok(Step::Wait(id, Until::Started(start.attach)))
+        Ok(id)
     }
 
     /// The managed session that has the conversation which `start` would resume.
@@ -115,20 +121,14 @@ impl Core {
     }
 
     fn new_record(&self, start: &Start) -> anyhow::Result<Session> {
-        let Launch { program, args, cwd, .. } = &start.launch;
+        let Launch { program, cwd, .. } = &start.launch;
         let subject = if start.kind == Kind::Claude { cwd } else { program };
         let mut record = self.blank_record(start.kind, start.repo.clone(), subject.as_path(), start.asked_at);
         if let Some(name) = &start.name {
             names::check_name(name, self.present.values())?;
             record.name = name.clone();
         }
-        let command = Session::describe_command(args.iter().map(|arg| arg.to_string_lossy()));
-        Ok(Session {
-            cwd: cwd.to_string_lossy().into_owned(),
-            command,
-            worktree: start.worktree.clone(),
-            ..record
-        })
+        Ok(Session { worktree: start.worktree.clone(), ..record })
     }
 
     /// A record with a free id, named after `subject`'s last part or, for Claude Code, the repository.
@@ -270,6 +270,7 @@ impl Core {
     pub(super) fn not_started(&mut self, id: SessionId, why: &str) {
         self.refuse_waiters(id, why, |until| matches!(until, Until::Started(_) | Until::Replaced(_)));
         self.fail_messages(id, why);
+        self.task_not_started(id, why);
         self.remove_launch_files(id);
         match self.present.get(&id) {
             Some(Session { ended_at: Some(_), exit_code, .. }) => self.end(id, *exit_code),

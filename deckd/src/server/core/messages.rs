@@ -50,17 +50,7 @@ impl Core {
             None => {
                 self.check_can_take(session)?;
                 let form = if is_command { Form::Command } else { Form::Text };
-                self.add_message(Message {
-                    id: MessageId(0),
-                    session,
-                    text,
-                    form,
-                    delivery: Delivery::Waiting,
-                    why: None,
-                    sent_at,
-                    typed_at: None,
-                    is_queued: false,
-                })
+                self.add_message(Message::new(session, text, form, sent_at))
             }
         };
         self.refresh(session);
@@ -70,17 +60,52 @@ impl Core {
     pub(super) fn add_task(&mut self, session: SessionId, text: String) {
         let (now, form) = (Timestamp::now(), Form::Task);
         let started_at = self.record(session).map_or(now, |record| record.started_at);
-        self.add_message(Message {
-            id: MessageId(0),
-            session,
-            text,
-            form,
-            delivery: Delivery::Typing,
-            why: None,
-            sent_at: now,
-            typed_at: Some(started_at),
-            is_queued: false,
-        });
+        let message = Message::new(session, text, form, now);
+        self.add_message(Message { delivery: Delivery::Typing, typed_at: Some(started_at), ..message });
+    }
+
+    /// Stores a message from within a team. An urgent one interrupts the turn.
+    pub(super) fn post(
+        &mut self,
+        session: SessionId,
+        text: String,
+        is_urgent: bool,
+    ) -> anyhow::Result<MessageId> {
+        self.check_can_take(session)?;
+        let message = Message::new(session, message::clean(&text)?, Form::Text, Timestamp::now());
+        self.refresh_later(session);
+        Ok(self.add_message(Message { is_urgent, ..message }))
+    }
+
+    pub(super) fn cancel_messages(&mut self, session: SessionId, why: &str) {
+        for id in self.queues.get(&session).cloned().unwrap_or_default() {
+            self.set_delivery(id, Delivery::Cancelled, Some(why.to_owned()));
+        }
+    }
+
+    /// Whether one that was typed during the turn is still in Claude Code's own queue.
+    pub(super) fn has_queued_message(&self, session: SessionId) -> bool {
+        self.messages.values().rev().take(MAX_WAITING).any(|it| it.session == session && it.is_queued)
+    }
+
+    /// Interrupts the turn once for the urgent messages that wait.
+    fn interrupt_if_urgent(&mut self, session: SessionId, phase: Option<Phase>) {
+        let mut is_urgent = false;
+        for id in self.queues.get(&session).into_iter().flatten() {
+            if let Some(message) = self.messages.get_mut(id).filter(|it| it.is_urgent) {
+                (message.is_urgent, is_urgent) = (false, true);
+                self.shared.archive.put(MESSAGES, id.0, Some(message.clone()));
+            }
+        }
+        let is_in_turn =
+            self.record(session).zip(phase).is_some_and(|(record, phase)| record.is_in_turn(phase));
+        if let Some(live) = self.live(session).filter(|_| is_urgent && is_in_turn).cloned() {
+            self.interrupting.insert(session);
+            self.later(async move {
+                live.interrupt().await;
+                Event::Interrupted(session)
+            });
+        }
     }
 
     pub(super) fn resend(&mut self, id: MessageId) -> anyhow::Result<Step> {
@@ -243,6 +268,7 @@ impl Core {
             self.fail_messages(session, &format!("{why:#}"));
             return None;
         }
+        self.interrupt_if_urgent(session, phase);
         if let Some((why, retry)) = self.obstacle(session) {
             self.messages.entry(id).and_modify(|message| message.why = Some(why.to_owned()));
             return retry;
@@ -275,7 +301,9 @@ impl Core {
         let is_too_short = live.size().rows() < typing::MIN_ROWS_FOR_LINES
             && self.next_message(id).is_some_and(|it| it.text.contains('\n'));
         match live.obstacle() {
-            _ if record.state.has_dialog() || expects_dialog => dialog,
+            _ if self.interrupting.contains(&id) => Some(("its turn is being interrupted", None)),
+            // A lead whose plan or question waits has no dialog open.
+            _ if record.state.has_dialog() && self.inbox.needs_person(id) || expects_dialog => dialog,
             Some(Obstacle::Dialog) => dialog,
             Some(Obstacle::Draft) => Some((DRAFT, None)),
             Some(Obstacle::NoBox) => Some(("its own input box is not showing", None)),

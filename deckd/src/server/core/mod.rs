@@ -14,6 +14,7 @@ mod reports;
 mod requests;
 mod states;
 mod survey;
+mod team;
 mod waiters;
 mod watching;
 
@@ -39,6 +40,8 @@ use self::inbox::{Inbox, RuleChange};
 use self::launch::Starting;
 use self::messages::Progress;
 use self::survey::{Findings, Surveys};
+pub use self::team::Receipt;
+use self::team::Team;
 use self::waiters::Waiter;
 use self::watching::Watchers;
 use super::history::{Job, Stored};
@@ -101,6 +104,9 @@ pub enum Event {
     LoginEnvironment(SessionId, Environment),
     /// The processes of a session that is being parked or relaunched have been ended.
     Swept(SessionId),
+    Team(Box<team::Done>),
+    /// A turn has been interrupted for a message.
+    Interrupted(SessionId),
     /// Stopping has ended what processes it could.
     TreesEnded,
     /// All is saved and the client has its answer.
@@ -112,6 +118,14 @@ pub type Events = mpsc::UnboundedSender<Event>;
 pub enum Call {
     Request(Request, Rc<Wire>, oneshot::Sender<Answer>),
     Control(Control, Rc<Wire>),
+    /// A call of `brief` is back, with its order's branch.
+    Cut(Box<team::Draft>, Result<fleet::team::Cut, String>, team::Pending),
+}
+
+enum Input {
+    Event(Event),
+    Call(Call),
+    Deadline,
 }
 
 pub enum Answer {
@@ -166,7 +180,10 @@ pub struct Core {
     receipts_due: HashMap<MessageId, Timestamp>,
     /// Automatic parking leaves a session alone until it has been idle since this, too.
     in_use_at: HashMap<SessionId, Timestamp>,
+    /// The sessions whose turn is being interrupted for a message.
+    interrupting: HashSet<SessionId>,
     inbox: Inbox,
+    team: Team,
     watchers: Watchers,
     notices: Notices,
     surveys: Surveys,
@@ -203,7 +220,9 @@ impl Core {
             surveys,
             taken,
             status_folders,
+            interrupting: HashSet::new(),
             inbox: Inbox::default(),
+            team: Team::default(),
             watchers: Watchers::default(),
             sweeping: HashMap::new(),
             ssh_agent: None,
@@ -224,22 +243,29 @@ impl Core {
         });
         self.keeper.send(link::Message::Serving, Vec::new());
         loop {
-            let deadline = self.deadlines.values().copied().chain(self.notices.next_due()).min();
+            self.settle_team();
+            self.shared.archive.release();
+            self.publish();
+            let others = [self.notices.next_due(), self.team.due].into_iter().flatten();
+            let deadline = self.deadlines.values().copied().chain(others).min();
             let pause = deadline
                 .map(|deadline| deadline.duration_since(Timestamp::now()).try_into().unwrap_or_default());
-            tokio::select! {
+            let input = tokio::select! {
                 biased;
-                Some(event) = events.recv() => match event {
-                    Event::Finished if matches!(self.phase, Phase::Leaving) => return,
-                    event => self.handle(event),
-                },
-                Some(call) = calls.recv() => match call {
-                    Call::Request(request, wire, answer) => self.take_request(request, wire, answer),
-                    Call::Control(control, wire) => self.control(control, wire),
-                },
-                () = async { tokio::time::sleep(pause.unwrap_or_default()).await }, if pause.is_some() => self.meet_deadlines(),
+                Some(event) = events.recv() => Input::Event(event),
+                Some(call) = calls.recv() => Input::Call(call),
+                () = async { tokio::time::sleep(pause.unwrap_or_default()).await }, if pause.is_some() => Input::Deadline,
+            };
+            // All that one input changes is committed together or not at all.
+            self.shared.archive.hold();
+            match input {
+                Input::Event(Event::Finished) if matches!(self.phase, Phase::Leaving) => return,
+                Input::Event(event) => self.handle(event),
+                Input::Call(Call::Request(request, wire, answer)) => self.take_request(request, wire, answer),
+                Input::Call(Call::Control(control, wire)) => self.control(control, wire),
+                Input::Call(Call::Cut(draft, cut, call)) => self.open_order(*draft, cut, call),
+                Input::Deadline => self.meet_deadlines(),
             }
-            self.publish();
         }
     }
 
@@ -291,6 +317,11 @@ impl Core {
             Event::Swept(id) => {
                 self.sweeping.remove(&id).flatten().into_iter().for_each(|code| self.process_ended(id, code))
             }
+            Event::Team(done) => self.team_hears(*done),
+            Event::Interrupted(id) => {
+                self.interrupting.remove(&id);
+                self.refresh(id);
+            }
             Event::TreesEnded => self.trees_ended(),
             Event::Keeper(_) | Event::OrphanEnded(..) | Event::Sign { .. } | Event::Finished => {}
         }
@@ -306,6 +337,7 @@ impl Core {
     fn reload_settings(&mut self) {
         let settings = settings_file::load(&self.shared.paths).0;
         if std::mem::replace(&mut self.settings, settings) != self.settings {
+            self.reschedule();
             self.present.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.refresh(id));
         }
     }

@@ -59,6 +59,12 @@ impl Core {
         }
     }
 
+    /// Whether nobody is attached, and nothing would be lost but what it has left running.
+    pub(super) fn is_free_to_park(&self, id: SessionId) -> bool {
+        self.live(id).is_some_and(|live| live.clients() == 0)
+            && self.in_the_way(id).is_none_or(|why| why == BACKGROUND)
+    }
+
     fn check_strays(&self, id: SessionId, ending: Ending, is_automatic: bool) {
         if let Some(pid) = self.live(id).map(|live| live.pid) {
             self.elsewhere(move || Event::StraysChecked {
@@ -88,7 +94,7 @@ impl Core {
         }
     }
 
-    fn begin_ending(&mut self, id: SessionId, ending: Ending) {
+    pub(super) fn begin_ending(&mut self, id: SessionId, ending: Ending) {
         self.present.entry(id).and_modify(|record| record.ending = Some(ending));
         self.save(id);
         self.end_process(id);
@@ -167,6 +173,7 @@ impl Core {
                 if let Some(holder) = self.present.values().find(is_holder) {
                     bail!("{name}'s conversation has gone on in {}; use that session", holder.name);
                 }
+                self.check_is_only_lead(record)?;
                 fleet::names::check_name(name, self.present.values()).context("rename it first")?;
                 self.present.extend(self.ended.remove_entry(&id));
                 self.elsewhere(move || Event::LoginEnvironment(id, login_shell::environment()));
@@ -180,6 +187,20 @@ impl Core {
             .entry(id)
             .and_modify(|record| (record.state, record.state_since) = (State::Starting, Timestamp::now()));
         Ok(())
+    }
+
+    /// Resumes a parked or ended session of a team's with this recipe in place of its own.
+    pub(super) fn revive(&mut self, id: SessionId, recipe: Recipe) -> anyhow::Result<()> {
+        if let Some(mut record) = self.ended.remove(&id) {
+            if fleet::names::check_name(&record.name, self.present.values()).is_err() {
+                record.name = fleet::names::default_name(&record.name, self.present.values());
+            }
+            (record.state, record.ended_at, record.exit_code) = (State::Parked, None, None);
+            self.present.insert(id, record);
+        }
+        self.present.entry(id).and_modify(|record| record.recipe = Some(Arc::new(recipe)));
+        self.save(id);
+        self.resume(id)
     }
 
     /// Resumes an ended session, which has no environment of its own any more.

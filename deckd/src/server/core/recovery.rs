@@ -17,6 +17,7 @@ use crate::server::session::{Live, Pty};
 impl Core {
     /// Takes up what the keeper holds, what the store has, and what is left in the journal and the spool.
     pub fn take_up(&mut self, held: Vec<(Held, OwnedFd)>, stored: Option<Stored>) -> anyhow::Result<()> {
+        self.shared.archive.hold();
         self.knows_messages = stored.is_some();
         let mut stored = stored.unwrap_or_default();
         let mut blocks: HashMap<SessionId, Vec<BlockId>> = HashMap::new();
@@ -92,7 +93,7 @@ impl Core {
 
     /// Takes in the stored records that are not known here, and stores those that are missing there.
     pub(super) fn reconcile(&mut self, stored: Stored) {
-        let Stored { sessions, messages, requests, last_request, ledger } = stored;
+        let Stored { sessions, messages, requests, last_request, ledger, team } = stored;
         let in_store: HashSet<(SessionId, u32)> =
             sessions.iter().map(|record| (record.id, record.run)).collect();
         self.present
@@ -114,6 +115,7 @@ impl Core {
         let phase = std::mem::replace(&mut self.phase, super::Phase::Recovering);
         self.take_up_messages(messages);
         self.take_up_inbox(requests, last_request, ledger);
+        self.take_up_team(team);
         self.read_spool();
         for id in unheld {
             match self.present.get(&id) {

@@ -73,6 +73,7 @@ impl Core {
         }
         report.prompt.into_iter().for_each(|prompt| self.take_receipt(id, prompt, at));
         self.inbox_hears(id, at, &hook);
+        self.task_hears(id, at, &hook);
         if hook.takes_queued_prompts() {
             self.close_queued_messages(id, None);
         }

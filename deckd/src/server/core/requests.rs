@@ -19,6 +19,7 @@ pub enum Step {
     Now(Answer),
     Wait(SessionId, Until),
     Later(Pin<Box<dyn Future<Output = Response>>>),
+    Tool(Box<protocol::team::ToolCall>),
 }
 
 impl From<Response> for Step {
@@ -37,7 +38,14 @@ impl Core {
         if let Some(Err(why)) = request.privilege().map(|privilege| self.admit(privilege, about, &wire)) {
             return drop(answer.send(why.into()));
         }
-        let starts = matches!(request, Request::Start(_) | Request::Resume { .. } | Request::Park { .. });
+        let starts = matches!(
+            request,
+            Request::Start(_)
+                | Request::Resume { .. }
+                | Request::Park { .. }
+                | Request::Lead { .. }
+                | Request::Tool(_)
+        );
         if starts && matches!(self.phase, Phase::Restarting(_) | Phase::Quitting(_) | Phase::Leaving) {
             // Hang up in a moment, and the client asks whichever deckd there is by then.
             return drop(tokio::task::spawn_local(async move {
@@ -50,6 +58,7 @@ impl Core {
             Step::Later(response) => {
                 tokio::task::spawn_local(async { answer.send(Answer::Reply(response.await)).ok() });
             }
+            Step::Tool(call) => self.take_tool(*call, &wire, answer),
             Step::Wait(id, until) => {
                 self.waiters.push(Waiter { id, until, wire, answer });
                 self.settle_waiters(id);
@@ -122,15 +131,18 @@ impl Core {
                 self.mark_seen(self.find(&session)?.id);
                 Response::Done.into()
             }
-            Request::Role => Response::Role(Some(fleet::team::Role::Lead)).into(),
-            Request::Team { .. } => Response::Team { orders: Vec::new(), tasks: Vec::new() }.into(),
-            Request::Lead { .. } | Request::Tool(_) => bail!("this deckd runs no leads"),
+            Request::Role => Response::Role(self.actor(wire, None)?.map(|it| it.role)).into(),
+            Request::Team { only, all } => self.list_team(only, all).into(),
+            Request::Lead { origin, text, skips_plan, asked_at } => {
+                self.take_lead(*origin, text, skips_plan, asked_at)?
+            }
+            Request::Tool(call) => Step::Tool(call),
             Request::Quiet { until } => self.set_quiet(until).map(|()| Response::Done)?.into(),
         })
     }
 
     fn find(&self, wanted: &str) -> Result<&Session, NameError> {
-        names::resolve(wanted, self.present.values(), self.ended.values())
+        names::resolve(&self.unalias(wanted)?, self.present.values(), self.ended.values())
     }
 
     fn find_optional(&self, wanted: Option<String>) -> Result<Option<SessionId>, NameError> {
@@ -222,7 +234,7 @@ impl Core {
 
     fn remove(&mut self, wanted: &str) -> anyhow::Result<Step> {
         let Session { id, name, state, started_at, .. } =
-            names::resolve(wanted, self.ended.values(), self.present.values())?;
+            names::resolve(&self.unalias(wanted)?, self.ended.values(), self.present.values())?;
         let how = if *state == State::Parked { "parked" } else { "still running" };
         ensure!(*state == State::Exited, "{name} is {how}; end it first with `fm kill {id}`");
         self.shared.archive.send(Job::Remove(*id, *started_at));

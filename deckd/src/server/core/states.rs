@@ -18,8 +18,13 @@ impl Core {
         let phase = self.active_agent(id).map(|agent| agent.witnesses.decide(now).phase);
         let requests_due = self.tend_requests(id, phase, now);
         let (phase, until) = self.decide_state(id, now).unzip();
-        let deadlines =
-            [requests_due, until.flatten(), self.deliver(id, phase, now), self.park_if_due(id, now)];
+        let deadlines = [
+            requests_due,
+            until.flatten(),
+            self.deliver(id, phase, now),
+            self.park_if_due(id, now),
+            self.tend_task(id, now),
+        ];
         match deadlines.into_iter().flatten().min() {
             Some(deadline) => self.deadlines.insert(id, deadline),
             None => self.deadlines.remove(&id),
@@ -44,6 +49,9 @@ impl Core {
             let stays = record.state == State::Starting || record.state.is_at_rest() && !has_turn;
             state = if stays { record.state } else { State::Running };
         }
+        if !matches!(state, State::Starting | State::Limited | State::Failed) && !state.has_dialog() {
+            state = self.inbox.asked_by_tool(id).unwrap_or(state);
+        }
         // Claude Code says that it is ready before it shows its box, and shows that before it takes its task.
         let box_due = agent.witnesses.box_awaited_until(now).filter(|_| record.state == State::Starting);
         let is_early = state.is_at_rest() && (box_due.is_some() || self.awaits_task(id));
@@ -63,6 +71,7 @@ impl Core {
 
     pub(super) fn set_state(&mut self, id: SessionId, state: State) {
         let is_in_view = self.live(id).is_some_and(|live| live.is_in_view());
+        let reports_to_team = self.record(id).is_some_and(|it| it.state != state && self.reports_to_team(it));
         let Some(record) = self.record_mut(id).filter(|record| record.state != state) else { return };
         let (before, now) = (std::mem::replace(&mut record.state, state), Timestamp::now());
         record.state_since = now;
@@ -73,7 +82,7 @@ impl Core {
         if let Some(agent) = record.agent.as_mut().filter(|_| was_interrupted) {
             Seen::offer(&mut agent.doing, now, "interrupted".to_owned());
         }
-        let finished = turn == Some(Turn::Over);
+        let finished = turn == Some(Turn::Over) && !reports_to_team;
         record.is_unseen = match state {
             State::Idle | State::Done if !before.is_at_rest() => {
                 finished && before != State::Starting && !is_in_view

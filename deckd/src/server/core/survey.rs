@@ -44,6 +44,8 @@ pub struct Findings {
     cwd: String,
     /// With the baseline. `None` outside a repository.
     checkout: Option<Result<(String, Checkout), String>>,
+    /// Those that have changed.
+    files: Vec<String>,
     /// Of the current conversation.
     conversation: Option<(String, Tokens, Tally)>,
     tallies: Tallies,
@@ -98,30 +100,40 @@ impl Core {
         let (baseline, conversation) =
             (agent.baseline.clone(), agent.conversation().map(|it| (it.id.clone(), it.transcript.clone())));
         let objects = self.shared.paths.baseline(id);
+        // What changes in the person's checkout is not its lead's doing.
+        let is_lead = self.record(id).and_then(|it| it.post.as_ref()).is_some_and(|post| post.task.is_none());
         let survey = self.survey_of(id);
         let Some(mut tallies) = survey.tallies.take() else { return survey.is_stale = true };
         let moved_baseline = std::mem::take(&mut survey.moves_baseline);
         (survey.started_at, survey.is_stale) = (Timestamp::now(), false);
         self.elsewhere(move || {
-            let checkout = read_checkout(cwd.as_ref(), &objects, baseline.filter(|_| !moved_baseline));
+            let (baseline, mut files) = (baseline.filter(|_| !moved_baseline), Vec::new());
+            let checkout =
+                (!is_lead).then(|| read_checkout(cwd.as_ref(), &objects, baseline, &mut files)).flatten();
             let conversation = conversation.map(|(conversation, transcript)| {
                 let (tokens, tally) = read_transcripts(transcript.as_ref(), &mut tallies);
                 (conversation, tokens, tally)
             });
-            Event::Surveyed(id, Findings { moved_baseline, cwd, checkout, conversation, tallies }.into())
+            Event::Surveyed(
+                id,
+                Findings { moved_baseline, cwd, checkout, files, conversation, tallies }.into(),
+            )
         });
     }
 
     pub(super) fn surveyed(
         &mut self,
         id: SessionId,
-        Findings { moved_baseline, cwd, checkout, conversation, tallies }: Findings,
+        Findings { moved_baseline, cwd, checkout, files, conversation, tallies }: Findings,
     ) {
         let survey = self.survey_of(id);
         survey.tallies = Some(tallies);
         let (at, is_stale) = (survey.started_at, survey.is_stale);
         if let Some(Err(why)) = checkout.as_ref().filter(|_| moved_baseline) {
             self.refuse_waiters(id, why, |until| matches!(until, Until::ReviewedSince(_)));
+        }
+        if matches!(checkout, Some(Ok(_))) {
+            self.task_has_changed(id, files);
         }
         let Some(record) = self.record_mut(id) else { return drop(self.surveys.remove(&id)) };
         let (is_observed, is_same_folder, has_process) =
@@ -155,12 +167,14 @@ fn read_checkout(
     cwd: &Path,
     objects: &Path,
     baseline: Option<String>,
+    paths: &mut Vec<String>,
 ) -> Option<Result<(String, Checkout), String>> {
     let top = repo::top(cwd)?;
     let _turn = GIT.lock();
     let read = || {
         let baseline = baseline.map_or_else(|| repo::snapshot(&top, objects), Ok)?;
         let repo::Changes { branch, files, .. } = repo::changes(&top, objects, &baseline)?;
+        paths.extend(files.iter().map(|it| it.path.clone()));
         let (added, removed) =
             files.iter().fold((0, 0), |(added, removed), file| (added + file.added, removed + file.removed));
         Ok((

@@ -1,6 +1,7 @@
 //! The thread that writes to the store. A commit waits for the disk, so none happens on the thread
 //! that serves PTYs. While the store cannot be written, work waits here and blocks stay in the journal.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
@@ -47,6 +48,17 @@ pub enum Job {
         at_once: bool,
         done: oneshot::Sender<Result<(), String>>,
     },
+    /// No commit comes between these.
+    Together(Vec<Job>),
+}
+
+impl Job {
+    fn is_urgent(&self) -> bool {
+        match self {
+            Job::Together(jobs) => jobs.iter().any(Job::is_urgent),
+            job => matches!(job, Job::Confirm { at_once: true, .. }),
+        }
+    }
 }
 
 type Write = Box<dyn Fn(&Changes) -> store::Result<()> + Send>;
@@ -56,6 +68,7 @@ pub type OpenStore = Arc<Mutex<Option<Arc<Store>>>>;
 
 pub struct Archive {
     jobs: mpsc::Sender<Job>,
+    held: RefCell<Option<Vec<Job>>>,
     pub(super) store: OpenStore,
 }
 
@@ -84,11 +97,27 @@ impl Archive {
         };
         let (jobs, queue) = mpsc::channel();
         std::thread::Builder::new().spawn(move || writer.run(&queue))?;
-        Ok((Archive { jobs, store }, stored))
+        Ok((Archive { jobs, held: RefCell::default(), store }, stored))
     }
 
     pub fn send(&self, job: Job) {
-        let _ = self.jobs.send(job);
+        match &mut *self.held.borrow_mut() {
+            Some(held) => held.push(job),
+            None => drop(self.jobs.send(job)),
+        }
+    }
+
+    /// The jobs from here to [`Archive::release`] go into one commit.
+    pub fn hold(&self) {
+        self.held.borrow_mut().get_or_insert_default();
+    }
+
+    pub fn release(&self) {
+        self.held
+            .take()
+            .filter(|jobs| !jobs.is_empty())
+            .into_iter()
+            .for_each(|jobs| self.send(Job::Together(jobs)));
     }
 
     /// `None` removes.
@@ -157,7 +186,7 @@ impl Writer {
         loop {
             match queue.recv_timeout(due.saturating_duration_since(Instant::now())) {
                 Ok(job) => {
-                    let at_once = matches!(job, Job::Confirm { at_once: true, .. });
+                    let at_once = job.is_urgent();
                     self.take(job);
                     due = due.min(Instant::now() + if at_once { Duration::ZERO } else { pause });
                     if Instant::now() < due {
@@ -186,6 +215,7 @@ impl Writer {
             Job::Discard(path) => self.work.discards.push(path),
             Job::Block(block) => drop(self.work.blocks.insert(block)),
             Job::Confirm { done, .. } => self.waiting.push(done),
+            Job::Together(jobs) => jobs.into_iter().for_each(|job| self.take(job)),
         }
     }
 

@@ -3,11 +3,14 @@
 use fleet::message::Message;
 use fleet::request::Request;
 use fleet::rules::Ledger;
+use fleet::team::desk::Desk;
+use fleet::team::{Order, Task};
 use fleet::{Session, audit, event};
 use serde::de::DeserializeOwned;
 use store::{Store, Table};
 
 use crate::log::log;
+use crate::server::core::Receipt;
 
 pub const SESSIONS: Table<Session> = Table::new("sessions", 1);
 pub const MESSAGES: Table<Message> = Table::new("messages", 1);
@@ -20,6 +23,11 @@ pub const REQUESTS: Table<Request> = Table::new("requests", 1);
 pub const LAST_REQUEST: Table<u64> = Table::new("last_request", 1);
 pub const LEDGER: Table<Ledger> = Table::new("ledger", 1);
 pub const ONLY: u64 = 0;
+pub const ORDERS: Table<Order> = Table::new("orders", 1);
+pub const TASKS: Table<Task> = Table::new("tasks", 1);
+pub const DESKS: Table<Desk> = Table::new("desks", 1);
+/// Of the last tool calls, in a ring.
+pub const RECEIPTS: Table<Receipt> = Table::new("receipts", 1);
 
 #[derive(Default)]
 pub struct Stored {
@@ -28,6 +36,15 @@ pub struct Stored {
     pub requests: Vec<Request>,
     pub last_request: u64,
     pub ledger: Ledger,
+    pub team: StoredTeam,
+}
+
+#[derive(Default)]
+pub struct StoredTeam {
+    pub orders: Vec<Order>,
+    pub tasks: Vec<Task>,
+    pub desks: Vec<Desk>,
+    pub receipts: Vec<Receipt>,
 }
 
 impl Stored {
@@ -38,6 +55,12 @@ impl Stored {
             requests: sound(store, REQUESTS)?,
             last_request: sound(store, LAST_REQUEST)?.pop().unwrap_or_default(),
             ledger: sound(store, LEDGER)?.pop().unwrap_or_default(),
+            team: StoredTeam {
+                orders: sound(store, ORDERS)?,
+                tasks: sound(store, TASKS)?,
+                desks: sound(store, DESKS)?,
+                receipts: sound(store, RECEIPTS)?,
+            },
         })
     }
 }

@@ -59,11 +59,7 @@ impl Answering {
     }
 
     fn action(&self) -> Action {
-        match self.answer {
-            Answer::Allow(_) => Action::Allow,
-            Answer::Deny(_) => Action::Deny,
-            Answer::Reply(_) => Action::Answer,
-        }
+        Action::of(&self.answer)
     }
 
     fn row(&self, action: Action, request: &Request) -> Row {
@@ -107,8 +103,10 @@ impl Core {
             }
         };
         let Some(open) = self.inbox.open.get(&id) else { return };
-        if !open.request.is_dialog() {
+        if open.request.is_offer() {
             return self.answer_rule_offer(id, answer, reply);
+        } else if open.request.is_from_tool() {
+            return self.answer_tool_request(id, answer, reply);
         }
         let answering = Answering { answer, by, at, stage: Stage::Committing, steps: 0, reply };
         self.audit(answering.row(Action::Sending, &open.request).saying(answering.answer.word()));

@@ -6,6 +6,7 @@ mod confirming;
 mod opening;
 mod rules;
 mod tending;
+mod tools;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::ops::Range;
@@ -142,12 +143,11 @@ impl Core {
     }
 
     fn waiting(&self, request: &Request, max_body: usize) -> Waiting {
-        let session = self.record(request.session);
-        Waiting {
-            request: request.public(max_body),
-            name: session.map_or_else(|| request.session.to_string(), |it| it.name.clone()),
-            repo: session.and_then(|it| it.repo.clone()),
-        }
+        let owner = self.record(request.session).map(|it| (it.name.clone(), it.repo.clone()));
+        let (name, repo) = owner
+            .or_else(|| self.owner_of_request(request.id))
+            .unwrap_or((request.session.to_string(), None));
+        Waiting { request: request.public(max_body), name, repo }
     }
 
     pub(super) fn list_audit(

@@ -1,0 +1,51 @@
+//! Requests that a lead makes with its tools. No dialog stands behind them, and the answer is a wake.
+
+use fleet::audit::Action;
+use fleet::request::answer::Answer;
+use fleet::request::{Content, Kind, RequestId};
+use fleet::tier::{Tier, Verdict};
+use fleet::{SessionId, State};
+use protocol::Response;
+
+use super::{Inbox, Reply};
+use crate::server::core::Core;
+
+/// For one that the person made with `fm tool`.
+const NO_SESSION: SessionId = SessionId(0);
+
+impl Inbox {
+    /// The state that its oldest such request puts a session in.
+    pub fn asked_by_tool(&self, session: SessionId) -> Option<State> {
+        let open =
+            self.open.values().find(|it| it.request.session == session && it.request.is_from_tool())?;
+        Some(if open.request.content.kind == Kind::Plan { State::NeedsApproval } else { State::AskedYou })
+    }
+}
+
+impl Core {
+    pub(in crate::server::core) fn open_tool_request(
+        &mut self,
+        session: Option<SessionId>,
+        content: Content,
+    ) -> RequestId {
+        let verdict = content.kind.verdict().unwrap_or(Verdict { tier: Tier::Caution, why: String::new() });
+        session.into_iter().for_each(|id| self.refresh_later(id));
+        self.open_request(self.next_request(session.unwrap_or(NO_SESSION), content, verdict, None))
+    }
+
+    pub(in crate::server::core) fn withdraw_request(&mut self, id: RequestId, action: Action, why: &str) {
+        self.inbox
+            .open
+            .get(&id)
+            .map(|it| it.request.session)
+            .into_iter()
+            .for_each(|it| self.refresh_later(it));
+        self.close_request(id, action, why);
+    }
+
+    pub(super) fn answer_tool_request(&mut self, id: RequestId, answer: Answer, reply: Option<Reply>) {
+        self.withdraw_request(id, Action::of(&answer), &answer.words());
+        self.tool_request_answered(id, &answer);
+        reply.map(|reply| reply.send(Response::Answered(None)));
+    }
+}

@@ -1,0 +1,132 @@
+//! Starting a project's lead, or bringing it back.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use fleet::team::{Post, Role};
+use fleet::{Kind, Recipe, Session, SessionId, State, message, names};
+use jiff::Timestamp;
+use protocol::Response;
+use protocol::team::Origin;
+
+use crate::server::core::requests::Step;
+use crate::server::core::waiters::Until;
+use crate::server::core::{Answer, Core};
+use crate::server::hooking;
+
+fn leads(record: &Session, project: &Path) -> bool {
+    record.post.as_ref().is_some_and(|post| post.role == Role::Lead && post.project == project)
+}
+
+/// Whether Claude Code could go on with its conversation.
+pub fn can_resume(record: &Session) -> bool {
+    let conversation = record.agent.as_ref().and_then(|agent| agent.conversation());
+    conversation.is_some_and(|it| it.prompted && Path::new(&it.transcript).exists())
+}
+
+impl Core {
+    pub(super) fn lead_of(&self, project: &Path) -> Option<&Session> {
+        self.present.values().find(|it| leads(it, project))
+    }
+
+    /// A project has one lead at a time.
+    pub(in crate::server::core) fn check_is_only_lead(&self, record: &Session) -> anyhow::Result<()> {
+        let post = record.post.as_ref().filter(|it| it.role == Role::Lead);
+        let other = post.and_then(|it| self.lead_of(&it.project)).filter(|it| it.id != record.id);
+        ensure!(
+            other.is_none(),
+            "its project has another lead now; `fm kill {}` ends that one",
+            other.unwrap_or(record).id
+        );
+        Ok(())
+    }
+
+    pub(in crate::server::core) fn take_lead(
+        &mut self,
+        origin: Origin,
+        text: Option<String>,
+        skips_plan: bool,
+        asked_at: Timestamp,
+    ) -> anyhow::Result<Step> {
+        ensure!(self.knows_messages, "no lead starts while the store cannot be opened; see `fm status`");
+        let (project, text) = (origin.project.clone(), text.as_deref().map(message::clean).transpose()?);
+        let recipe = self.take_origin(origin);
+        let present = self.lead_of(&project).map(|it| (it.id, it.state, it.started_at));
+        if text.is_some() || skips_plan || present.is_none() {
+            self.team.roster.desk_mut(&project).skips_plan = skips_plan;
+        }
+        let recipe = || anyhow::Ok(recipe.with_context(not_installed)?.in_folder(&project));
+        let id = match (present, self.lead_to_bring_back(&project)) {
+            // The server died under the request that started it.
+            (Some((id, _, started_at)), _) if started_at == asked_at => {
+                return Ok(Step::Wait(id, Until::Started(None)));
+            }
+            (Some((id, state, _)), _) if state != State::Parked => id,
+            (Some((id, ..)), _) | (None, Some(id)) => self.revive(id, recipe()?).map(|()| id)?,
+            (None, None) => return self.start_lead(&project, recipe()?, text, asked_at),
+        };
+        text.map(|text| self.send(id, &text, false, asked_at)).transpose()?;
+        Ok(Step::Now(Answer::Commit(Response::Started(id))))
+    }
+
+    /// The last one, if it left orders open.
+    fn lead_to_bring_back(&self, project: &Path) -> Option<SessionId> {
+        let last = self.ended.values().filter(|it| leads(it, project)).max_by_key(|it| it.ended_at)?;
+        (self.team.roster.orders().any(|it| it.is_open() && it.project == project) && can_resume(last))
+            .then_some(last.id)
+    }
+
+    fn start_lead(
+        &mut self,
+        project: &Path,
+        recipe: Recipe,
+        text: Option<String>,
+        asked_at: Timestamp,
+    ) -> anyhow::Result<Step> {
+        let mut record = self.blank_record(Kind::Claude, repo::name(project), project, asked_at);
+        let wanted = ["lead".to_owned(), format!("{}-lead", record.repo.as_deref().unwrap_or_default())];
+        let free = wanted.into_iter().find(|name| names::check_name(name, self.present.values()).is_ok());
+        record.name = free.unwrap_or(record.name);
+        record.post = Some(Post {
+            project: project.to_owned(),
+            role: Role::Lead,
+            order: None,
+            task: None,
+            profile: None,
+        });
+        let id = self.begin(record, recipe, text)?;
+        Ok(Step::Wait(id, Until::Started(None)))
+    }
+
+    fn take_origin(&mut self, Origin { recipe, fm, .. }: Origin) -> Option<Arc<Recipe>> {
+        self.note_ssh_agent(recipe.as_ref().and_then(|it| it.launch.variable("SSH_AUTH_SOCK")));
+        fm.into_iter().for_each(|fm| drop(hooking::point_fm_link(&self.shared.paths, fm.as_path())));
+        recipe.map(Arc::new)
+    }
+
+    /// How the project's tasks start: as its lead did, or else as the person's own shell would start Claude Code.
+    pub(super) fn recipe_for(
+        &mut self,
+        project: &Path,
+        origin: Option<Origin>,
+    ) -> anyhow::Result<Arc<Recipe>> {
+        let of_lead = self.lead_of(project).and_then(|it| it.recipe.clone());
+        let recipe = of_lead.or_else(|| self.take_origin(origin?));
+        recipe.or_else(|| self.team.roster.desk(project)?.recipe.clone()).with_context(not_installed)
+    }
+
+    /// For its queued tasks, which start also if the lead has ended by then.
+    pub(super) fn keep_recipe(&mut self, project: &Path, recipe: Arc<Recipe>) {
+        if self.team.roster.desk(project).and_then(|it| it.recipe.as_ref()) != Some(&recipe) {
+            self.team.roster.desk_mut(project).recipe = Some(recipe);
+        }
+    }
+}
+
+fn not_installed() -> String {
+    format!(
+        "cannot find Claude Code from here; run this in the project's folder, or {}",
+        claude::INSTALL_HINT
+    )
+}

@@ -1,0 +1,164 @@
+//! Leads and their tasks. [`Roster`] holds the records and decides; this performs what follows. Each step is
+//! derived from stored state, so a new server simply carries on.
+
+mod asking;
+mod calls;
+mod leads;
+mod orders;
+mod rows;
+mod starting;
+mod tending;
+mod waking;
+mod workshop;
+
+use std::collections::{HashMap, VecDeque};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use fleet::names::NameError;
+use fleet::team::progress::Findings;
+use fleet::team::{Cut, Order, OrderId, Roster, Task, TaskId};
+use fleet::{Session, SessionId};
+use jiff::Timestamp;
+use protocol::Response;
+use repo::worktree::Prepared;
+
+pub use self::calls::{Pending, Receipt};
+pub use self::orders::Draft;
+use self::waking::Waiter;
+use super::{Core, Phase};
+use crate::server::history::tables::{DESKS, ORDERS, StoredTeam, TASKS};
+
+#[derive(Default)]
+pub struct Team {
+    roster: Roster,
+    /// The newest last.
+    receipts: VecDeque<Receipt>,
+    waiters: Vec<Waiter>,
+    /// The tasks whose worktree is being made, each with what stops that until it has been used.
+    preparing: HashMap<TaskId, Option<Arc<AtomicBool>>>,
+    /// Those whose work git is being asked about.
+    checking: Vec<TaskId>,
+    started_at: Timestamp,
+    /// When to schedule again although no record has changed.
+    schedule_at: Option<Timestamp>,
+    /// When there is something to do unprompted.
+    pub due: Option<Timestamp>,
+}
+
+/// The end of something that took a while.
+pub enum Done {
+    /// The store has the task as starting.
+    Admitted(TaskId),
+    Prepared(TaskId, Option<Cut>, Result<Prepared, String>),
+    /// The store has its worktree.
+    Ready(TaskId),
+    /// For the turn that ended then.
+    Checked(TaskId, Timestamp, Result<Findings, String>),
+}
+
+impl Core {
+    pub(super) fn team_hears(&mut self, done: Done) {
+        match done {
+            Done::Admitted(id) => self.prepare_task(id),
+            Done::Prepared(id, cut, prepared) => self.task_prepared(id, cut, prepared),
+            Done::Ready(id) => self.launch_task(id),
+            Done::Checked(id, at, findings) => self.task_checked(id, at, findings),
+        }
+    }
+
+    /// After each event: does what has become possible, and stores what has changed.
+    pub(super) fn settle_team(&mut self) {
+        self.team.due = None;
+        if matches!(self.phase, Phase::Serving) && self.knows_messages {
+            let now = Timestamp::now();
+            if self.team.roster.has_changed() || self.team.schedule_at.is_some_and(|at| at <= now) {
+                self.team.schedule_at = self.schedule(now);
+            }
+            let due = [self.team.schedule_at, self.answer_tool_waiters(now), self.send_wakes(now)];
+            self.team.due = due.into_iter().flatten().min();
+        }
+        self.save_team();
+    }
+
+    /// For a change of settings, or the end of a lead.
+    pub(super) fn reschedule(&mut self) {
+        self.team.schedule_at = Some(Timestamp::UNIX_EPOCH);
+    }
+
+    fn save_team(&mut self) {
+        let (changed, roster, archive) =
+            (self.team.roster.take_changed(), &self.team.roster, &self.shared.archive);
+        for order in changed.orders.iter().filter_map(|&id| roster.order(id)) {
+            archive.put(ORDERS, order.id.0, Some(order.clone()));
+            self.watchers.tell(|pending| drop(pending.orders.insert(order.id, order.clone())));
+        }
+        for task in changed.tasks.iter().filter_map(|&id| roster.task(id)) {
+            let task = self.with_cost(task);
+            self.watchers.tell(|pending| drop(pending.tasks.insert(task.id, task.clone())));
+            archive.put(TASKS, task.id.0, Some(task));
+        }
+        for desk in changed.desks.iter().filter_map(|project| roster.desk(project)) {
+            archive.put(DESKS, desk.key, Some(desk.clone()));
+        }
+    }
+
+    /// Before the spool is read, as that may have a task's last words.
+    pub(super) fn take_up_team(&mut self, StoredTeam { orders, tasks, desks, mut receipts }: StoredTeam) {
+        self.team.roster.take_up(orders, tasks, desks);
+        if self.team.receipts.is_empty() {
+            receipts.sort_by_key(|it| it.number);
+            self.team.receipts = receipts.into();
+        }
+        let unfinished = self.team.roster.open_tasks().filter(|it| it.state.holds_slot());
+        for id in unfinished.map(|it| it.id).collect::<Vec<_>>() {
+            self.take_up_task(id);
+        }
+        self.reschedule();
+    }
+
+    fn with_cost(&self, task: &Task) -> Task {
+        let agent = task.session.and_then(|id| self.record(id)?.agent.as_ref());
+        Task { cost_usd: agent.and_then(|it| it.cost_usd()).or(task.cost_usd), ..task.clone() }
+    }
+
+    /// These orders, with all their tasks.
+    pub(super) fn team_records(&self, is_wanted: impl Fn(&Order) -> bool) -> (Vec<Order>, Vec<Task>) {
+        let orders: Vec<Order> = self.team.roster.orders().filter(|it| is_wanted(it)).cloned().collect();
+        let tasks =
+            orders.iter().flat_map(|it| self.team.roster.tasks_of(it.id)).map(|it| self.with_cost(it));
+        let tasks = tasks.collect();
+        (orders, tasks)
+    }
+
+    pub(super) fn list_team(&self, only: Option<OrderId>, all: bool) -> Response {
+        let (orders, tasks) = self.team_records(|it| only.map_or(all || it.is_open(), |id| id == it.id));
+        match only.filter(|_| orders.is_empty()) {
+            Some(id) => Response::Refused(format!("there is no order {id}; `fm orders --all` lists them")),
+            None => Response::Team { orders, tasks },
+        }
+    }
+
+    /// The id of the session of the task that `wanted` names, or else `wanted`.
+    pub(super) fn unalias(&self, wanted: &str) -> Result<String, NameError> {
+        let id = wanted.parse().ok().filter(|_| wanted.starts_with(['T', 't']));
+        let task = id.and_then(|id| self.team.roster.task(id));
+        match task.filter(|_| !self.present.values().any(|it| it.name == wanted)) {
+            Some(task) => task.session.map(|id| id.to_string()).ok_or(NameError::Unstarted(task.id)),
+            None => Ok(wanted.to_owned()),
+        }
+    }
+
+    fn task_in(&self, session: SessionId) -> Option<&Task> {
+        let id = self.record(session)?.post.as_ref()?.task?;
+        self.team.roster.task(id).filter(|it| it.session == Some(session))
+    }
+
+    /// Whether the end of its turn is no news for the person: a task's goes to its lead, and a lead that has
+    /// tasks at work has not finished.
+    pub(super) fn reports_to_team(&self, record: &Session) -> bool {
+        let is_at_work = |project: &Path| self.team.roster.open_tasks().any(|it| it.project == project);
+        record.post.as_ref().is_some_and(|post| post.task.is_some() || is_at_work(&post.project))
+    }
+}

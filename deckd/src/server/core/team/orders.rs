@@ -1,0 +1,219 @@
+//! Opening, changing and closing orders, and the gate that their plans pass.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+use fleet::audit::Action;
+use fleet::request::{Content, RequestId};
+use fleet::team::{Actor, Cut, Gate, Order, OrderId, words};
+use fleet::text::{one_line, shorten};
+use fleet::tools::args::{Close, SetBrief};
+use jiff::Timestamp;
+use protocol::settings_file;
+use protocol::team::Origin;
+use serde_json::{Value, json};
+
+use super::calls::Pending;
+use super::rows::heading;
+use crate::server::core::Core;
+
+/// For one project.
+const MAX_OPEN_ORDERS: usize = 100;
+const TITLE_CHARS: usize = 80;
+const NEEDS_PLAN: &str = "plan is needed, as the person approves it before any writer starts; give it in Markdown: \
+                          the tasks, the files that each owns, their order, and how the whole is checked";
+
+/// An order whose branch is being cut.
+pub struct Draft {
+    id: OrderId,
+    project: PathBuf,
+    args: SetBrief,
+    is_gated: bool,
+}
+
+fn title_of(args: &SetBrief) -> String {
+    let first_line = args.text.as_deref().and_then(|text| text.lines().find(|it| !it.trim().is_empty()));
+    let words = first_line.filter(|it| it.chars().count() <= TITLE_CHARS).unwrap_or(&args.brief.goal);
+    shorten(&one_line(words), TITLE_CHARS)
+}
+
+impl Core {
+    pub(super) fn take_brief(&mut self, mut args: SetBrief, origin: Option<Origin>, call: Pending) {
+        args.plan = args.plan.filter(|it| !it.trim().is_empty());
+        if let Some(id) = args.workstream_id {
+            let result = self.change_order(&call.actor, id, args);
+            return self.conclude_call(call, result);
+        }
+        let draft = match self.draft_order(&call.actor, args) {
+            Ok(draft) => draft,
+            Err(why) => return self.conclude_call(call, Err(why)),
+        };
+        let recipe = self.recipe_for(&draft.project, origin).ok();
+        let (bench, subject) = (
+            self.bench(&draft.project, recipe.as_deref()),
+            format!("{} {}", draft.id, title_of(&draft.args)),
+        );
+        let cut = tokio::task::spawn_blocking(move || bench.cut(&subject));
+        let shared = self.shared.clone();
+        tokio::task::spawn_local(async move {
+            let cut = cut.await.unwrap_or_else(|why| Err(why.to_string()));
+            let _ = shared.calls.send(crate::server::core::Call::Cut(draft.into(), cut, call));
+        });
+    }
+
+    fn is_gated(&self, project: &std::path::Path) -> bool {
+        let is_waived =
+            self.team.roster.desk(project).is_some_and(|it| it.skips_plan) && self.lead_of(project).is_some();
+        !is_waived && !settings_file::project(&self.settings, project).skips_plan
+    }
+
+    fn draft_order(&mut self, actor: &Actor, args: SetBrief) -> anyhow::Result<Draft> {
+        let project = actor.project().map_err(anyhow::Error::msg)?.to_owned();
+        let is_gated = self.is_gated(&project);
+        ensure!(args.plan.is_some() || !is_gated, NEEDS_PLAN);
+        ensure!(
+            self.team.roster.orders().filter(|it| it.is_open() && it.project == project).count()
+                < MAX_OPEN_ORDERS,
+            "the project has {MAX_OPEN_ORDERS} open orders, its limit; close those that are finished"
+        );
+        Ok(Draft { id: self.team.roster.next_order(), project, args, is_gated })
+    }
+
+    pub(in crate::server::core) fn open_order(
+        &mut self,
+        draft: Draft,
+        cut: Result<Cut, String>,
+        call: Pending,
+    ) {
+        let Draft { id, project, args, is_gated } = draft;
+        let result = cut.map_err(anyhow::Error::msg).and_then(|cut| {
+            let (title, SetBrief { brief, plan, text, .. }) = (title_of(&args), args);
+            let (text, cuts, opened_at) = (text.unwrap_or_default(), vec![cut], Timestamp::now());
+            let order = Order {
+                id,
+                project,
+                title,
+                text,
+                brief,
+                plan,
+                gate: Gate::Off,
+                cuts,
+                opened_at,
+                closed: None,
+            };
+            self.team.roster.add_order(order);
+            is_gated.then(|| self.submit_plan(id));
+            self.tell_lead_of_order(&call.actor, id, "opened");
+            self.describe_order(id)
+        });
+        self.conclude_call(call, result);
+    }
+
+    fn change_order(&mut self, actor: &Actor, id: OrderId, args: SetBrief) -> anyhow::Result<Value> {
+        let order = self.team.roster.find_order(actor, id).map_err(anyhow::Error::msg)?;
+        let (is_gated, was_closed) = (self.is_gated(&order.project), !order.is_open());
+        // An approval is for the work that was planned, and a lead that reopens an order has other work in mind.
+        let is_lapsed = was_closed && !actor.is_person();
+        ensure!(args.plan.is_some() || !(is_gated && is_lapsed), NEEDS_PLAN);
+        let is_refused = order.gate == Gate::Denied && (args.plan.is_some() || was_closed);
+        let is_new_plan = is_lapsed || is_refused || args.plan.is_some() && args.plan != order.plan;
+        let order = self.team.roster.order_mut(id).context("the order has gone")?;
+        (order.brief, order.plan, order.closed) = (args.brief, args.plan.or(order.plan.take()), None);
+        args.text.into_iter().for_each(|text| order.text = text);
+        if !is_gated {
+            self.set_gate(id, Gate::Off, "the plan needs no approval any more");
+        } else if is_new_plan {
+            self.submit_plan(id);
+        }
+        self.tell_lead_of_order(actor, id, if was_closed { "reopened" } else { "changed the brief of" });
+        self.describe_order(id)
+    }
+
+    fn submit_plan(&mut self, id: OrderId) {
+        let Some(Order { title, plan, cuts, project, brief, .. }) = self.team.roster.order(id) else {
+            return;
+        };
+        let mut content = Content::plan(plan.clone().unwrap_or_default());
+        content.summary = format!("{id} {title}");
+        content.notes = [format!("goal: {}", brief.goal)]
+            .into_iter()
+            .chain(cuts.iter().flat_map(|it| it.notes.clone()))
+            .collect();
+        let request = self.open_tool_request(self.lead_of(project).map(|it| it.id), content);
+        self.set_gate(id, Gate::Waiting(request), "a new plan replaced it");
+    }
+
+    /// `why` is what the audit says of a plan that was still waiting.
+    fn set_gate(&mut self, id: OrderId, gate: Gate, why: &str) {
+        let before = self.team.roster.order_mut(id).map(|order| std::mem::replace(&mut order.gate, gate));
+        if let Some(Gate::Waiting(request)) = before {
+            self.withdraw_request(request, Action::Expired, why);
+        }
+    }
+
+    pub(super) fn order_awaiting(&self, request: RequestId) -> Option<&Order> {
+        self.team.roster.orders().rfind(|it| it.gate == Gate::Waiting(request))
+    }
+
+    /// `refusal` is the person's reason, which may be empty.
+    pub(super) fn plan_answered(&mut self, request: RequestId, refusal: Option<&str>) {
+        let id = self.order_awaiting(request).map(|it| it.id);
+        let Some(order) = id.and_then(|id| self.team.roster.order_mut(id)) else { return };
+        order.gate = if refusal.is_some() { Gate::Denied } else { Gate::Approved };
+        let (wake, project) =
+            (words::plan(order.id, request, refusal, Timestamp::now()), order.project.clone());
+        self.team.roster.desk_mut(&project).add(wake);
+    }
+
+    fn describe_order(&self, id: OrderId) -> anyhow::Result<Value> {
+        let order = self.team.roster.order(id).context("the order has gone")?;
+        let mut result = heading(order);
+        result["notes"] = order.cuts.iter().flat_map(|it| it.notes.clone()).collect();
+        result["next"] = match order.gate {
+            Gate::Waiting(request) => {
+                result["requestId"] = json!(request);
+                "The plan is with the person, and a message will bring their answer. Writers wait until then."
+            }
+            Gate::Denied => "The last plan was refused. Writers wait until you give one that is approved.",
+            Gate::Off | Gate::Approved => "Start its tasks with spawn_agent.",
+        }
+        .into();
+        Ok(result)
+    }
+
+    pub(super) fn close_order(
+        &mut self,
+        actor: &Actor,
+        args: &Close,
+        now: Timestamp,
+    ) -> anyhow::Result<Value> {
+        let order = self.team.roster.find_order(actor, args.workstream_id).map_err(anyhow::Error::msg)?;
+        let id = order.id;
+        ensure!(order.is_open(), "{id} is closed already");
+        if matches!(order.gate, Gate::Waiting(_)) {
+            self.set_gate(id, Gate::Denied, "its order was closed");
+        }
+        self.team
+            .roster
+            .order_mut(id)
+            .into_iter()
+            .for_each(|order| order.closed = Some((now, args.why.clone())));
+        let stopped: Vec<_> =
+            self.team.roster.open_tasks().filter(|it| it.order == id).map(|it| it.id).collect();
+        stopped.iter().for_each(|&task| self.stop_task(task, actor.mover(), "its order was closed", now));
+        let own =
+            self.present.values().filter(|it| it.post.as_ref().is_some_and(|post| post.order == Some(id)));
+        own.map(|it| it.id).collect::<Vec<_>>().into_iter().for_each(|session| self.refresh_later(session));
+        self.tell_lead_of_order(actor, id, "closed");
+        let written = self.team.roster.tasks_of(id).rev().filter(|it| !it.files.is_empty());
+        let branches: Vec<&str> = written.filter_map(|it| it.branch()).take(50).collect();
+        Ok(json!({"workstreamId": id, "state": "closed", "stopped": stopped, "branches": branches}))
+    }
+
+    fn tell_lead_of_order(&mut self, actor: &Actor, id: OrderId, what: &str) {
+        let project = self.team.roster.order(id).map(|it| it.project.clone());
+        if let Some(project) = project.filter(|it| actor.is_person() && self.lead_of(it).is_some()) {
+            self.team.roster.desk_mut(&project).add(words::order_by_person(id, what, Timestamp::now()));
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! From a queued task to its session: a slot, a worktree, and then Claude Code. Each step is stored before the
+//! next, and can be done again.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use fleet::team::slots::{self, Room};
+use fleet::team::{Cut, Mover, Post, Task, TaskId, TaskKind, TaskState};
+use fleet::{Kind, SessionId, State, names};
+use jiff::{SignedDuration, Timestamp};
+use protocol::settings_file;
+use repo::worktree::{Prepare, Prepared};
+
+use super::Done;
+use super::leads::can_resume;
+use crate::os;
+use crate::server::core::{Core, Event, Phase};
+
+/// Between two starts, so that they do not all load at once.
+const STAGGER: SignedDuration = SignedDuration::from_millis(250);
+/// How often memory and disk are looked at while a task waits for them.
+const SHORTAGE_PACE: SignedDuration = SignedDuration::from_secs(15);
+
+impl Core {
+    /// How many tasks the project may run at once.
+    pub(super) fn slots_of(&self, project: &Path) -> usize {
+        match (settings_file::project(&self.settings, project).max_agents, self.settings.max_agents) {
+            (0, 0) => os::machine(&self.shared.paths.state).fits(),
+            (0, max) | (max, _) => max as usize,
+        }
+    }
+
+    /// Starts what may start, and notes what the rest wait for. Returns when to do so again unprompted.
+    pub(super) fn schedule(&mut self, now: Timestamp) -> Option<Timestamp> {
+        self.forget_idle_recipes();
+        self.team.roster.open_tasks().find(|it| it.state == TaskState::Queued)?;
+        let room = Room {
+            machine: os::machine(&self.shared.paths.state),
+            max_agents: self.settings.max_agents,
+            project_max: &|project| settings_file::project(&self.settings, project).max_agents,
+            disk_gb: self.settings.agent_disk_gb,
+        };
+        let slots::Plan { mut start, waiting, is_short } = slots::plan(&self.team.roster, &room);
+        if !start.is_empty() && self.team.started_at + STAGGER <= now {
+            self.admit_task(start.remove(0), now);
+        }
+        let next_start = (!start.is_empty()).then(|| self.team.started_at + STAGGER);
+        for (id, why) in
+            waiting.into_iter().chain(start.into_iter().map(|id| (id, "starts in a moment".to_owned())))
+        {
+            if self.team.roster.task(id).is_some_and(|it| it.why.as_ref() != Some(&why)) {
+                self.team.roster.edit(id, |task| task.why = Some(why));
+            }
+        }
+        next_start.or(is_short.then(|| now + SHORTAGE_PACE))
+    }
+
+    /// The person's environment is kept no longer than it is needed.
+    fn forget_idle_recipes(&mut self) {
+        let roster = &mut self.team.roster;
+        let idle = roster.desks().filter(|desk| {
+            desk.recipe.is_some() && !roster.open_tasks().any(|it| it.project == desk.project)
+        });
+        for project in idle.map(|it| it.project.clone()).collect::<Vec<PathBuf>>() {
+            roster.desk_mut(&project).recipe = None;
+        }
+    }
+
+    fn admit_task(&mut self, id: TaskId, now: Timestamp) {
+        self.team.started_at = now;
+        self.team.roster.move_task(id, TaskState::Running, Mover::Deckd, "", now);
+        self.team.roster.edit(id, |task| {
+            (task.why, task.result) = (Some("its worktree is being set up".into()), None);
+            (task.run.is_starting, task.run.judged_at, task.run.said) = (true, now, None);
+        });
+        self.once_team_stored(Done::Admitted(id));
+    }
+
+    fn once_team_stored(&self, done: Done) {
+        // It is asked for after this event, and so covers all of it.
+        let shared = self.shared.clone();
+        self.later(async move {
+            let _ = shared.archive.confirm(true).await;
+            Event::Team(done.into())
+        });
+    }
+
+    /// Carries on with a task that had a slot when the last server ended.
+    pub(super) fn take_up_task(&mut self, id: TaskId) {
+        let Some(task) = self.team.roster.task(id) else { return };
+        let is_own = |it: &&fleet::Session| it.post.as_ref().is_some_and(|post| post.task == Some(id));
+        let started =
+            self.present.values().chain(self.ended.values()).filter(is_own).max_by_key(|it| it.started_at);
+        match started.filter(|it| it.run > 0).map(|it| (it.id, it.started_at)) {
+            // The keeper had started it, and the store had not heard yet.
+            Some((session, at)) if task.run.is_starting && at >= task.state_since => {
+                self.note_launched(id, session)
+            }
+            Some((session, _)) if !task.run.is_starting && task.session == Some(session) => {
+                self.refresh_later(session)
+            }
+            _ if !task.run.is_starting && task.state == TaskState::Idle => {}
+            _ => {
+                self.team.roster.edit(id, |task| task.run.is_starting = true);
+                self.once_team_stored(Done::Admitted(id));
+            }
+        }
+    }
+
+    /// While deckd stops or restarts, the start is left to the next server.
+    fn starting_task(&self, id: TaskId) -> Option<&Task> {
+        self.team.roster.task(id).filter(|it| it.run.is_starting && matches!(self.phase, Phase::Serving))
+    }
+
+    pub(super) fn prepare_task(&mut self, id: TaskId) {
+        // One that was stopped and continued meanwhile goes on when the last try has ended.
+        let Some(task) = self.starting_task(id).filter(|_| !self.team.preparing.contains_key(&id)).cloned()
+        else {
+            return;
+        };
+        let recipe = self.recipe_for(&task.project, None).ok();
+        let (bench, roster) = (self.bench(&task.repo, recipe.as_deref()), &self.team.roster);
+        let Some(order) = roster.order(task.order) else { return };
+        let branch_of =
+            |id: TaskId| roster.task(id).filter(|it| it.repo == task.repo)?.branch().map(String::from);
+        let reviewed = task.reviewed_task().map_or(task.run.reviews.clone(), branch_of);
+        let merge: Vec<String> =
+            task.depends_on.iter().filter(|_| reviewed.is_none()).filter_map(|&id| branch_of(id)).collect();
+        let (known, order_subject) =
+            (order.cut(&task.repo).cloned(), format!("{} {}", order.id, order.title));
+        self.team.preparing.insert(id, Some(bench.interrupt.clone()));
+        self.elsewhere(move || {
+            // An order gets a branch in each repository with its first task there, and again after `fm gc`.
+            let known = known.filter(|it| repo::has_branch(&it.repo, &it.branch));
+            let cut = known.map_or_else(|| bench.cut(&order_subject), Ok);
+            let prepared = cut.clone().and_then(|cut| {
+                bench.prepare(&Prepare {
+                    repo: &task.repo,
+                    subject: &format!("{id} {}", task.title),
+                    token: &format!("{id}-{}", task.created_at.as_nanosecond()),
+                    start: reviewed.as_ref().unwrap_or(&cut.branch),
+                    merge: &merge,
+                    is_detached: task.kind != TaskKind::Write,
+                })
+            });
+            Event::Team(Done::Prepared(id, cut.ok(), prepared).into())
+        });
+    }
+
+    pub(super) fn task_prepared(&mut self, id: TaskId, cut: Option<Cut>, prepared: Result<Prepared, String>) {
+        let was_stopped = self.team.preparing.remove(&id).is_none_or(|it| it.is_none());
+        let Some((order, is_starting)) = self.team.roster.task(id).map(|it| (it.order, it.run.is_starting))
+        else {
+            return;
+        };
+        let cut =
+            cut.filter(|cut| self.team.roster.order(order).is_some_and(|it| it.cut(&cut.repo) != Some(cut)));
+        if let Some((cut, order)) = cut.and_then(|cut| Some((cut, self.team.roster.order_mut(order)?))) {
+            match order.cuts.iter_mut().find(|it| it.repo == cut.repo) {
+                Some(old) => *old = cut,
+                None => order.cuts.push(cut),
+            }
+        }
+        match prepared {
+            Ok(Prepared { worktree, commit, unmerged }) => {
+                self.team.roster.edit(id, |task| {
+                    (task.worktree, task.run.since, task.run.unmerged) = (Some(worktree), commit, unmerged)
+                });
+                self.once_team_stored(Done::Ready(id));
+            }
+            Err(_) if was_stopped || !is_starting => self.prepare_task(id),
+            Err(why) => {
+                self.team.roster.fail(id, &format!("it could not be set up: {why}"), Timestamp::now())
+            }
+        }
+    }
+
+    pub(super) fn launch_task(&mut self, id: TaskId) {
+        let Some(task) = self.starting_task(id).cloned() else { return };
+        match self.session_for(&task) {
+            Ok(session) => self.note_launched(id, session),
+            Err(why) => {
+                self.team.roster.fail(id, &format!("it could not be started: {why:#}"), Timestamp::now())
+            }
+        }
+    }
+
+    /// Gives the task's own session its mail, or else starts a new one.
+    fn session_for(&mut self, task: &Task) -> anyhow::Result<SessionId> {
+        let worktree = task.worktree.clone().context("it has no worktree")?;
+        let recipe = self.recipe_for(&task.project, None)?.in_folder(&worktree.path);
+        let (mail, earlier) = (task.run.mail.join("\n\n"), task.session.and_then(|id| self.record(id)));
+        match earlier.map(|it| (it.id, it.state, can_resume(it))) {
+            Some((session, state, true)) => {
+                self.record_mut(session).into_iter().for_each(|it| it.worktree = Some(worktree.clone()));
+                if matches!(state, State::Parked | State::Exited) {
+                    self.revive(session, recipe)?;
+                }
+                self.post(session, if mail.is_empty() { "[fm] Carry on.".into() } else { mail }, false)?;
+                return Ok(session);
+            }
+            Some((session, State::Parked, false)) => self.end(session, None),
+            Some((session, state, false)) if state != State::Exited => {
+                self.begin_ending(session, fleet::Ending::Park)
+            }
+            _ => {}
+        }
+        let mut record =
+            self.blank_record(Kind::Claude, repo::name(&task.repo), &worktree.path, Timestamp::now());
+        let folder = worktree.path.file_name().unwrap_or_default().to_string_lossy().replacen('t', "T", 1);
+        if names::check_name(&folder, self.present.values()).is_ok() {
+            record.name = folder;
+        }
+        let (project, role, profile) = (task.project.clone(), task.kind.role(), task.profile.clone());
+        record.post = Some(Post { project, role, order: Some(task.order), task: Some(task.id), profile });
+        record.worktree = Some(worktree);
+        let prompt = fleet::message::clean(&format!("{}\n\n{mail}", task.first_message()))?;
+        self.begin(record, recipe, Some(prompt))
+    }
+
+    fn note_launched(&mut self, id: TaskId, session: SessionId) {
+        self.team.roster.edit(id, |task| {
+            (task.session, task.why) = (Some(session), None);
+            (task.run.is_starting, task.run.mail) = (false, Vec::new());
+        });
+        self.refresh_later(session);
+    }
+
+    /// For a session whose process could not be started.
+    pub(in crate::server::core) fn task_not_started(&mut self, session: SessionId, why: &str) {
+        if let Some(id) = self.task_in(session).filter(|it| it.state.holds_slot()).map(|it| it.id) {
+            self.team.roster.fail(id, why, Timestamp::now());
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Keeping a task true to its session.
+
+use std::sync::atomic::Ordering;
+
+use claude::hooks::Hook;
+use fleet::team::progress::{self, Findings, Next, Sight};
+use fleet::team::{Mover, Task, TaskId, TaskKind, TaskState};
+use fleet::{Ending, SessionId, State};
+use jiff::Timestamp;
+use repo::worktree::Work;
+
+use super::Done;
+use crate::server::core::{Core, Event, Phase};
+
+impl Core {
+    pub(in crate::server::core) fn task_hears(&mut self, session: SessionId, at: Timestamp, hook: &Hook) {
+        if let Some((id, words)) = self.task_in(session).map(|it| it.id).zip(hook.last_words()) {
+            self.team.roster.hear(id, at, words, self.has_queued_message(session));
+        }
+    }
+
+    pub(in crate::server::core) fn task_has_changed(&mut self, session: SessionId, files: Vec<String>) {
+        if let Some(id) = self.task_in(session).filter(|it| it.state.holds_slot()).map(|it| it.id) {
+            self.team.roster.note_files(id, files, Timestamp::now());
+        }
+    }
+
+    fn next_for(&self, task: &Task, now: Timestamp) -> Option<Next> {
+        let record = self
+            .record(task.session?)
+            .filter(|it| it.ending.is_none() && matches!(self.phase, Phase::Serving))?;
+        let (worked_at, has_mail) = (record.agent.as_ref()?.worked_at, self.queues.contains_key(&record.id));
+        Some(progress::next(
+            task,
+            Sight { state: record.state, since: record.state_since, worked_at, has_mail },
+            now,
+        ))
+    }
+
+    /// Returns when to look again unprompted.
+    pub(in crate::server::core) fn tend_task(
+        &mut self,
+        session: SessionId,
+        now: Timestamp,
+    ) -> Option<Timestamp> {
+        let (task, record) = (self.task_in(session)?, self.record(session)?);
+        let is_closed = self.team.roster.order(task.order).is_none_or(|it| !it.is_open());
+        let (id, is_parked, is_stopped) =
+            (task.id, record.state == State::Parked, task.state == TaskState::Cancelled);
+        match self.next_for(task, now)? {
+            Next::LookAgain(at) => return Some(at),
+            Next::Check => self.check_task(id),
+            Next::Resume if !is_closed => {
+                self.team.roster.move_task(id, TaskState::Running, Mover::Person, "", now)
+            }
+            Next::Trouble(trouble) => {
+                let status =
+                    record.exit_code.filter(|_| record.has_ended()).map(|code| format!("status {code}"));
+                let detail = status.unwrap_or(record.doing().unwrap_or("nothing").to_owned());
+                self.team.roster.take_trouble(id, trouble, &detail, now);
+                return Some(now);
+            }
+            Next::Park if self.live(session).is_none() => {}
+            Next::Park if is_stopped || self.is_free_to_park(session) => {
+                self.begin_ending(session, Ending::Park)
+            }
+            Next::Nothing if is_parked && is_closed && !self.queues.contains_key(&session) => {
+                self.end(session, None)
+            }
+            Next::Nothing
+                if task.run.wants_park && record.pid.is_none() && record.state != State::Starting =>
+            {
+                self.team.roster.edit(id, |task| task.run.wants_park = false)
+            }
+            Next::Nothing | Next::Resume | Next::Park => {}
+        }
+        None
+    }
+
+    fn check_task(&mut self, id: TaskId) {
+        let Some(task) = self.team.roster.task(id).filter(|_| !self.team.checking.contains(&id)) else {
+            return;
+        };
+        let Some(at) = task.run.said.as_ref().map(|it| it.at) else { return };
+        let (worktree, since) =
+            (task.worktree.clone().filter(|_| task.kind == TaskKind::Write), task.run.since.clone());
+        self.team.checking.push(id);
+        self.elsewhere(move || {
+            let findings = match worktree.map(|it| repo::worktree::work(&it, &since)) {
+                Some(Ok(Work { commits, files, uncommitted, is_on_branch, .. })) => {
+                    Ok(Findings { commits, files, uncommitted, is_on_branch })
+                }
+                Some(Err(error)) => Err(error.to_string()),
+                None => Ok(Findings::default()),
+            };
+            Event::Team(Done::Checked(id, at, findings).into())
+        });
+    }
+
+    pub(super) fn task_checked(&mut self, id: TaskId, at: Timestamp, findings: Result<Findings, String>) {
+        // It may have been given more to do meanwhile.
+        self.read_spool();
+        self.team.checking.retain(|&it| it != id);
+        let (now, Some(task)) = (Timestamp::now(), self.team.roster.task(id)) else { return };
+        let Some(session) = task.session else { return };
+        let is_current = task.run.said.as_ref().is_some_and(|it| it.at == at)
+            && self.next_for(task, now) == Some(Next::Check);
+        if is_current && let Some(reminder) = self.team.roster.finish(id, findings, now) {
+            let _ = self.post(session, reminder, false);
+        }
+        self.refresh_later(session);
+    }
+
+    pub(super) fn stop_task(&mut self, id: TaskId, by: Mover, reason: &str, now: Timestamp) {
+        self.team.roster.stop(id, by, reason, now);
+        self.team
+            .preparing
+            .get_mut(&id)
+            .and_then(Option::take)
+            .inspect(|it| it.store(true, Ordering::Relaxed));
+        if let Some(session) = self.team.roster.task(id).and_then(|it| it.session) {
+            self.cancel_messages(session, "its task was stopped");
+            self.refresh_later(session);
+        }
+    }
+}
