@@ -29,6 +29,7 @@ mod observed;
 mod parking;
 mod setup;
 mod states;
+mod team;
 
 mod prelude {
     pub use testkit::{

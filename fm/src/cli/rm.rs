@@ -1,5 +1,6 @@
 use anyhow::{Context, anyhow, bail, ensure};
 use fleet::caller::Privilege;
+use fleet::names::NameError;
 use fleet::text::printable;
 use fleet::{Worktree, names};
 use protocol::Request;
@@ -38,7 +39,11 @@ pub fn run(daemon: &Daemon, Args { force, keep_worktree, dry_run, sessions }: Ar
     super::for_each(sessions, |wanted| {
         let all = daemon.list(true)?;
         let those = |ended| all.iter().map(|it| &it.session).filter(move |it| it.has_ended() == ended);
-        let session = names::resolve(&wanted, those(true), those(false))?;
+        let session = match names::resolve(&wanted, those(true), those(false)) {
+            // deckd knows which session a task's id stands for.
+            Err(NameError::Unknown(_)) => &daemon.describe(&wanted)?.session,
+            found => found?,
+        };
         // `fm gc` may have removed it, and its name may be another's by now.
         let worktree = session.worktree.as_ref().filter(|it| repo::worktree::is_there(it));
         let is_task = session.post.as_ref().is_some_and(|it| it.task.is_some());

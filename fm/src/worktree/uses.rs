@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use fleet::team::{Order, OrderId, Task, TaskId, TaskKind};
+use fleet::team::{Cut, Order, OrderId, Task, TaskId, TaskKind};
 use fleet::{Session, State, Worktree};
 use protocol::{Request, Response};
 
@@ -82,11 +82,18 @@ impl Uses {
             true => Some(for_task(task, format!("is {}", task.state.word()))),
             false => self.needed_by(task).or(self.open(task.order).filter(|_| task.kind == TaskKind::Write)),
         };
-        task.and_then(of_task).or_else(by_session)
+        task.and_then(of_task).or_else(|| self.reviewed(&worktree.repo, &worktree.branch)).or_else(by_session)
     }
 
-    pub fn hold_on_branch(&self, order: OrderId) -> Option<Hold> {
-        self.open(order)
+    pub fn hold_on_cut(&self, order: OrderId, cut: &Cut) -> Option<Hold> {
+        self.open(order).or_else(|| self.reviewed(&cut.repo, &cut.branch))
+    }
+
+    /// A review of a task depends on it, so this is for one that names a branch.
+    fn reviewed(&self, repo: &Path, branch: &str) -> Option<Hold> {
+        let reviews =
+            |it: &&Task| it.state.is_open() && it.repo == repo && it.run.reviews.as_deref() == Some(branch);
+        Some(for_task(self.tasks.iter().find(reviews)?, format!("reviews {branch}")))
     }
 
     fn open(&self, id: OrderId) -> Option<Hold> {

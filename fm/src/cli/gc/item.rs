@@ -112,7 +112,7 @@ impl Item {
     pub fn hold(&self, uses: &Uses) -> Option<Hold> {
         let Found { worktree, is_new, .. } = match &self.thing {
             Thing::Worktree(found) => found,
-            Thing::Branch(order, _) => return uses.hold_on_branch(*order),
+            Thing::Branch(order, cut) => return uses.hold_on_cut(*order, cut),
         };
         uses.hold(worktree).or_else(|| {
             let (why, remedy) = if *is_new {

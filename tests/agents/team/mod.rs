@@ -1,0 +1,3 @@
+//! Leads, orders and tasks.
+
+mod disk;
