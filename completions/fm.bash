@@ -112,6 +112,9 @@ _fm() {
             fm,rm)
                 cmd="fm__subcmd__rm"
                 ;;
+            fm,role)
+                cmd="fm__subcmd__role"
+                ;;
             fm,rules)
                 cmd="fm__subcmd__rules"
                 ;;
@@ -295,6 +298,9 @@ _fm() {
             fm__subcmd__help,rm)
                 cmd="fm__subcmd__help__subcmd__rm"
                 ;;
+            fm__subcmd__help,role)
+                cmd="fm__subcmd__help__subcmd__role"
+                ;;
             fm__subcmd__help,rules)
                 cmd="fm__subcmd__help__subcmd__rules"
                 ;;
@@ -437,7 +443,7 @@ _fm() {
 
     case "${cmd}" in
         fm)
-            opts="-h -V --help --version claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tool mcp tier explain events cost quiet seen repos kill rename rm gc status daemon config init uninstall doctor help"
+            opts="-h -V --help --version claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tool mcp tier explain events cost quiet seen repos kill rename rm gc status daemon config role init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -465,7 +471,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__allow)
-            opts="-h --confirm --safe --session --help"
+            opts="-h --confirm --safe --session --order --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -913,7 +919,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help)
-            opts="claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tool mcp tier explain events cost quiet seen repos kill rename rm gc status daemon config init uninstall doctor help"
+            opts="claude new run attach ls inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tool mcp tier explain events cost quiet seen repos kill rename rm gc status daemon config role init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1598,6 +1604,20 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__help__subcmd__role)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help__subcmd__rules)
             opts="ls add revoke help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -2150,6 +2170,20 @@ _fm() {
             ;;
         fm__subcmd__rm)
             opts="-f -h --force --keep-worktree --dry-run --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__role)
+            opts="-e -p -h --edit --project --help lead writer reader reviewer"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -2,19 +2,20 @@
 //! Only the hook for a permission waits for deckd. They skip the command-line parser, as they run for every
 //! tool call.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use claude::hooks::Hook;
+use claude::asking::{force_dialog, skip_dialog};
+use claude::hooks::{Allowed, Hook};
 use claude::launch::{parse_settings, status_line};
 use fleet::request::Call;
 use fleet::tier::Tier;
 use jiff::Timestamp;
 use protocol::offer::{self, Offer};
 use protocol::spool::{self, Envelope};
-use protocol::tiering::Tiers;
+use protocol::tiering::{Ruling, Tiers};
 use protocol::{HOOKED_VARIABLE, Paths, settings_file};
 
 /// Above any real payload, which can hold a whole file.
@@ -66,8 +67,19 @@ fn report(at: Timestamp, options: &Options, payload: &[u8]) -> Option<()> {
     let paths = Paths::given(options.state.map(Into::into), options.config.map(Into::into)).ok()?;
     let pid = std::env::var("CLAUDE_PID").ok().and_then(|pid| pid.parse().ok());
     let pid = pid.or_else(|| options.session.is_none().then(deckd::parent_beyond_shell)?);
-    let (session, hook) = (options.session, Hook::trim(payload)?);
-    let _ = spool::put(&paths, &Envelope { at, session, pid, hook: &hook });
+    let (session, mut hook) = (options.session, Hook::trim(payload)?);
+    let station = options.station.filter(|_| hook.event == "PreToolUse");
+    let ruling = station.and_then(|station| rule(&paths, station, at, &mut hook, payload));
+    let is_spooled = spool::put(&paths, &Envelope { at, session, pid, hook: &hook }).is_ok();
+    let decision = match ruling {
+        // Nothing is allowed that the audit will not have.
+        Some(Ruling::Allow(ground)) if is_spooled => Some(skip_dialog(&format!("fm: {}", ground.word()))),
+        Some(Ruling::Ask(why)) => Some(force_dialog(&format!("fm: {why}"))),
+        _ => None,
+    };
+    if let Some(decision) = decision {
+        return writeln!(io::stdout(), "{decision}").ok();
+    }
     match &*hook.event {
         // With nobody at a terminal there is no dialog, and a hook that waited would hold the call up.
         "PermissionRequest" if payload.len() <= offer::MAX_CALL_BYTES && !is_headless() => {
@@ -81,6 +93,18 @@ fn report(at: Timestamp, options: &Options, payload: &[u8]) -> Option<()> {
     Some(())
 }
 
+/// For a lead or a task. This too does without deckd.
+fn rule(paths: &Paths, station: &OsStr, at: Timestamp, hook: &mut Hook, payload: &[u8]) -> Option<Ruling> {
+    let (station, call) = (serde_json::from_slice(station.as_encoded_bytes()).ok()?, hook.call(at, payload)?);
+    let (settings, home) = (settings_file::peek(paths), std::env::home_dir().unwrap_or_default());
+    let (verdict, ruling) = Tiers::load_or_last_good(paths).0.rule(paths, &settings, &station, &call, &home);
+    if let Ruling::Allow(ground) = ruling {
+        hook.allowed =
+            Some(Allowed { ground, tier: verdict.tier, command: call.command().map(String::from) });
+    }
+    Some(ruling)
+}
+
 /// Makes a Destructive call ask. It does without deckd, so that it holds when that is not running.
 fn guard(paths: &Paths, call: &Call) -> Option<()> {
     let (cwd, home) = (Path::new(&call.cwd), std::env::home_dir().unwrap_or_default());
@@ -88,9 +112,7 @@ fn guard(paths: &Paths, call: &Call) -> Option<()> {
     let verdict =
         Tiers::load_or_last_good(paths).0.classify_in(paths, &call.tool, &call.input, cwd, &project, &home);
     let why = format!("fm's guard: {}", fleet::text::one_line(&verdict.why));
-    (verdict.tier == Tier::Destructive)
-        .then(|| writeln!(io::stdout(), "{}", claude::asking::force_dialog(&why)))?
-        .ok()
+    (verdict.tier == Tier::Destructive).then(|| writeln!(io::stdout(), "{}", force_dialog(&why)))?.ok()
 }
 
 fn run_own_status_line(files: &[OsString], payload: &[u8]) -> Option<()> {

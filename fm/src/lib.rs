@@ -14,6 +14,7 @@ mod launch;
 mod mcp;
 mod setup;
 mod table;
+mod told;
 mod tui;
 mod worktree;
 

@@ -127,8 +127,17 @@ pub fn decision(kind: &Kind, call: &Call, answer: &Answer) -> Option<Value> {
 
 /// What a `PreToolUse` hook prints to force a dialog.
 pub fn force_dialog(why: &str) -> Value {
+    before_use("ask", why)
+}
+
+/// What it prints to do without one. Deny and ask rules still hold.
+pub fn skip_dialog(why: &str) -> Value {
+    before_use("allow", why)
+}
+
+fn before_use(decision: &str, why: &str) -> Value {
     json!({"hookSpecificOutput": {
-        "hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": why,
+        "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": why,
     }})
 }
 

@@ -4,7 +4,9 @@ use fleet::activity::{Failure, Need, Sign, Turn};
 use fleet::agent::{Opening, Report};
 use fleet::message::fingerprint;
 use fleet::request::{Call, Closing};
+use fleet::settings::agents::Ground;
 use fleet::text::shorten;
+use fleet::tier::Tier;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -52,6 +54,7 @@ pub struct Hook {
     /// The whole of the last words, where `text` has only their start.
     #[serde(skip_serializing_if = "Option::is_none")]
     reply: Option<String>,
+    pub allowed: Option<Allowed>,
     prompt: Option<u64>,
     is_subagent: bool,
     agent: String,
@@ -62,6 +65,15 @@ pub struct Hook {
     context_percent: Option<f64>,
     version: Option<String>,
     total_usd: Option<f64>,
+}
+
+/// A call of a lead's or a task's that the hook itself let through, for the audit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Allowed {
+    pub ground: Ground,
+    pub tier: Tier,
+    /// The whole of it, if it is a shell's.
+    pub command: Option<String>,
 }
 
 /// The parts of a payload that are read. The rest, which can be megabytes, is only skipped.
@@ -150,6 +162,7 @@ impl Hook {
             reply: text
                 .filter(|text| event == "Stop" && text.len() > MAX_CHARS)
                 .map(|text| shorten(text, fleet::team::progress::MAX_RESULT_CHARS)),
+            allowed: None,
             prompt: it.prompt.as_deref().map(fingerprint),
             is_subagent: it.agent_id.is_some(),
             agent: it.agent_id.unwrap_or_default(),

@@ -7,6 +7,7 @@ use crate::request::answer::Answer;
 use crate::request::route::Via;
 use crate::request::{Format, Request, RequestId};
 use crate::secrets::mask;
+use crate::settings::agents::Ground;
 use crate::text::{one_line, shorten};
 use crate::tier::Tier;
 use crate::{Session, SessionId};
@@ -47,6 +48,12 @@ pub enum By {
     Setting,
     /// An earlier `fm allow --session`.
     Grant,
+    /// An earlier `fm allow --order`.
+    Order,
+    /// These three are the [`Ground`]s of leads and tasks.
+    Safe,
+    Project,
+    Worktree,
     Agent,
     Deckd,
 }
@@ -76,7 +83,17 @@ impl By {
     }
 
     pub fn is_automatic(self) -> bool {
-        matches!(self, By::Setting | By::Grant)
+        matches!(self, By::Setting | By::Grant | By::Order | By::Safe | By::Project | By::Worktree)
+    }
+}
+
+impl From<Ground> for By {
+    fn from(ground: Ground) -> By {
+        match ground {
+            Ground::Safe => By::Safe,
+            Ground::Project => By::Project,
+            Ground::Worktree => By::Worktree,
+        }
     }
 }
 

@@ -1,11 +1,12 @@
-//! Allowing a command more than once: by a rule in its repository, or for the rest of a session.
+//! Allowing a command more than once: by a rule in its repository, or for the rest of a session or an order.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::SessionId;
 use crate::request::Call;
+use crate::team::OrderId;
+use crate::{Session, SessionId};
 
 /// Beyond this many counts, those that grew longest ago are forgotten.
 const MAX_TALLIES: usize = 1000;
@@ -39,12 +40,41 @@ pub struct Grant {
     pub cwd: String,
     pub command: String,
     pub is_unsandboxed: bool,
+    /// With this it is for every task of that order instead, at this place in its own worktree.
+    #[serde(default)]
+    pub order: Option<(OrderId, PathBuf)>,
 }
 
 impl Grant {
     pub fn of(session: SessionId, call: &Call) -> Option<Grant> {
         let is_unsandboxed = call.input["dangerouslyDisableSandbox"] == true;
-        Some(Grant { session, cwd: call.cwd.clone(), command: call.command()?.to_owned(), is_unsandboxed })
+        Some(Grant {
+            session,
+            cwd: call.cwd.clone(),
+            command: call.command()?.to_owned(),
+            is_unsandboxed,
+            order: None,
+        })
+    }
+
+    /// `None` unless it is a task's, in its own worktree.
+    pub fn for_order(session: &Session, call: &Call) -> Option<Grant> {
+        let tops = [&session.worktree.as_ref()?.path, Path::new(&session.cwd)];
+        let place = tops.into_iter().find_map(|top| Path::new(&call.cwd).strip_prefix(top).ok())?;
+        Some(Grant {
+            order: Some((session.post.as_ref()?.order?, place.into())),
+            ..Grant::of(session.id, call)?
+        })
+    }
+
+    pub fn order_id(&self) -> Option<OrderId> {
+        self.order.as_ref().map(|(id, _)| *id)
+    }
+
+    pub fn covers(&self, other: &Grant) -> bool {
+        (&self.command, self.is_unsandboxed, &self.order)
+            == (&other.command, other.is_unsandboxed, &other.order)
+            && (self.order.is_some() || self == other)
     }
 }
 
@@ -57,6 +87,9 @@ pub struct Rule {
     pub by_hand: bool,
     /// The session, for one that ends with it and is in no file.
     pub session: Option<SessionId>,
+    /// Likewise.
+    #[serde(default)]
+    pub order: Option<OrderId>,
 }
 
 impl Ledger {

@@ -60,8 +60,9 @@ pub fn project(settings: &Settings, repo: &Path) -> Project {
 }
 
 /// The main checkouts of a project, its own first.
-pub fn repos(_settings: &Settings, own: &Path) -> Vec<PathBuf> {
-    vec![own.to_owned()]
+pub fn repos(settings: &Settings, own: &Path) -> Vec<PathBuf> {
+    let more = project(settings, own).repos;
+    [own.to_owned()].into_iter().chain(more.iter().filter_map(|it| expand(it))).collect()
 }
 
 /// Changes one setting of the repository whose main checkout is at `repo`.

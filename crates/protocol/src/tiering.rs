@@ -3,11 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use fleet::Worktree;
+use fleet::request::Call;
 use fleet::team::Role;
 use fleet::tier::Verdict;
+use fleet::{Settings, Worktree};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tiers::team::Agent;
+pub use tiers::team::Ruling;
 use tiers::{Files, Listed, Set, Site};
 
 use crate::{Paths, files, settings_file};
@@ -89,20 +92,51 @@ impl Tiers {
         project: &Path,
         home: &Path,
     ) -> Verdict {
-        let claude = std::env::var_os("CLAUDE_CONFIG_DIR").map(PathBuf::from).filter(|it| it.is_absolute());
-        let mut own = vec![paths.state.clone(), paths.settings.clone(), paths.tiers()];
-        own.extend(paths.settings.parent().map(Path::to_owned));
-        let site = Site {
-            files: &Disk,
-            cwd,
-            repo: &checkout(project, cwd, home),
-            home,
-            claude: &claude.unwrap_or_else(|| home.join(".claude")),
-            own: &own,
-            worktrees: &paths.worktrees(),
-        };
-        tiers::classify(&self.set, &site, tool, input)
+        at_site(paths, cwd, &checkout(project, cwd, home), home, |site| {
+            tiers::classify(&self.set, site, tool, input)
+        })
     }
+
+    /// The tier of a call of a lead's or a task's, and whether that has to ask.
+    pub fn rule(
+        &self,
+        paths: &Paths,
+        settings: &Settings,
+        Station { role, project, worktree }: &Station,
+        call: &Call,
+        home: &Path,
+    ) -> (Verdict, Ruling) {
+        let own = worktree.as_ref().map(|it| settings_file::project(settings, &it.repo)).unwrap_or_default();
+        let commands: Vec<_> = [&*own.setup, &own.check].into_iter().filter(|it| !it.is_empty()).collect();
+        let agent = Agent {
+            // Without a worktree it is in the person's own checkout.
+            role: if worktree.is_none() { Role::Lead } else { *role },
+            branch: worktree.as_ref().map_or("", |it| &it.branch),
+            repos: &settings_file::repos(settings, project),
+            commands: &commands,
+            unasked: &settings_file::project(settings, project).agents.unasked,
+        };
+        let repo = worktree.as_ref().map_or(project, |it| &it.path);
+        at_site(paths, Path::new(&call.cwd), repo, home, |site| {
+            tiers::team::rule(&self.set, site, &agent, &call.tool, &call.input)
+        })
+    }
+}
+
+fn at_site<T>(paths: &Paths, cwd: &Path, repo: &Path, home: &Path, judge: impl FnOnce(&Site) -> T) -> T {
+    let claude = std::env::var_os("CLAUDE_CONFIG_DIR").map(PathBuf::from).filter(|it| it.is_absolute());
+    let mut own = vec![paths.state.clone(), paths.settings.clone(), paths.tiers()];
+    own.extend(paths.settings.parent().map(Path::to_owned));
+    let site = Site {
+        files: &Disk,
+        cwd,
+        repo,
+        home,
+        claude: &claude.unwrap_or_else(|| home.join(".claude")),
+        own: &own,
+        worktrees: &paths.worktrees(),
+    };
+    judge(&site)
 }
 
 /// The top of the checkout that a session works in, or `project` itself if that is in none. A repository of

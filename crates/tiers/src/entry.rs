@@ -130,6 +130,11 @@ impl Entry {
         self.id.starts_with("floor.")
     }
 
+    /// Whether, if it is one of our Safe commands, it neither writes nor runs the project's code.
+    pub(crate) fn only_looks(&self) -> bool {
+        self.tier == Tier::Safe && ["unix.", "git.", "gh.", "fm."].iter().any(|it| self.id.starts_with(it))
+    }
+
     /// What it is about, in short.
     pub fn subject(&self) -> String {
         format!("{}{}{} {}", self.command, self.path, self.tool, self.with).trim_end().to_owned()

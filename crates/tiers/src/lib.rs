@@ -24,6 +24,6 @@ pub use entry::Entry;
 #[cfg(feature = "schema")]
 pub use file::schema;
 pub use file::{SCHEMA, SCHEMA_NAME, STUB};
-pub use judge::classify;
+pub use judge::{classify, team};
 pub use set::{Listed, Set};
 pub use site::{Files, Site};

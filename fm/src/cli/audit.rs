@@ -75,15 +75,16 @@ fn read(daemon: &Daemon, repo: Option<String>, since: Option<Timestamp>) -> anyh
 /// The row that ended each request.
 pub fn closed_requests(daemon: &Daemon) -> anyhow::Result<Vec<Row>> {
     let ends = |row: &Row| {
-        matches!(
-            row.action,
-            Action::Allow
-                | Action::Deny
-                | Action::Answer
-                | Action::Unverified
-                | Action::Closed
-                | Action::Expired
-        )
+        row.request.is_some()
+            && matches!(
+                row.action,
+                Action::Allow
+                    | Action::Deny
+                    | Action::Answer
+                    | Action::Unverified
+                    | Action::Closed
+                    | Action::Expired
+            )
     };
     Ok(read(daemon, None, None)?.into_iter().filter(ends).collect())
 }

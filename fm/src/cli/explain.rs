@@ -9,8 +9,11 @@ use serde_json::{Value, json};
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, print};
 use crate::table;
+use crate::told::Told;
 
 /// Say why a session is in its state, and what each witness last said
+///
+/// For a lead or a task, also what it was told, and which tools it has and lacks.
 #[derive(clap::Args)]
 pub struct Args {
     /// Print one JSON object
@@ -25,12 +28,13 @@ pub fn run(daemon: &Daemon, Args { json, session }: Args) -> Outcome {
     let Session { id, name, state, state_since, pid, exit_code, .. } = &session;
     let witnesses = session.agent.as_ref().map(|agent| agent.witnesses.clone()).unwrap_or_default();
     let why = why(&session, now);
+    let told = Told::of(&daemon.paths, &session);
     if json {
         let witnesses = json!({
             "status": witnesses.status, "hooks": witnesses.turn, "screen": witnesses.screen,
             "process": {"pid": pid, "exit_code": exit_code},
         });
-        let explained = json!({"id": id, "name": name, "state": state, "since": state_since, "why": why, "doing": session.doing(), "witnesses": witnesses});
+        let explained = json!({"id": id, "name": name, "state": state, "since": state_since, "why": why, "doing": session.doing(), "witnesses": witnesses, "told": told});
         crate::json::print(&explained)?;
         return Ok(ExitCode::SUCCESS);
     }
@@ -79,8 +83,14 @@ pub fn run(daemon: &Daemon, Args { json, session }: Args) -> Outcome {
         ];
         rows.extend(facts.into_iter().filter_map(|(label, value)| Some((label, value?))));
     }
+    rows.extend(told.iter().flat_map(Told::rows));
+    let texts = told.as_ref().map(Told::texts).unwrap_or_default();
     let rows = table::render(rows.into_iter().map(|(label, value)| [format!("  {label}"), value]), None);
-    print(format!("{name} is {}, for {} now: {why}\n{rows}", state.word(), table::age(*state_since, now)))?;
+    print(format!(
+        "{name} is {}, for {} now: {why}\n{rows}{texts}",
+        state.word(),
+        table::age(*state_since, now)
+    ))?;
     Ok(ExitCode::SUCCESS)
 }
 

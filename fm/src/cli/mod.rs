@@ -31,6 +31,7 @@ mod rename;
 mod repos;
 mod resume;
 mod rm;
+mod role;
 mod rules;
 mod run;
 mod screen;
@@ -112,6 +113,7 @@ enum Command {
     Status(status::Args),
     Daemon(daemon::Args),
     Config(config::Args),
+    Role(role::Args),
     Init(init::Args),
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
@@ -201,6 +203,7 @@ fn run(command: Command) -> Outcome {
         Command::Status(args) => status::run(daemon, args),
         Command::Daemon(args) => daemon::run(daemon, args),
         Command::Config(args) => config::run(daemon, args),
+        Command::Role(args) => role::run(daemon, args),
         Command::Init(args) => init::run(daemon, args),
         Command::Uninstall(args) => uninstall::run(daemon, args),
         Command::Doctor(args) => doctor::run(daemon, args),

@@ -30,7 +30,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// List the rules, and what sessions may run until they end
+    /// List the rules, and what sessions and orders may run until they end
     #[command(alias = "list")]
     Ls,
     /// Allow one exact command from now on. It cannot be a Destructive one
@@ -69,9 +69,10 @@ fn list(daemon: &Daemon, repo: Option<PathBuf>, json: bool) -> Outcome {
         say("there are no rules; `fm rules add COMMAND` makes one");
     } else {
         let home = std::env::home_dir();
-        let row = |Rule { repo, rule, by_hand, session }: &Rule| {
+        let row = |Rule { repo, rule, by_hand, session, order }: &Rule| {
+            let holder = session.map(|id| id.to_string()).or(order.map(|id| id.to_string()));
             let added =
-                session.map_or(if *by_hand { "by hand" } else { "by fm" }.into(), |id| format!("for {id}"));
+                holder.map_or(if *by_hand { "by hand" } else { "by fm" }.into(), |id| format!("for {id}"));
             [table::folder(&repo.to_string_lossy(), home.as_deref()), added, rule.clone()]
         };
         table::print(["REPO", "ADDED", "RULE"], rules.iter().map(row))?;

@@ -28,6 +28,7 @@ use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SI
 use self::app::{App, Event};
 use self::io::console::Console;
 use self::io::link::Link;
+pub use self::io::programs::EDITOR;
 use self::io::programs::Programs;
 use self::model::Model;
 use self::view::Effect;

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use super::*;
 use crate::asking::{content, tests::call};
 
-const ALLOW: Answer = Answer::Allow(Manner { is_confirmed: false, is_routine: false, for_session: false });
+const ALLOW: Answer =
+    Answer::Allow(Manner { is_confirmed: false, is_routine: false, for_session: false, for_order: false });
 const DENY: Answer = Answer::Deny(None);
 
 /// `=` is an outer rule, and `~` an inner one.

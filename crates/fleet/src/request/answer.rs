@@ -24,11 +24,14 @@ pub struct Manner {
     pub is_routine: bool,
     /// The same command is allowed for the rest of the session.
     pub for_session: bool,
+    /// Likewise for every task of its order, until that is closed.
+    #[serde(default)]
+    pub for_order: bool,
 }
 
 impl Answer {
     pub const ROUTINE: Answer =
-        Answer::Allow(Manner { is_confirmed: false, is_routine: true, for_session: false });
+        Answer::Allow(Manner { is_confirmed: false, is_routine: true, for_session: false, for_order: false });
 
     pub fn word(&self) -> &'static str {
         match self {
@@ -42,6 +45,7 @@ impl Answer {
     pub fn words(&self) -> String {
         match self {
             Answer::Allow(Manner { for_session: true, .. }) => "for the rest of the session".to_owned(),
+            Answer::Allow(Manner { for_order: true, .. }) => "for the rest of the order".to_owned(),
             Answer::Allow(_) => String::new(),
             Answer::Deny(reason) => reason.clone().unwrap_or_default(),
             Answer::Reply(replies) => replies.join("; "),
@@ -95,15 +99,16 @@ impl Answer {
 fn check_allow(request: &Request, manner: Manner) -> Result<(), String> {
     let (id, tier, why) = (request.id, request.verdict.tier, one_line(&request.verdict.why));
     let confirm = if tier == Tier::Destructive { " --confirm" } else { "" };
+    let lasts = manner.for_session || manner.for_order;
     if manner.is_routine && !request.is_routine() {
         Err(format!(
             "{id} is {} ({why}), so it is allowed only by itself: `fm allow{confirm} {id}`",
             tier.word()
         ))
-    } else if manner.for_session && tier == Tier::Destructive {
+    } else if lasts && tier == Tier::Destructive {
         Err(format!("{id} is destructive ({why}), so it is allowed only once: `fm allow --confirm {id}`"))
-    } else if manner.for_session && request.call.as_ref().and_then(|call| call.command()).is_none() {
-        Err(format!("only a shell command can be allowed for a session; use `fm allow {id}`"))
+    } else if lasts && request.call.as_ref().and_then(|call| call.command()).is_none() {
+        Err(format!("only a shell command can be allowed for a session or an order; use `fm allow {id}`"))
     } else if tier == Tier::Destructive && !manner.is_confirmed {
         Err(format!(
             "{id} is destructive ({why}); read it with `fm inbox {id}`, then `fm allow --confirm {id}`"
@@ -161,8 +166,13 @@ mod tests {
             ((true, true, false), [true, false, false]),
             ((true, false, true), [true, true, false]),
         ] {
-            let answer = Answer::Allow(Manner { is_confirmed, is_routine, for_session });
-            assert_eq!(tiers.map(|tier| answer.checked(&request(Kind::Permission, tier)).is_ok()), allowed);
+            for (for_session, for_order) in [(for_session, false), (false, for_session)] {
+                let answer = Answer::Allow(Manner { is_confirmed, is_routine, for_session, for_order });
+                assert_eq!(
+                    tiers.map(|tier| answer.checked(&request(Kind::Permission, tier)).is_ok()),
+                    allowed
+                );
+            }
         }
     }
 

@@ -1,12 +1,15 @@
 //! What a project lets its lead and its tasks do.
 
+use serde::{Deserialize, Serialize};
+
 use super::{normal, words};
 
 /// Claude Code's permission modes, less those in which an agent would stall or be refused unheard.
 const MODES: [&str; 4] = ["manual", "acceptEdits", "auto", "bypassPermissions"];
 
 /// A reason for which a team's request is allowed without asking.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Ground {
     Safe,
     /// It is the project's `setup` or `check`.

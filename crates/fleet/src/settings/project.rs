@@ -53,7 +53,7 @@ pub const ALL: &[Setting<Project>] = &[
     },
     Setting {
         key: "agents.mode",
-        help: "The permission mode of its writers: `manual`, `acceptEdits`, `auto` or `bypassPermissions`.",
+        help: "The permission mode of its agents: `manual`, `acceptEdits`, `auto` or `bypassPermissions`.",
         get: |it| it.agents.mode.into(),
         set: |it, text| agents::mode(text).map(|mode| it.agents.mode = mode),
     },

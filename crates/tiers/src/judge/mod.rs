@@ -1,10 +1,12 @@
 //! From a tool call to its verdict.
 
 mod command;
+mod confined;
 mod inner;
 mod instructions;
 mod paths;
 mod script;
+pub mod team;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -38,29 +40,34 @@ struct Judge<'a> {
     downloads: HashSet<String>,
     /// What the lint said of an extension that is being installed, which tells more than another Caution.
     linted: Option<Verdict>,
+    /// Whether a command so far lets git put files in place, which may be links.
+    has_changed_tree: bool,
     depth: usize,
     work: usize,
 }
 
 /// The tier of a call to one of Claude Code's tools. The reason is one line that is fit to show.
 pub fn classify(set: &Set, site: &Site, tool: &str, input: &Value) -> Verdict {
-    let places = Places::new(site, set);
-    let mut judge = Judge {
-        set,
-        places,
-        folders: vec![site.cwd.to_owned()],
-        has_fetched: false,
-        downloads: HashSet::new(),
-        linted: None,
-        depth: 0,
-        work: 0,
-    };
-    let Verdict { tier, why } = judge.tool(tool, input);
+    let Verdict { tier, why } = Judge::new(set, site).tool(tool, input);
     let why = if why.is_empty() { "only changes folder, inside the repository" } else { &why };
     Verdict { tier, why: shorten(&one_line(why), MAX_WHY) }
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    fn new(set: &'a Set, site: &'a Site<'a>) -> Judge<'a> {
+        Judge {
+            set,
+            places: Places::new(site, set),
+            folders: vec![site.cwd.to_owned()],
+            has_fetched: false,
+            downloads: HashSet::new(),
+            linted: None,
+            has_changed_tree: false,
+            depth: 0,
+            work: 0,
+        }
+    }
+
     fn tool(&mut self, tool: &str, input: &Value) -> Verdict {
         let text = |key: &str| input.get(key).and_then(Value::as_str);
         let own = match tool {

@@ -70,7 +70,7 @@ impl Judge<'_> {
         highest(findings.into_iter().chain(self.check(file, Access::Write)))
     }
 
-    fn cd(&mut self, step: &Step, next: Option<&Step>, visited: &mut Vec<PathBuf>) -> Verdict {
+    pub(super) fn cd(&mut self, step: &Step, next: Option<&Step>, visited: &mut Vec<PathBuf>) -> Verdict {
         let args = &step.words[1..];
         let target = args.iter().find(|it| !is_option(&it.text)).map_or("~", |it| &it.text);
         let before = self.folders.clone();

@@ -1,5 +1,6 @@
 //! A Bash script as a flat list of simple commands, however they are nested.
 
+mod plain;
 mod tree;
 mod word;
 
@@ -8,6 +9,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
+pub use self::plain::parse_plain;
 pub use self::word::{Word, join};
 use crate::verdict::part;
 
@@ -48,12 +50,19 @@ pub struct Script {
     pub unparsed: Vec<String>,
     /// Why it is more than simple commands joined by pipes and lists.
     pub doubt: Option<String>,
+    /// Its steps may not be all that it runs.
+    pub is_broken: bool,
 }
 
 pub fn parse(source: &str) -> Script {
+    parse_as(source, false)
+}
+
+fn parse_as(source: &str, is_lenient: bool) -> Script {
     let tree = tree::parse(source);
-    let mut walk = Walk { source, ..Walk::default() };
+    let mut walk = Walk { source, is_lenient, ..Walk::default() };
     if tree.as_ref().is_none_or(|tree| tree.root_node().has_error()) {
+        walk.script.is_broken = true;
         walk.doubt(UNREADABLE);
     }
     if let Some(hidden) = source.chars().find(|&c| fleet::text::is_hidden(c) && c != '\n' && c != '\t') {
@@ -69,6 +78,8 @@ pub fn parse(source: &str) -> Script {
 #[derive(Default)]
 struct Walk<'a> {
     source: &'a str,
+    /// A redirect to or from a named file raises no doubt, and neither does `$?`.
+    is_lenient: bool,
     script: Script,
     join: Join,
     depth: usize,
@@ -114,6 +125,7 @@ impl<'a> Walk<'a> {
     /// Calls `visit` for each child, unless they lie too deep.
     fn each(&mut self, node: Node<'a>, mut visit: impl FnMut(&mut Self, Node<'a>)) {
         if self.depth == MAX_DEPTH {
+            self.script.is_broken = true;
             return self.doubt("the command is nested too deeply to check");
         }
         self.depth += 1;
@@ -238,8 +250,11 @@ impl<'a> Walk<'a> {
         let owner = self.last.unwrap_or_else(|| self.push(Vec::new()));
         let mut step = owner;
         let text = self.text(node);
-        if text == "2>&1" && self.follows_space(node) {
+        if (text == "2>&1" || self.is_lenient && text == ">&2") && self.follows_space(node) {
             return self.account(node.byte_range(), false);
+        }
+        if self.is_lenient && node.kind() == "file_redirect" {
+            return self.plain_redirect(node, owner);
         }
         self.doubt(format!("has a redirect: {}", part(text.lines().next().unwrap_or_default())));
         let (mut operator, mut is_quoted) = (None, false);
@@ -276,6 +291,34 @@ impl<'a> Walk<'a> {
         });
     }
 
+    /// The parser puts the arguments that follow a redirect inside it.
+    fn plain_redirect(&mut self, node: Node<'a>, owner: usize) {
+        let mut operator = None;
+        self.each(node, |walk, child| match child.kind() {
+            "file_descriptor" if walk.follows_space(child) && matches!(walk.text(child), "1" | "2") => {
+                walk.account(child.byte_range(), false)
+            }
+            kind @ (">" | ">>" | "&>" | "<") => {
+                walk.account(child.byte_range(), false);
+                operator = Some(kind);
+            }
+            kind if is_word(kind) && operator.is_none() => {
+                let word = walk.argument(child, false);
+                walk.script.steps[owner].words.push(word);
+            }
+            // To zsh, `>!` is one operator.
+            kind if is_word(kind)
+                && !walk.text(child).starts_with('!')
+                && word::is_literal(walk.text(child)) =>
+            {
+                walk.account(child.byte_range(), false);
+                let (word, step) = (walk.word(child), &mut walk.script.steps[owner]);
+                if operator.take() == Some("<") { step.input.push(word.text) } else { step.writes.push(word) }
+            }
+            _ => walk.doubt(UNREADABLE),
+        });
+    }
+
     /// Takes each run of words that the parser could not place as a command.
     fn salvage(&mut self, node: Node<'a>) {
         let mut words = Vec::new();
@@ -294,6 +337,9 @@ impl<'a> Walk<'a> {
         let source = self.text(node);
         if let Some(text) = Some(source).filter(|it| word::is_literal(it)).and_then(word::unquote) {
             return Word { text, is_literal: true, is_output: false };
+        }
+        if self.is_lenient && !source.contains('\\') && word::is_literal(&source.replace("$?", "0")) {
+            return Word { text: source.to_owned(), ..Word::default() };
         }
         let mut word = Word::default();
         self.gather(node, &mut word);

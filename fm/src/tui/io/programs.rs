@@ -17,7 +17,7 @@ use crate::tui::view::{Foreground, Job, Owner, Printed};
 
 /// Of more output than this, only the end is kept.
 const MAX_OUTPUT: usize = 32 << 20;
-const EDITOR: &str = r#"exec ${VISUAL:-${EDITOR:-vi}} "$1""#;
+pub const EDITOR: &str = r#"exec ${VISUAL:-${EDITOR:-vi}} "$1""#;
 
 /// The pid of the program that has the terminal, or 0.
 static IN_FRONT: AtomicI32 = AtomicI32::new(0);

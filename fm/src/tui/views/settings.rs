@@ -118,9 +118,11 @@ impl View for Settings {
                 };
                 canvas.line(area, Line::from(vec![padded(&format!(" {}", setting.key), 24).into(), value]));
             }
-            Entry::Rule(Rule { repo, rule, by_hand, session }) => {
+            Entry::Rule(Rule { repo, rule, by_hand, session, order }) => {
                 let origin = if session.is_some() {
                     "for a session"
+                } else if order.is_some() {
+                    "for an order"
                 } else if *by_hand {
                     "by hand"
                 } else {

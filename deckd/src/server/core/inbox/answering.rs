@@ -3,7 +3,7 @@
 use claude::transcript::Receipt;
 use fleet::SessionId;
 use fleet::audit::{Action, By, Row};
-use fleet::request::answer::Answer;
+use fleet::request::answer::{Answer, Manner};
 use fleet::request::route::{self, Facts, Keys, Route, Via};
 use fleet::request::{Request, RequestId};
 use fleet::text::one_line;
@@ -129,7 +129,15 @@ impl Core {
             let (tier, why) = (request.verdict.tier.word(), one_line(&request.verdict.why));
             return Err(format!("{id} has become {tier} ({why}); look at it again with `fm inbox {id}`"));
         }
-        answer.checked(request)
+        let answer = answer.checked(request)?;
+        if matches!(answer, Answer::Allow(Manner { for_order: true, .. }))
+            && self.order_grant(request).is_none()
+        {
+            return Err(format!(
+                "{id} is not from a task in its own worktree; use `fm allow --session {id}`"
+            ));
+        }
+        Ok(answer)
     }
 
     pub(in crate::server::core) fn answer_committed(&mut self, id: RequestId) {
@@ -307,7 +315,7 @@ impl Core {
             Receipt::Agrees | Receipt::Missing => {
                 self.audit(answering.row(answering.action(), &request).saying(&answering.answer.words()));
                 if let (Answer::Allow(manner), false) = (&answering.answer, answering.by.is_automatic()) {
-                    self.note_allow(&request, manner.for_session);
+                    self.note_allow(&request, *manner);
                 }
                 return answering.respond(Response::Answered(Some(via)));
             }

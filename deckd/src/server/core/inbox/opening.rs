@@ -1,10 +1,11 @@
 //! How requests come to be, and what hooks then say of them.
 
 use claude::dialog::Dialog;
-use claude::hooks::Hook;
-use fleet::audit::Action;
+use claude::hooks::{Allowed, Hook};
+use fleet::audit::{Action, Row};
+use fleet::request::route::Via;
 use fleet::request::standing::Standing;
-use fleet::request::{Call, Closing, Content, Request, RequestId};
+use fleet::request::{Call, Closing, Content, Kind, Request, RequestId};
 use fleet::rules::Ledger;
 use fleet::tier::Verdict;
 use fleet::{Session, SessionId};
@@ -37,9 +38,7 @@ impl Core {
         if let Some(open) = self.inbox.open.get_mut(&id) {
             (open.hook, open.on_trial_until) = (hook, is_on_trial.then(|| Timestamp::now() + TRIAL));
         }
-        if known.is_none() {
-            self.allow_if_agreed(id);
-        }
+        self.allow_if_agreed(id);
         self.refresh(session);
     }
 
@@ -109,6 +108,13 @@ impl Core {
     }
 
     pub(in crate::server::core) fn inbox_hears(&mut self, session: SessionId, at: Timestamp, hook: &Hook) {
+        if let Some(Allowed { ground, tier, command }) = &hook.allowed {
+            let mut row =
+                Row::new(at, Action::Allow, (*ground).into(), command.as_ref().unwrap_or(&hook.summary()));
+            (row.session, row.tier, row.tool) = (Some(session), Some(*tier), Some(hook.tool.clone()));
+            (row.kind, row.via) = (Some(Kind::Permission.word().into()), Some(Via::Hook));
+            self.audit(row);
+        }
         hook.announced_command(at)
             .into_iter()
             .for_each(|call| self.inbox.announced.push_front((session, call)));

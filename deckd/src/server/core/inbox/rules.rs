@@ -1,4 +1,4 @@
-//! Allowing without asking: rules, a session's grants, and a project's `allow_safe`.
+//! Allowing without asking: rules, the grants of sessions and orders, and a project's `allow_safe`.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -10,12 +10,13 @@ use fleet::audit::{Action, By, Row};
 use fleet::request::answer::{Answer, Manner};
 use fleet::request::{Content, Format, Kind, Request, RequestId};
 use fleet::rules::{Grant, Rule};
+use fleet::team::OrderId;
 use fleet::text::{one_line, printable};
 use fleet::tier::Tier;
 use jiff::Timestamp;
 use protocol::{Response, settings_file};
 
-use super::Reply;
+use super::{Open, Reply};
 use crate::server::core::requests::Step;
 use crate::server::core::{Core, Event};
 use crate::server::rule_files;
@@ -33,31 +34,50 @@ impl Core {
         repo::main_path(Path::new(&self.record(session)?.cwd))
     }
 
-    /// Answers a new request if the person has said beforehand that it may go ahead. Only a hook is used, as
-    /// it cannot be mistaken about the call.
+    pub(super) fn order_grant(&self, request: &Request) -> Option<Grant> {
+        Grant::for_order(self.record(request.session)?, request.call.as_ref()?)
+    }
+
+    /// Answers a request if the person has said beforehand that it may go ahead. Only a hook is used, as it
+    /// cannot be mistaken about the call.
     pub(super) fn allow_if_agreed(&mut self, id: RequestId) {
-        let Some(request) = self.inbox.open.get(&id).filter(|it| it.hook.is_some()).map(|it| &it.request)
-        else {
-            return;
-        };
-        let grant = request.call.as_ref().and_then(|call| Grant::of(request.session, call));
-        let is_granted = grant.is_some_and(|grant| self.inbox.ledger.grants.contains(&grant));
-        let allows_safe = |repo: PathBuf| settings_file::project(&self.settings, &repo).allow_safe;
-        if is_granted && request.verdict.tier < Tier::Destructive {
-            self.begin_answer(id, Answer::Allow(Manner::default()), By::Grant, None);
+        let is_untried =
+            |it: &&Open| it.hook.is_some() && it.answering.is_none() && it.request.miss.is_none();
+        let Some(request) = self.inbox.open.get(&id).filter(is_untried).map(|it| &it.request) else { return };
+        let own = request.call.as_ref().and_then(|call| Grant::of(request.session, call));
+        let is_granted = |grant: &Grant| self.inbox.ledger.grants.iter().any(|it| it.covers(grant));
+        let granted = own.into_iter().chain(self.order_grant(request)).find(is_granted);
+        // A team's hooks have already let through all that its project allows.
+        let is_alone = self.record(request.session).is_some_and(|it| it.post.is_none());
+        let allows_safe =
+            |repo: PathBuf| is_alone && settings_file::project(&self.settings, &repo).allow_safe;
+        if let Some(grant) = granted.filter(|_| request.verdict.tier < Tier::Destructive) {
+            let by = if grant.order.is_some() { By::Order } else { By::Grant };
+            self.begin_answer(id, Answer::Allow(Manner::default()), by, None);
         } else if request.is_routine() && self.repo_of(request.session).is_some_and(allows_safe) {
             self.begin_answer(id, Answer::ROUTINE, By::Setting, None);
         }
     }
 
     /// The person's allow has landed.
-    pub(super) fn note_allow(&mut self, request: &Request, for_session: bool) {
+    pub(super) fn note_allow(&mut self, request: &Request, manner: Manner) {
         let Some(grant) = request.call.as_ref().and_then(|call| Grant::of(request.session, call)) else {
             return;
         };
         let command = grant.command.trim().to_owned();
-        if for_session && !self.inbox.ledger.grants.contains(&grant) {
+        let lasting =
+            if manner.for_order { self.order_grant(request) } else { manner.for_session.then_some(grant) };
+        if let Some(grant) =
+            lasting.filter(|grant| !self.inbox.ledger.grants.iter().any(|it| it.covers(grant)))
+        {
+            // Other tasks may be waiting with the same command.
+            let is_same = |it: &&Open| {
+                it.request.id != request.id
+                    && self.order_grant(&it.request).is_some_and(|it| grant.covers(&it))
+            };
+            let same: Vec<_> = self.inbox.open.values().filter(is_same).map(|it| it.request.id).collect();
             self.inbox.ledger.grants.push(grant);
+            same.into_iter().for_each(|id| self.allow_if_agreed(id));
         }
         let repo = self.repo_of(request.session).filter(|_| request.is_routine());
         if let Some((repo, rule)) = repo.zip(rules::exact(&command).ok())
@@ -79,7 +99,15 @@ impl Core {
     }
 
     pub(in crate::server::core) fn end_grants(&mut self, session: SessionId) {
-        if self.inbox.ledger.grants.extract_if(.., |grant| grant.session == session).count() > 0 {
+        self.drop_grants(|grant| grant.session == session && grant.order.is_none());
+    }
+
+    pub(in crate::server::core) fn end_order_grants(&mut self, order: OrderId) {
+        self.drop_grants(|grant| grant.order_id() == Some(order));
+    }
+
+    fn drop_grants(&mut self, is_over: impl Fn(&Grant) -> bool) {
+        if self.inbox.ledger.grants.extract_if(.., |grant| is_over(grant)).count() > 0 {
             self.save_ledger();
         }
     }
@@ -143,7 +171,8 @@ impl Core {
         self.inbox.ledger.grants = kept;
         for grant in &revoked {
             let row = row(Action::RuleRevoked, &repo, &rule).in_session(self.record(grant.session));
-            self.audit(row.saying("for the rest of the session"));
+            let scope = if grant.order.is_some() { "order" } else { "session" };
+            self.audit(row.saying(&format!("for the rest of the {scope}")));
             self.save_ledger();
         }
         let (paths, had_grants) = (self.shared.paths.clone(), !revoked.is_empty());
@@ -205,7 +234,8 @@ impl Core {
                 repo: repo::main_path(Path::new(&grant.cwd)).unwrap_or(grant.cwd.clone().into()),
                 rule: rules::for_command(&grant.command),
                 by_hand: false,
-                session: Some(grant.session),
+                session: grant.order.is_none().then_some(grant.session),
+                order: grant.order_id(),
             });
             let granted = granted.filter(|it| only.as_ref().is_none_or(|repo| *repo == it.repo)).collect();
             let known = folders.iter().filter_map(|cwd| repo::main_path(Path::new(cwd)));
@@ -216,7 +246,7 @@ impl Core {
                 let found = rule_files::list(&repo).map_err(|why| problems.push(format!("{why:#}")));
                 rules.extend(found.into_iter().flatten().map(|rule| {
                     let by_hand = !ledger.written.iter().any(|(there, it)| *there == repo && *it == rule);
-                    Rule { repo: repo.clone(), rule, by_hand, session: None }
+                    Rule { repo: repo.clone(), rule, by_hand, session: None, order: None }
                 }));
             }
             Response::Rules { rules, problems }

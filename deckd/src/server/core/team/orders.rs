@@ -198,6 +198,7 @@ impl Core {
             .order_mut(id)
             .into_iter()
             .for_each(|order| order.closed = Some((now, args.why.clone())));
+        self.end_order_grants(id);
         let stopped: Vec<_> =
             self.team.roster.open_tasks().filter(|it| it.order == id).map(|it| it.id).collect();
         stopped.iter().for_each(|&task| self.stop_task(task, actor.mover(), "its order was closed", now));

@@ -1,5 +1,7 @@
 //! Where a request is made, and what its paths lead to.
 
+mod checkouts;
+
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
@@ -52,13 +54,21 @@ pub struct Places<'a> {
     set: &'a Set,
     repo: PathBuf,
     home: PathBuf,
+    /// Main checkouts that count as the repository too, with fm's worktrees of them.
+    others: Vec<PathBuf>,
     links: RefCell<HashMap<PathBuf, Option<PathBuf>>>,
 }
 
 impl<'a> Places<'a> {
     pub fn new(site: &'a Site<'a>, set: &'a Set) -> Places<'a> {
-        let blank =
-            Places { site, set, repo: PathBuf::new(), home: PathBuf::new(), links: RefCell::default() };
+        let blank = Places {
+            site,
+            set,
+            repo: PathBuf::new(),
+            home: PathBuf::new(),
+            others: Vec::new(),
+            links: RefCell::default(),
+        };
         let real = |path: &Path| blank.resolve(path).unwrap_or_else(|| path.to_owned());
         Places { repo: real(site.repo), home: real(site.home), ..blank }
     }
@@ -104,7 +114,8 @@ impl<'a> Places<'a> {
 
     /// A session that started in the home folder, or above it, has no repository.
     fn inside<'p>(&self, path: &'p Path) -> Option<&'p Path> {
-        path.strip_prefix(&self.repo).ok().filter(|_| !self.home.starts_with(&self.repo))
+        let own = path.strip_prefix(&self.repo).ok().filter(|_| !self.home.starts_with(&self.repo));
+        own.or_else(|| self.inside_another(path))
     }
 
     /// The verdict on reading or writing `text` from `folder`, or `None` for an ordinary file of the repository.
