@@ -1,18 +1,21 @@
 //! How commands reach deckd.
 
 use std::cell::Cell;
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, bail};
 use fleet::Settings;
 use fleet::caller::Privilege;
 use fleet::request::RequestId;
+use fleet::team::{OrderId, Task, TaskId};
 use protocol::client::{self, Connection};
 use protocol::team::{Origin, ToolCall};
 use protocol::{Listed, Paths, Request, Response, Waiting, settings_file};
 use serde_json::Value;
 
 use crate::failure::say;
+use crate::team::Teams;
 
 /// How many times in a row the server may die under one request.
 pub const TRIES: usize = 20;
@@ -162,6 +165,32 @@ impl Daemon {
 
     pub fn describe(&self, session: &str) -> anyhow::Result<Listed> {
         only_session(self.ask(Request::Describe { session: session.to_owned() })?)
+    }
+
+    /// The open orders, or all, or only this one, with their tasks.
+    pub fn teams(&self, only: Option<OrderId>, all: bool) -> anyhow::Result<Teams> {
+        let Response::Team { orders, tasks } = self.ask(Request::Team { only, all })? else {
+            return Err(unexpected());
+        };
+        if let Some(id) = only.filter(|_| orders.is_empty()) {
+            bail!("there is no order {id}; `fm orders --all` lists them");
+        }
+        let costs = self.list(false)?.into_iter().map(|it| it.session);
+        let costs: HashMap<_, _> = costs.filter_map(|it| Some((it.id, it.agent?.cost_usd()?))).collect();
+        let mut teams = Teams::default();
+        teams.extend(orders, tasks);
+        teams.take_costs(|id| costs.get(&id).copied());
+        Ok(teams)
+    }
+
+    pub fn task(&self, id: TaskId) -> anyhow::Result<Task> {
+        // The closed orders are many.
+        for all in [false, true] {
+            if let Some(task) = self.teams(None, all)?.tasks.remove(&id) {
+                return Ok(task);
+            }
+        }
+        bail!("there is no task {id}; `fm tasks --all` lists them")
     }
 
     /// Calls a tool from the current folder. A refusal is an error.

@@ -19,6 +19,48 @@ use crate::attach::terminal_size;
 const DEPTH_VARIABLE: &str = "FM_DEPTH";
 const MAX_DEPTH: u32 = 8;
 
+pub const FOLDER_IS_GONE: &str = "the current folder is gone; change to another";
+
+// Where a session starts, and how large.
+#[derive(clap::Args)]
+pub struct Place {
+    /// Start in this folder instead of the current one
+    #[arg(short, long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    repo: Option<PathBuf>,
+    /// The size of its terminal, such as 120x40, in place of this one's
+    #[arg(long, value_name = "COLSxROWS", value_parser = size)]
+    size: Option<Size>,
+}
+
+impl Place {
+    /// `None` is the current one.
+    pub fn folder(&self) -> anyhow::Result<Option<PathBuf>> {
+        let real = |dir: &PathBuf| {
+            let real = dir.canonicalize().and_then(|real| real.read_dir().map(|_| real));
+            real.with_context(|| format!("cannot start in {}", printable(&dir.to_string_lossy())))
+        };
+        self.repo.as_ref().map(real).transpose()
+    }
+
+    pub fn apply(&self, start: &mut Start) -> anyhow::Result<()> {
+        start.size = self.size.unwrap_or(start.size);
+        self.folder()?.inspect(|dir| move_to(start, dir));
+        Ok(())
+    }
+}
+
+fn size(text: &str) -> Result<Size, &'static str> {
+    let size =
+        text.split_once('x').and_then(|(cols, rows)| Some(Size::new(rows.parse().ok()?, cols.parse().ok()?)));
+    size.ok_or("give columns and rows, such as 120x40")
+}
+
+pub fn move_to(start: &mut Start, dir: &Path) {
+    (start.launch.cwd, start.repo) = (dir.into(), repo::name(dir));
+    start.launch.env.retain(|(name, _)| **name != *"PWD");
+    start.launch.env.push(("PWD".into(), dir.into()));
+}
+
 /// Where a shell would find this program.
 pub fn find_program(name: &OsStr) -> Option<PathBuf> {
     match Path::new(name).strip_prefix("~") {
@@ -50,10 +92,13 @@ pub fn claude(settings: &Settings, args: Vec<OsString>) -> anyhow::Result<Start>
 
 /// Where the caller is, if `dir` is in a repository.
 pub fn origin(settings: &Settings, dir: &Path) -> Option<Origin> {
-    let (project, start) = (repo::main_path(dir)?, claude(settings, Vec::new()).ok());
+    Some(origin_of(repo::main_path(dir)?, claude(settings, Vec::new()).ok()))
+}
+
+pub fn origin_of(project: PathBuf, start: Option<Start>) -> Origin {
     let recipe =
         start.map(|Start { launch, command_words, size, .. }| Recipe { launch, command_words, size });
-    Some(Origin { project, recipe, fm: std::env::current_exe().ok().map(Into::into) })
+    Origin { project, recipe, fm: std::env::current_exe().ok().map(Into::into) }
 }
 
 /// `args` starts with the program's name.
@@ -63,7 +108,7 @@ pub fn describe(
     program: PathBuf,
     args: Vec<OsString>,
 ) -> anyhow::Result<Start> {
-    let real_cwd = std::env::current_dir().context("the current folder is gone; change to another")?;
+    let real_cwd = std::env::current_dir().context(FOLDER_IS_GONE)?;
     // The path that the person took to get here, links and all.
     let cwd = std::env::var_os("PWD")
         .map(PathBuf::from)

@@ -15,6 +15,7 @@ mod mcp;
 mod setup;
 mod table;
 mod told;
+mod team;
 mod tui;
 mod worktree;
 

@@ -60,7 +60,7 @@ actions! {
     Explain "explain" "E" "explain" "See why the session is in its state",
     Shell "shell" "!" "shell" "Open a shell in the session's folder",
     Editor "editor" "e" "editor" "Open your editor in the session's folder",
-    Stop "stop" "s" "stop" "Stop the session's turn",
+    Stop "stop" "s" "stop" "Stop the session's turn, or the task",
     Nudge "nudge" "N" "nudge" "Nudge the session to go on",
     Park "park" "p" "park" "Park the session, which frees its memory",
     Resume "resume" "P" "resume" "Resume a parked or ended session",
@@ -68,6 +68,13 @@ actions! {
     Rename "rename" "i" "rename" "Rename the session",
     Kill "kill" "x" "kill" "Kill the session and all that it started",
     Remove "remove" "X" "remove" "Remove an ended session with its worktree, or revoke a rule",
+    ;
+    "A team":
+    Lead "lead" "L" "lead" "Open the project's lead, or start it with an order",
+    Order "order" "W" "order" "See the order: its brief, plan, tasks and cost",
+    AddTask "add_task" "T" "add task" "Add a task to the order",
+    Retry "retry" "C-r" "retry" "Retry a task that failed or was stopped",
+    CloseOrder "close_order" "C" "close order" "Close the order, which stops its tasks",
     ;
     "The fleet":
     New "new" "n" "new" "Start a new session",

@@ -53,7 +53,8 @@ impl Card {
             model: agent.and_then(|it| Some(it.model.as_ref()?.what.clone())),
             cost_usd: agent.and_then(|it| it.cost_usd()),
             last_spend: agent.and_then(|it| it.spend.last_key_value()).map(|(day, usd)| (*day, *usd)),
-            is_unseen: session.is_unseen,
+            // A task's result goes to its lead.
+            is_unseen: session.is_unseen && session.post.as_ref().is_none_or(|it| it.task.is_none()),
             waiting_messages,
             post: session.post.clone(),
         }

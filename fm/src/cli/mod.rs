@@ -19,11 +19,14 @@ mod inbox;
 mod init;
 mod keys;
 mod kill;
+mod lead;
 mod logs;
 mod ls;
 mod mcp;
 mod messages;
 mod new;
+mod order;
+mod orders;
 mod park;
 mod quiet;
 mod relaunch;
@@ -40,6 +43,8 @@ mod seen;
 mod send;
 mod status;
 mod stop;
+mod task;
+mod tasks;
 mod tier;
 mod tool;
 mod transcript;
@@ -77,6 +82,11 @@ enum Command {
     Run(run::Args),
     Attach(attach::Args),
     Ls(ls::Args),
+    Lead(lead::Args),
+    Orders(orders::Args),
+    Order(order::Args),
+    Tasks(tasks::Args),
+    Task(task::Args),
     Inbox(inbox::Args),
     Allow(allow::Args),
     Deny(deny::Args),
@@ -167,6 +177,11 @@ fn run(command: Command) -> Outcome {
         Command::Run(args) => run::run(daemon, args),
         Command::Attach(args) => attach::run(daemon, args),
         Command::Ls(args) => ls::run(daemon, args),
+        Command::Lead(args) => lead::run(daemon, args),
+        Command::Orders(args) => orders::run(daemon, args),
+        Command::Order(args) => order::run(daemon, args),
+        Command::Tasks(args) => tasks::run(daemon, args),
+        Command::Task(args) => task::run(daemon, args),
         Command::Inbox(args) => inbox::run(daemon, args),
         Command::Allow(args) => allow::run(daemon, args),
         Command::Deny(args) => deny::run(daemon, args),

@@ -1,5 +1,5 @@
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -9,10 +9,10 @@ use fleet::text::printable;
 use fleet::{SessionId, State, message, names};
 use protocol::{Request, Response, Start, client};
 use repo::worktree::{Safe, Workshop};
-use terminal::Size;
 
 use crate::daemon::{Daemon, only_session, unexpected};
 use crate::failure::{Outcome, print, say, usage};
+use crate::launch::{Place, move_to};
 use crate::worktree::{self, Interrupts};
 use crate::{busy, launch};
 
@@ -29,15 +29,11 @@ pub struct Args {
     /// What to call the session, and its branch
     #[arg(short, long)]
     name: Option<String>,
-    /// Start in this folder instead of the current one
-    #[arg(short, long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
-    repo: Option<PathBuf>,
     /// Work in a new git worktree, on a new branch from HEAD
     #[arg(short, long)]
     worktree: bool,
-    /// The size of its terminal, such as 120x40, in place of this one's
-    #[arg(long, value_name = "COLSxROWS", value_parser = size)]
-    size: Option<Size>,
+    #[command(flatten)]
+    place: Place,
     /// The first prompt; - reads it from standard input
     task: Option<String>,
     /// Arguments for claude
@@ -45,7 +41,7 @@ pub struct Args {
     args: Vec<OsString>,
 }
 
-pub fn run(daemon: &Daemon, Args { name, repo, worktree, size, task, args }: Args) -> Outcome {
+pub fn run(daemon: &Daemon, Args { name, worktree, place, task, args }: Args) -> Outcome {
     if !claude::args::is_interactive(&args) {
         return Err(usage("these arguments do not open a conversation; pass them to `fm claude` instead"));
     }
@@ -56,11 +52,7 @@ pub fn run(daemon: &Daemon, Args { name, repo, worktree, size, task, args }: Arg
         task.map(|task| anyhow::Ok(message::clean(&super::send::text_or_stdin(task)?)?)).transpose()?;
     let has_args = !args.is_empty();
     let mut start = Start { name, task, ..launch::claude(&daemon.settings, args)? };
-    start.size = size.unwrap_or(start.size);
-    if let Some(dir) = repo {
-        let real = dir.canonicalize().and_then(|real| real.read_dir().map(|_| real));
-        move_to(&mut start, &real.with_context(|| format!("cannot start in {}", shown(&dir)))?);
-    }
+    place.apply(&mut start)?;
     daemon.start()?;
     daemon.ensure_person(Privilege::Start)?;
     let id = if worktree {
@@ -74,20 +66,8 @@ pub fn run(daemon: &Daemon, Args { name, repo, worktree, size, task, args }: Arg
     Ok(ExitCode::SUCCESS)
 }
 
-fn size(text: &str) -> Result<Size, &'static str> {
-    let size =
-        text.split_once('x').and_then(|(cols, rows)| Some(Size::new(rows.parse().ok()?, cols.parse().ok()?)));
-    size.ok_or("give columns and rows, such as 120x40")
-}
-
 fn shown(path: &Path) -> String {
     printable(&path.to_string_lossy())
-}
-
-fn move_to(start: &mut Start, dir: &Path) {
-    (start.launch.cwd, start.repo) = (dir.into(), repo::name(dir));
-    start.launch.env.retain(|(name, _)| **name != *"PWD");
-    start.launch.env.push(("PWD".into(), dir.into()));
 }
 
 fn ask_to_start(daemon: &Daemon, start: Start) -> anyhow::Result<SessionId> {

@@ -16,6 +16,7 @@ use super::commands;
 use super::model::{Model, Reach};
 use super::parts::canvas::Canvas;
 use super::parts::keys;
+use super::teams::Subject;
 use super::view::{
     Context, Digested, Edited, Effect, FocusEnded, Foreground, Hint, Input, Job, Launched, Offer, Owner,
     Selected, View, Wish,
@@ -121,8 +122,11 @@ impl App {
             Event::Input(raw) => self.take_input(raw),
             Event::Update(update) => {
                 let has_new_problems = update.problems.as_ref().is_some_and(|it| *it != self.model.problems);
-                let has_only_screens =
-                    update.cards.is_empty() && update.removed.is_empty() && update.inbox.is_none();
+                let has_only_screens = update.cards.is_empty()
+                    && update.removed.is_empty()
+                    && update.inbox.is_none()
+                    && update.orders.is_empty()
+                    && update.tasks.is_empty();
                 self.model.apply(*update);
                 if self.chrome.wants_findings(has_new_problems) {
                     self.effects
@@ -247,7 +251,9 @@ impl App {
         view.offer(action, model).or(|| match action {
             Action::Back | Action::Quit | Action::Redraw | Action::Suspend => Offer::Yes,
             _ if view.is_dialog() => Offer::No,
-            _ => commands::offer(action, model.card(view.session()), model),
+            _ => Subject::of(view, model)
+                .offer(action, model)
+                .or(|| commands::offer(action, model.card(view.session()), model)),
         })
     }
 
@@ -268,13 +274,13 @@ impl App {
                 self.grant(vec![Wish::Open(Box::new(Palette::new(offers.collect(), &self.model)))]);
             }
             _ => {
+                let (subject, mut wishes) = (Subject::of(view, &self.model), Vec::new());
+                let context = &mut Context { model: &self.model, owner, wishes: &mut wishes };
+                match subject.offer(action, &self.model) {
+                    Offer::No => commands::run(action, session, context),
+                    _ => subject.run(action, context),
+                }
                 self.chrome.note_action(action);
-                let mut wishes = Vec::new();
-                commands::run(
-                    action,
-                    session,
-                    &mut Context { model: &self.model, owner, wishes: &mut wishes },
-                );
                 self.grant(wishes);
             }
         }

@@ -118,8 +118,15 @@ impl Chrome {
     /// Returns the area that is left for the view.
     pub fn draw_top(&mut self, canvas: &mut Canvas, whole: Rect, title: &str) -> Rect {
         let model = canvas.model;
-        let count = |is_meant: fn(&Card) -> bool| model.cards.values().filter(|it| is_meant(it)).count();
-        let needs = count(Card::needs_person);
+        // A task at rest is its lead's concern.
+        let is_counted = |it: &&Card| {
+            let is_task = it.post.as_ref().is_some_and(|post| post.task.is_some());
+            !is_task || it.needs_person() || matches!(it.state, State::Running | State::Starting)
+        };
+        let count = |is_meant: fn(&Card) -> bool| {
+            model.cards.values().filter(is_counted).filter(|it| is_meant(it)).count()
+        };
+        let needs = count(Card::needs_person) + model.strays().count();
         let counts = [
             (needs, if needs == 1 { "needs you" } else { "need you" }, look::WARN.bold()),
             (count(|it| matches!(it.state, State::Running | State::Starting)), "running", Style::new()),

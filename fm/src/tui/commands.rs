@@ -1,7 +1,7 @@
 //! The actions that mean the same in every view: those on the selected session, and those that open a view.
 
 use fleet::actions::Action;
-use fleet::card::{self, Card};
+use fleet::card::Card;
 use fleet::text::one_line;
 use fleet::{Kind, SessionId, State};
 
@@ -10,7 +10,7 @@ use super::view::{Context, Foreground, Job, Offer, Wish};
 use super::views::dialog::{Confirm, Prompt};
 use super::views::{adopt, changes, cost, grid, inbox, new, pages, settings};
 
-const NUDGE: &str = "Please go on. If you are stuck, say what on.";
+pub const NUDGE: &str = "Please go on. If you are stuck, say what on.";
 
 pub fn offer(action: Action, card: Option<&Card>, model: &Model) -> Offer {
     use Action::*;
@@ -22,9 +22,7 @@ pub fn offer(action: Action, card: Option<&Card>, model: &Model) -> Offer {
                 model.inbox.iter().any(|it| it.request.is_routine()),
                 "no Safe request is waiting",
             ),
-            Next => {
-                Offer::when(card::next_in_need(model.cards.values(), None).is_some(), "no session needs you")
-            }
+            Next => Offer::when(model.next_in_need(None).is_some(), "no session needs you"),
             Allow | Deny | Confirm | AllowSession => Offer::Not("no request is in view".into()),
             _ if action.definition().group == "The fleet" => Offer::Yes,
             _ => Offer::No,
@@ -82,8 +80,8 @@ pub fn open(action: Action, session: Option<SessionId>, context: &mut Context) {
         Action::Doctor => context.open(pages::doctor()),
         Action::Help => context.open(pages::help(model)),
         Action::AllowSafe => allow_safe(context),
-        Action::Next => match card::next_in_need(model.cards.values(), session) {
-            Some(next) => context.wish(Wish::Select(next.id)),
+        Action::Next => match model.next_in_need(session) {
+            Some(next) => context.wish(Wish::Select(next)),
             None => context.say("no other session needs you"),
         },
         _ => context.warn("that is done on the board itself"),

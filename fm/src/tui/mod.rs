@@ -9,6 +9,7 @@ mod commands;
 mod io;
 mod model;
 mod parts;
+mod teams;
 #[cfg(test)]
 mod tests;
 mod view;

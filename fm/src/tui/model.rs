@@ -3,15 +3,17 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
-use fleet::card::Card;
+use fleet::card::{self, Card};
 use fleet::request::{Request, RequestId};
-use fleet::{SessionId, Settings};
+use fleet::team::{Order, Role, Task};
+use fleet::{SessionId, Settings, State};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use protocol::Waiting;
 use protocol::watch::{Screen, Update};
 
 use crate::daemon::Daemon;
+use crate::team::Teams;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Reach {
@@ -33,6 +35,8 @@ pub struct Model {
     pub settings_mistake: Option<String>,
     pub reach: Reach,
     pub cards: BTreeMap<SessionId, Card>,
+    /// The open orders, and those that have closed since the board connected.
+    pub teams: Teams,
     pub inbox: Vec<Waiting>,
     pub problems: Vec<String>,
     pub screens: HashMap<SessionId, Screen>,
@@ -74,12 +78,14 @@ impl Model {
 
     pub fn apply(&mut self, update: Update) {
         if std::mem::replace(&mut self.reach, Reach::Live) != Reach::Live {
-            self.cards.clear();
+            (self.cards, self.teams) = Default::default();
         }
         self.cards.extend(update.cards.into_iter().map(|card| (card.id, card)));
         for id in update.removed {
             self.cards.remove(&id);
         }
+        self.teams.extend(update.orders, update.tasks);
+        self.teams.take_costs(|id| self.cards.get(&id)?.cost_usd);
         for (id, screen) in update.screens {
             let before = self.screens.remove(&id);
             self.screens.insert(id, screen.completed(before));
@@ -100,6 +106,30 @@ impl Model {
     /// Those behind the session's dialogs, the oldest first.
     pub fn requests_of(&self, session: SessionId) -> impl Iterator<Item = &Request> {
         self.inbox.iter().map(|it| &it.request).filter(move |it| it.session == session && !it.is_offer())
+    }
+
+    /// The requests that no session is behind, such as the plan of an order with no lead.
+    pub fn strays(&self) -> impl Iterator<Item = &Waiting> {
+        self.inbox.iter().filter(|it| it.request.is_dialog() && !self.cards.contains_key(&it.request.session))
+    }
+
+    /// Only while its order is open.
+    pub fn task_of(&self, card: &Card) -> Option<&Task> {
+        let task = self.teams.tasks.get(&card.post.as_ref()?.task?)?;
+        (task.session == Some(card.id) && self.teams.orders.get(&task.order)?.is_open()).then_some(task)
+    }
+
+    /// The open ones, unless it has ended.
+    pub fn orders_led_by(&self, card: &Card) -> Vec<&Order> {
+        let post = card.post.iter().filter(|it| it.role == Role::Lead && card.state != State::Exited);
+        post.flat_map(|post| self.teams.open_orders().filter(|it| it.project == post.project)).collect()
+    }
+
+    /// Whom `.` goes to. A request with no session comes after the sessions that wait.
+    pub fn next_in_need(&self, current: Option<SessionId>) -> Option<SessionId> {
+        let next = card::next_in_need(self.cards.values(), current);
+        let stray = self.strays().map(|it| it.request.session).find(|&id| Some(id) != current);
+        next.filter(|it| it.needs_person() || stray.is_none()).map(|it| it.id).or(stray)
     }
 
     pub fn local(&self, at: Timestamp) -> jiff::civil::DateTime {

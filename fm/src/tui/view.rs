@@ -12,6 +12,7 @@ use terminal::Size;
 
 use super::model::Model;
 use super::parts::canvas::Canvas;
+use super::views::board::tree::Row;
 
 pub const DRAFT_LOSS: &str = "esc again discards what you typed";
 
@@ -48,6 +49,11 @@ pub trait View {
 
     /// The session that actions are about.
     fn session(&self) -> Option<SessionId> {
+        None
+    }
+
+    /// The row that is selected, in a view that lists orders or tasks.
+    fn row(&self) -> Option<Row> {
         None
     }
 

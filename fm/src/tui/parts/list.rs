@@ -12,7 +12,7 @@ use crate::tui::view::Input;
 
 pub struct Item<K> {
     pub key: K,
-    /// It is drawn where it differs from the one before.
+    /// It is drawn where it differs from the one before. An item with none is under that one, and is not counted.
     pub heading: String,
     pub height: u16,
 }
@@ -71,8 +71,9 @@ impl<K: Clone + PartialEq> List<K> {
     }
 
     fn is_headed(&self, index: usize) -> bool {
-        !self.items[index].heading.is_empty()
-            && (index == 0 || self.items[index - 1].heading != self.items[index].heading)
+        let (heading, mut before) =
+            (&self.items[index].heading, self.items[..index].iter().map(|it| &it.heading));
+        !heading.is_empty() && before.rfind(|it| !it.is_empty()) != Some(heading)
     }
 
     pub fn height(&self) -> usize {
@@ -112,7 +113,8 @@ impl<K: Clone + PartialEq> List<K> {
                 if y + 1 >= area.height {
                     break;
                 }
-                let count = self.items[index..].iter().take_while(|it| it.heading == item.heading).count();
+                let counted = self.items[index..].iter().filter(|it| !it.heading.is_empty());
+                let count = counted.take_while(|it| it.heading == item.heading).count();
                 canvas.rule(
                     row(area, y),
                     Line::from(vec![item.heading.clone().bold(), format!(" {count}").dim()]),

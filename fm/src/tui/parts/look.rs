@@ -4,6 +4,7 @@
 use fleet::State;
 use fleet::card::Card;
 use fleet::request::{Kind, Request};
+use fleet::team::{Task, TaskState};
 use fleet::tier::Tier;
 use ratatui::style::Style;
 use ratatui::text::Span;
@@ -37,6 +38,20 @@ pub fn state(card: &Card) -> (&'static str, String, Style) {
         },
     };
     (sign, word.to_owned(), style)
+}
+
+/// As [`state`]. A task's session is parked once it is done, so that speaks only while it is at work.
+pub fn task(task: &Task, card: Option<&Card>) -> (&'static str, String, Style) {
+    let (sign, style) = match (task.state, card) {
+        (_, Some(card)) if card.needs_person() => return state(card),
+        (TaskState::Queued, _) => ("○", DIM),
+        (TaskState::Running, _) => ("●", ACCENT),
+        (TaskState::Idle, _) => ("○", WARN),
+        (TaskState::Done, _) => ("✓", GOOD),
+        (TaskState::Failed, _) => ("✗", BAD),
+        (TaskState::Cancelled, _) => ("·", DIM),
+    };
+    (sign, task.state.word().to_owned(), style)
 }
 
 /// A permission's tier, and any other request's kind.

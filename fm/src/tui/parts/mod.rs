@@ -12,6 +12,7 @@ pub mod picker;
 pub mod preview;
 pub mod request;
 pub mod scroll;
+pub mod sheet;
 pub mod syntax;
 pub mod text;
 pub mod wording;

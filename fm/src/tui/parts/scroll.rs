@@ -48,6 +48,13 @@ impl Scroll {
         Scroll { top: usize::MAX, ..Scroll::new(lines) }
     }
 
+    /// Keeps its place.
+    pub fn set(&mut self, lines: Lines) {
+        if self.lines != lines {
+            (self.lines, self.width) = (lines, 0);
+        }
+    }
+
     pub fn height(&mut self, width: u16) -> usize {
         if std::mem::replace(&mut self.width, width) != width {
             self.rows = self.lines.iter().flat_map(|line| wrap(line, width)).collect();

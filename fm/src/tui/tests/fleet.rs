@@ -143,7 +143,7 @@ pub fn screen(text: &str) -> Screen {
     Screen { picture: terminal.picture(), typists: Vec::new(), unchanged: Vec::new() }
 }
 
-fn screen_of(card: &Card) -> Screen {
+pub fn screen_of(card: &Card) -> Screen {
     let rule = format!("\x1b[2m{}\x1b[m", "─".repeat(90));
     let talk = format!(
         "❯ Please see to {}\n\n\x1b[32m●\x1b[m \x1b[1mRead\x1b[m(src/login.rs)\n  └ Read 84 lines\n\n● {}\n\n",

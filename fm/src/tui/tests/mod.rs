@@ -7,3 +7,4 @@ mod output;
 mod random;
 mod rig;
 mod scenes;
+mod team;

@@ -14,7 +14,7 @@ use super::fleet::{ago, all};
 use super::output;
 use crate::tui::app::{App, Event, Frame};
 use crate::tui::model::Model;
-use crate::tui::view::{Effect, Job, Owner, Printed};
+use crate::tui::view::{Effect, Foreground, Job, Owner, Printed};
 
 pub struct Rig {
     pub app: App,
@@ -23,6 +23,7 @@ pub struct Rig {
     pub frame: Frame,
     /// Every command that it has asked for, without `fm`.
     pub commands: Vec<String>,
+    pub attached: Vec<SessionId>,
     jobs: Vec<(Owner, Job)>,
 }
 
@@ -32,7 +33,15 @@ impl Rig {
         let now = ago(0);
         let model = Model { now, started_at: now, home: Some("/home/ada".into()), ..Model::default() };
         let (buffer, frame) = (Buffer::empty(Rect::new(0, 0, width, height)), Frame::default());
-        Rig { app: App::new(model), now, buffer, frame, commands: Vec::new(), jobs: Vec::new() }
+        Rig {
+            app: App::new(model),
+            now,
+            buffer,
+            frame,
+            commands: Vec::new(),
+            attached: Vec::new(),
+            jobs: Vec::new(),
+        }
     }
 
     /// With the whole fleet, in view for long enough to be answered.
@@ -48,6 +57,8 @@ impl Rig {
             if let Effect::Run(owner, job) = effect {
                 self.commands.push(job.args.join(" "));
                 self.jobs.push((owner, job));
+            } else if let Effect::Foreground(_, Foreground::Attach(id)) = effect {
+                self.attached.push(id);
             }
         }
         self.wait(0)

@@ -6,8 +6,8 @@ use protocol::Waiting;
 use protocol::watch::{Typist, Update, Who};
 
 use super::fleet::{self as of, ago};
-use super::output;
 use super::rig::Rig;
+use super::{output, team};
 use crate::tui::app::Event;
 
 const LOST: &str = "cannot reach deckd; `fm doctor` says why";
@@ -74,6 +74,19 @@ scenes! { quiet;
     audit_empty: |it| it.press("U").print("[]"),
     meanwhile_empty: |it| it.press("w").print("[]"),
     adopt_empty: |it| it.press("O").print("[]"),
+}
+
+scenes! { team::rig;
+    team: |it| it,
+    team_blocked: |it| team::blocked(it).press(".").wait(1000),
+    team_crowded: |it| team::crowded(it).press("o").go_to("T5-"),
+    team_filtered: |it| it.press("/").paste("guide").press("Enter"),
+    team_leadless: |it| team::leadless(it).press(".").wait(1000),
+    order: |it| it.press("W"),
+    order_task: |it| it.press("j W"),
+    order_add: |it| it.press("W T").paste("Count the refusals\nAs a metric, by key."),
+    order_close: |it| it.press("W C"),
+    lead_new: |it| it.go_to("docs-pass").press("L").print(""),
 }
 
 scenes! { Rig::busy;

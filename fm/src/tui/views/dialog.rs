@@ -155,7 +155,8 @@ pub struct Prompt {
     is_busy: bool,
 }
 
-pub struct Finished(pub bool);
+/// Whether its job succeeded, and the session that it printed.
+pub struct Finished(pub bool, pub Option<SessionId>);
 
 impl Prompt {
     pub fn new(
@@ -180,6 +181,10 @@ impl Prompt {
 
     pub fn of_lines(self) -> Prompt {
         Prompt { field: self.field.of_lines(), rows: 5, ..self }
+    }
+
+    pub fn or_empty(self) -> Prompt {
+        Prompt { may_be_empty: true, ..self }
     }
 
     /// With text above the field.
@@ -211,7 +216,10 @@ impl View for Prompt {
             "Enter" if self.field.text().trim().is_empty() && !self.may_be_empty => {}
             "Enter" => {
                 self.is_busy = true;
-                context.run((self.make)(self.field.text()).then(|printed| Finished(printed.is_ok)));
+                context.run(
+                    (self.make)(self.field.text())
+                        .then(|printed| Finished(printed.is_ok, printed.out.trim().parse().ok())),
+                );
             }
             "C-g" if self.rows > 1 => context.in_front(Foreground::Edit(self.field.text())),
             _ => return self.field.input(input),
@@ -221,7 +229,7 @@ impl View for Prompt {
 
     fn take(&mut self, digest: Box<dyn Any>, context: &mut Context) {
         match (digest.downcast_ref(), digest.downcast_ref()) {
-            (Some(Finished(true)), _) => context.close(),
+            (Some(Finished(true, _)), _) => context.close(),
             (_, Some(Edited(text))) => self.field.set(text),
             _ => self.is_busy = false,
         }

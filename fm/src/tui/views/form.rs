@@ -129,7 +129,9 @@ impl Form {
             .chain(self.pages.iter().map(Page::answer));
         self.is_busy = true;
         context.run(
-            Job::new(args).saying(format!("answered {}", self.id)).then(|printed| Finished(printed.is_ok)),
+            Job::new(args)
+                .saying(format!("answered {}", self.id))
+                .then(|printed| Finished(printed.is_ok, None)),
         );
     }
 }
@@ -219,7 +221,7 @@ impl View for Form {
 
     fn take(&mut self, digest: Box<dyn Any>, context: &mut Context) {
         match digest.downcast_ref() {
-            Some(Finished(true)) => context.close(),
+            Some(Finished(true, _)) => context.close(),
             _ => self.is_busy = false,
         }
     }

@@ -8,7 +8,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::Span;
 
-use super::board::rows;
+use super::board::tree;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, row, split};
 use crate::tui::parts::field::Filter;
@@ -46,7 +46,7 @@ impl View for Grid {
 
     fn refresh(&mut self, context: &mut Context) {
         // By project, so that no tile moves when its state changes.
-        let cards = rows::sorted(context.model, true, self.filter.matcher(), None);
+        let cards = tree::sessions(context.model, true, self.filter.matcher());
         self.sessions =
             cards.iter().filter(|it| it.pid.is_some() && it.kind != Kind::Observed).map(|it| it.id).collect();
         self.selected = self.sessions.get(self.index()).copied();

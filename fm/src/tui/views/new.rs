@@ -9,7 +9,7 @@ use ratatui::text::{Line, Span};
 use serde_json::Value;
 use terminal::Size;
 
-use super::board::screen_size;
+use super::board::size_of_new;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, row, split};
 use crate::tui::parts::field::Field;
@@ -145,9 +145,7 @@ impl View for NewSession {
     }
 
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
-        // It is seen beside the list first, unless that is too narrow to work in.
-        self.size =
-            Some(screen_size(area)).filter(|it| it.cols() >= 60 && it.rows() >= 16).unwrap_or(Size::DEFAULT);
+        self.size = size_of_new(area);
         let (active, is_narrow) = (PARTS[self.part].0, area.width < 60);
         let height = |part| match part {
             Part::Task if active == Part::Repo => 2,

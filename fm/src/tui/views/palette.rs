@@ -6,7 +6,7 @@ use fleet::text::one_line;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use super::board::rows;
+use super::board::tree;
 use super::pages;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::Canvas;
@@ -24,11 +24,11 @@ enum Choice {
 
 /// Words to search for must not stumble on an action, least of all one that is done without a question.
 fn admits(entry: &Entry<Choice>, query: &str) -> bool {
-    use Action::{Nudge, Park, Quit, Relaunch, Resume, Stop};
+    use Action::{Nudge, Park, Quit, Relaunch, Resume, Retry, Stop};
     let Choice::Action(action) = entry.value else { return true };
     let (label, query) = (entry.label.to_lowercase(), query.trim().to_lowercase());
     match action {
-        Nudge | Park | Quit | Relaunch | Resume | Stop => label.starts_with(&query),
+        Nudge | Park | Quit | Relaunch | Resume | Retry | Stop => label.starts_with(&query),
         _ => query.split_whitespace().all(|word| label.split(' ').any(|it| it.starts_with(word))),
     }
 }
@@ -36,9 +36,11 @@ fn admits(entry: &Entry<Choice>, query: &str) -> bool {
 impl Palette {
     /// With what the view below says of each action.
     pub fn new(offers: Vec<(Action, Offer)>, model: &Model) -> Palette {
-        let sessions = rows::sorted(model, false, |_| true, None).into_iter().map(|card| {
-            let ((sign, note, _), repo) =
-                (look::state(card), one_line(card.repo.as_deref().unwrap_or_default()));
+        let sessions = tree::sessions(model, false, |_| true).into_iter().map(|card| {
+            let ((sign, note, _), repo) = (
+                model.task_of(card).map_or_else(|| look::state(card), |it| look::task(it, Some(card))),
+                one_line(card.repo.as_deref().unwrap_or_default()),
+            );
             Entry {
                 value: Choice::Session(card.id),
                 label: format!("{sign} {}  {repo}", one_line(&card.name)),
@@ -48,7 +50,8 @@ impl Palette {
         });
         // A request is answered only while it is in view.
         let is_listed = |action: Action| {
-            matches!(action.definition().group, "A session" | "The fleet") && action != Action::Palette
+            matches!(action.definition().group, "A session" | "A team" | "The fleet")
+                && action != Action::Palette
                 || matches!(
                     action,
                     Action::Next | Action::Previous | Action::Filter | Action::AllowSafe | Action::Quit

@@ -2,8 +2,10 @@
 
 mod focus;
 pub mod rows;
+pub mod tree;
 
 use std::any::Any;
+use std::collections::HashMap;
 
 use crossterm::event::{MouseButton, MouseEventKind};
 use fleet::actions::Action;
@@ -17,6 +19,7 @@ use ratatui::text::{Line, Span};
 use terminal::Size;
 
 use self::focus::{Focus, Outcome};
+use self::tree::{Row, Sieve, Twig};
 use crate::attach::GUARD;
 use crate::tui::commands;
 use crate::tui::model::{Model, Reach};
@@ -25,6 +28,7 @@ use crate::tui::parts::field::Filter;
 use crate::tui::parts::list::List;
 use crate::tui::parts::request::RequestPane;
 use crate::tui::parts::scroll::MOVES;
+use crate::tui::parts::sheet::Sheet;
 use crate::tui::parts::{keys, look, preview};
 use crate::tui::view::{Context, FocusEnded, Hint, Input, Job, Offer, Selected, View, Wish};
 
@@ -35,10 +39,15 @@ const PACES: (u16, u16) = (100, 16);
 
 #[derive(Default)]
 pub struct Board {
-    list: List<SessionId>,
+    list: List<Row>,
+    twigs: HashMap<Row, Twig>,
+    /// That of the selected row.
+    session: Option<SessionId>,
     filter: Filter,
     by_project: bool,
     pane: RequestPane,
+    /// In place of a screen, for an order or a task that has none.
+    sheet: Sheet,
     /// The selected session and since when, and the one that was looked at before.
     current: Option<(SessionId, Timestamp)>,
     previous: Option<SessionId>,
@@ -52,32 +61,55 @@ pub struct Board {
     screen: (Rect, Vec<usize>),
 }
 
-fn list_width(width: u16) -> u16 {
+pub fn list_width(width: u16) -> u16 {
     (width * 38 / 100).clamp(36, 64)
 }
 
 /// The size of a session that is typed into, on a board of this size.
-pub fn screen_size(area: Rect) -> Size {
+fn screen_size(area: Rect) -> Size {
     let cols = if area.width >= WIDE { area.width - list_width(area.width) - 1 } else { area.width };
     Size::new(area.height.saturating_sub(1), cols)
 }
 
+/// A new session is seen beside the list first, unless that is too narrow to work in.
+pub fn size_of_new(area: Rect) -> Size {
+    Some(screen_size(area)).filter(|it| it.cols() >= 60 && it.rows() >= 16).unwrap_or(Size::DEFAULT)
+}
+
 impl Board {
     fn relist(&mut self, model: &Model) {
-        let typed_into = self.current.filter(|_| self.focus.is_some()).map(|it| it.0);
-        let cards = rows::sorted(model, self.by_project, self.filter.matcher(), typed_into);
-        self.list.set(cards.into_iter().map(|card| rows::item(card, self.by_project)).collect());
+        let row = |id| Row::of_session(id, model);
+        let typed_into = self.current.filter(|_| self.focus.is_some()).map(|it| row(it.0));
+        let selected = self.awaited.map(row).or(self.row());
+        let sieve = Sieve { matches: &self.filter.matcher(), typed_into, selected };
+        let (items, twigs) = tree::arrange(model, self.by_project, &sieve);
+        self.list.set(items);
+        self.twigs = twigs;
+        self.awaited.take_if(|id| self.list.select(&row(*id)));
+        self.session = self.row().and_then(|it| it.session(model));
     }
 
     fn draw_list(&mut self, canvas: &mut Canvas, area: Rect) {
-        let (area, model, by_project) = (self.filter.draw(canvas, area), canvas.model, self.by_project);
+        let area = self.filter.draw(canvas, area);
         if self.list.is_empty() {
             let words = "It looks at names, projects, branches, states and what each is doing.";
             canvas.empty(area, "No session matches", words, (Action::Back, "clears the filter"));
         }
-        self.list.draw(canvas, area, |canvas, area, id| {
-            model.cards.get(id).into_iter().for_each(|card| rows::draw(canvas, area, card, by_project))
+        self.list.draw(canvas, area, |canvas, area, row| {
+            rows::draw(canvas, area, *row, self.twigs.get(row).copied(), self.by_project)
         });
+    }
+
+    fn draw_selected(&mut self, canvas: &mut Canvas, area: Rect, has_screen: bool) {
+        if self.sheet.is_shown() {
+            let rest = self.sheet.draw_title(canvas, area);
+            self.sheet.draw_body(canvas, rest);
+        } else if let Some(card) = canvas.model.card(self.session) {
+            self.draw_session(canvas, area, card, has_screen);
+        } else if let Some(Row::Request(id)) = self.row() {
+            canvas.rule(row(area, 0), id.to_string().bold().into(), Line::default());
+            self.pane.draw(canvas, split(area, 1).1, area.height);
+        }
     }
 
     fn draw_session(&mut self, canvas: &mut Canvas, area: Rect, card: &Card, has_screen: bool) {
@@ -121,6 +153,7 @@ impl Board {
                     .into(),
                 Line::default(),
                 hint(Action::New, "starts one"),
+                hint(Action::Lead, "gives a lead an order, for a team of them"),
                 hint(Action::Adopt, "adopts an earlier conversation"),
             ],
         };
@@ -136,7 +169,6 @@ impl View for Board {
     fn refresh(&mut self, context: &mut Context) {
         let model = context.model;
         self.relist(model);
-        self.awaited.take_if(|id| self.list.select(id));
         let (selected, now) = (self.session(), model.now);
         if selected != self.current.map(|it| it.0) {
             let looked_at = self.current.filter(|(_, since)| *since + A_LOOK <= now).map(|it| it.0);
@@ -147,21 +179,28 @@ impl View for Board {
             // Keys that are on their way must not go to a session that the person did not choose.
             (self.current, self.focus) = (selected.map(|id| (id, now)), None);
         }
-        let request = selected.filter(|_| self.focus.is_none()).and_then(|id| model.requests_of(id).next());
+        let request = match self.row() {
+            Some(Row::Request(id)) => model.waiting(Some(id)).map(|it| &it.request),
+            _ => selected.filter(|_| self.focus.is_none()).and_then(|id| model.requests_of(id).next()),
+        };
         self.pane.show(request, context);
+        let is_live = model.card(selected).is_some_and(|it| it.pid.is_some()) || self.focus.is_some();
+        self.sheet.show(self.row().filter(|_| !is_live && request.is_none()), model);
     }
 
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
         (self.area, self.screen) = (area, Default::default());
-        match canvas.model.card(self.session()) {
-            _ if canvas.model.cards.is_empty() => Board::draw_welcome(canvas, area),
-            Some(card) if area.width >= WIDE => {
+        match self.row() {
+            None if canvas.model.cards.is_empty() || !self.filter.is_set() => {
+                Board::draw_welcome(canvas, area)
+            }
+            Some(_) if area.width >= WIDE => {
                 let (left, right) = canvas.columns(area, list_width(area.width));
                 self.draw_list(canvas, left);
-                self.draw_session(canvas, right, card, true);
+                self.draw_selected(canvas, right, true);
             }
-            Some(card) if self.focus.is_some() => self.draw_session(canvas, area, card, true),
-            Some(card) => {
+            Some(_) if self.focus.is_some() => self.draw_selected(canvas, area, true),
+            Some(_) => {
                 let least = if self.pane.is_shown() { area.height * 3 / 5 } else { 0 };
                 let rows = (self.list.height() + usize::from(self.filter.is_set()))
                     .min((area.height - least).into());
@@ -170,7 +209,7 @@ impl View for Board {
                     if least == 0 && area.height < rows as u16 + 8 { area.height } else { rows as u16 },
                 );
                 self.draw_list(canvas, top);
-                self.draw_session(canvas, bottom, card, !self.pane.is_shown());
+                self.draw_selected(canvas, bottom, !self.pane.is_shown());
             }
             None => self.draw_list(canvas, area),
         }
@@ -192,18 +231,23 @@ impl View for Board {
         is_on_screen
             || self.filter.input(input)
             || self.pane.input(input, context)
+            || self.sheet.wheel(input)
             || self.list.click(input).is_some()
     }
 
     fn offer(&self, action: Action, model: &Model) -> Offer {
-        self.pane.offer(action, model).or(|| match action {
-            Action::Focus => commands::offer(action, model.card(self.session()), model),
+        self.pane.offer(action, model).or(|| self.sheet.offer(action)).or(|| match action {
+            Action::Focus if model.card(self.session).is_some() => {
+                commands::offer(action, model.card(self.session()), model)
+            }
             Action::Next if self.focus.is_some() => Offer::Yes,
             Action::Previous => {
                 Offer::when(model.card(self.previous).is_some(), "you have been at no other session yet")
             }
             Action::Back if self.filter.is_set() => Offer::Yes,
-            Action::Filter | Action::Group => Offer::when(!model.cards.is_empty(), "there are no sessions"),
+            Action::Filter | Action::Group => {
+                Offer::when(!model.cards.is_empty() || self.row().is_some(), "there are no sessions")
+            }
             _ => Offer::among(action, &MOVES),
         })
     }
@@ -211,6 +255,7 @@ impl View for Board {
     fn act(&mut self, action: Action, context: &mut Context) {
         match action {
             _ if self.pane.offer(action, context.model) != Offer::No => self.pane.act(action, context),
+            _ if self.sheet.offer(action) != Offer::No => self.sheet.act(action),
             Action::Focus => {
                 self.refresh(context);
                 self.focus.insert(Focus::default()).guarded_until =
@@ -237,9 +282,9 @@ impl View for Board {
         if let Some(&Selected(id)) = digest.downcast_ref() {
             self.previous = self.session().filter(|&it| it != id).or(self.previous);
             self.current = self.current.map(|(id, since)| (id, since - A_LOOK));
-            if !self.list.select(&id) {
+            self.awaited = (!self.list.select(&Row::of_session(id, context.model))).then_some(id);
+            if self.awaited.is_some() {
                 self.filter.clear();
-                self.awaited = Some(id);
             }
             self.refresh(context);
         }
@@ -256,10 +301,19 @@ impl View for Board {
         let mut hints = self.pane.hints(model);
         let has_changes =
             model.card(self.session()).and_then(|it| it.checkout.as_ref()).is_some_and(|it| it.files > 0);
-        let usual = [Open, Focus]
-            .into_iter()
+        let card = model.card(self.session);
+        let own: &[Action] = match self.row() {
+            Some(Row::Task(_)) => &[Order, Stop, Retry],
+            Some(Row::Order(_) | Row::Folded(_)) => &[Order, AddTask, CloseOrder],
+            _ if card.is_some_and(|it| !model.orders_led_by(it).is_empty()) => &[Order, AddTask],
+            _ => &[Resume, Remove],
+        };
+        let usual = card
+            .iter()
+            .flat_map(|_| [Open, Focus])
             .chain(has_changes.then_some(Changes))
-            .chain([Resume, Remove, New, Next, Inbox]);
+            .chain(own.iter().copied())
+            .chain([New, Lead, Next, Inbox]);
         hints.extend(usual.map(Hint::Action));
         hints.extend((!self.pane.is_shown()).then_some(Hint::As(Reply, "message")));
         hints.extend([Grid, Filter, Palette, Quit, Help].map(Hint::Action));
@@ -267,11 +321,15 @@ impl View for Board {
     }
 
     fn session(&self) -> Option<SessionId> {
+        self.session
+    }
+
+    fn row(&self) -> Option<Row> {
         self.list.selected().copied()
     }
 
     fn shows(&self) -> (Vec<SessionId>, u16) {
-        (self.session().into_iter().collect(), if self.focus.is_some() { PACES.1 } else { PACES.0 })
+        (self.session.into_iter().collect(), if self.focus.is_some() { PACES.1 } else { PACES.0 })
     }
 
     fn types_into(&self) -> Option<(SessionId, Size)> {

@@ -1,108 +1,196 @@
-//! The sessions, as the board lists them.
+//! How the list's rows look.
 
+use fleet::Kind;
 use fleet::card::Card;
+use fleet::request::Request;
+use fleet::team::{Order, OrderId, Role, Task, TaskState};
 use fleet::text::{one_line, shorten};
-use fleet::{Kind, SessionId, State};
+use jiff::Timestamp;
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+use super::tree::{Row, Twig, is_finished};
 use crate::table::dollars;
+use crate::team::{self, Progress};
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, row};
-use crate::tui::parts::list::Item;
 use crate::tui::parts::{look, wording};
 
-const NEEDS: [&str; 6] = ["Needs you", "Done", "Running", "Idle", "Parked", "Ended"];
+pub const NO_PROJECT: &str = "No repository";
+/// No list is wider.
+const MAX_CHARS: usize = 300;
 
-/// An index into [`NEEDS`].
-fn need(card: &Card) -> usize {
-    match card.state {
-        _ if card.needs_person() => 0,
-        _ if card.is_unseen => 1,
-        State::Done => 1,
-        State::Running | State::Starting => 2,
-        State::Parked => 4,
-        State::Exited => 5,
-        _ => 3,
+/// A sign, a name and a badge, and under those what it is doing.
+#[derive(Default)]
+struct Face<'a> {
+    sign: Span<'static>,
+    name: Vec<Span<'static>>,
+    /// Its repository and branch follow its name.
+    card: Option<&'a Card>,
+    badge: Span<'static>,
+    /// With whether it waits for the person.
+    since: Option<(Timestamp, bool)>,
+    doing: Span<'static>,
+    facts: Vec<Span<'static>>,
+}
+
+pub fn project(card: &Card) -> &str {
+    card.repo.as_deref().unwrap_or(NO_PROJECT)
+}
+
+fn brief(text: &str) -> Span<'static> {
+    one_line(&shorten(text, MAX_CHARS)).dim()
+}
+
+fn cost(usd: Option<f64>) -> Option<Span<'static>> {
+    usd.filter(|&usd| usd >= 0.005).map(|usd| dollars(usd).dim())
+}
+
+fn of_request(request: &Request, sign: &'static str) -> Face<'static> {
+    let badge = look::badge(request);
+    Face {
+        sign: Span::styled(sign, badge.style),
+        badge,
+        doing: wording::summary(request).into(),
+        ..Face::default()
     }
 }
 
-fn project(card: &Card) -> &str {
-    card.repo.as_deref().unwrap_or("No repository")
-}
-
-/// Those who wait come in the order in which they began to, and the rest keep their places.
-/// `kept` is listed whether it matches or not.
-pub fn sorted(
-    model: &Model,
-    by_project: bool,
-    matches: impl Fn(&str) -> bool,
-    kept: Option<SessionId>,
-) -> Vec<&Card> {
-    let words = |it: &Card| {
-        let branch = branch(it).unwrap_or_default();
-        format!("{} {} {} {branch} {} {}", it.name, project(it), look::state(it).1, it.doing, it.id)
-    };
-    let is_all = matches("");
-    let mut cards: Vec<&Card> =
-        model.cards.values().filter(|it| is_all || Some(it.id) == kept || matches(&words(it))).collect();
-    cards.sort_by_key(|&it| {
-        let since = match need(it) {
-            _ if by_project => it.started_at.as_nanosecond(),
-            0 => it.state_since.as_nanosecond(),
-            5 => -it.state_since.as_nanosecond(),
-            _ => it.started_at.as_nanosecond(),
-        };
-        (
-            by_project.then(|| project(it)),
-            if by_project { usize::from(need(it) == 5) } else { need(it) },
-            since,
-        )
+fn of_card<'a>(card: &'a Card, model: &Model) -> Face<'a> {
+    let ((sign, word, style), mut requests) = (look::state(card), model.requests_of(card.id));
+    let mut face = requests.next().map(|it| of_request(it, sign)).unwrap_or_else(|| {
+        let counts = card.checkout.iter().filter(|it| it.files > 0).flat_map(|it| {
+            let [added, removed] = look::counts(it.added, it.removed);
+            [added, Span::styled(removed.content.trim().to_owned(), removed.style)]
+        });
+        Face {
+            sign: Span::styled(sign, style),
+            badge: Span::styled(word, style),
+            doing: brief(&card.doing),
+            facts: counts.chain(cost(card.cost_usd)).collect(),
+            ..Face::default()
+        }
     });
-    cards
+    let is_bold = card.is_unseen || card.needs_person();
+    face.name
+        .push(Span::styled(one_line(&card.name), if is_bold { Style::new().bold() } else { Style::new() }));
+    face.name.extend(card.is_unseen.then(|| Span::styled(" new", look::GOOD)));
+    face.name.extend((card.kind == Kind::Observed).then(|| " plain".dim()));
+    let (more, unsent) = (requests.count(), card.waiting_messages);
+    face.facts.extend((more > 0).then(|| Span::styled(format!("and {more} more"), look::WARN)));
+    face.facts.extend((unsent > 0).then(|| Span::styled(format!("{unsent} unsent"), look::WARN)));
+    Face { card: Some(card), since: Some((card.state_since, card.needs_person())), ..face }
 }
 
-pub fn item(card: &Card, by_project: bool) -> Item<SessionId> {
-    let heading = if by_project { one_line(project(card)) } else { NEEDS[need(card)].to_owned() };
-    Item { key: card.id, heading, height: if need(card) <= 2 { 2 } else { 1 } }
-}
-
-pub fn draw(canvas: &mut Canvas, area: Rect, card: &Card, by_project: bool) {
-    let ((sign, word, style), request) = (look::state(card), canvas.model.requests_of(card.id).next());
-    let badge = request.map_or(Span::styled(word, style), look::badge);
-    let name = Span::styled(
-        one_line(&card.name),
-        if card.is_unseen || card.needs_person() { Style::new().bold() } else { Style::new() },
-    );
-    let mut left = Line::from(vec![
-        Span::styled(format!("{sign} "), if request.is_some() { badge.style } else { style }),
-        name,
-    ]);
-    left.extend(card.is_unseen.then(|| Span::styled(" new", look::GOOD)));
-    left.extend((card.kind == Kind::Observed).then(|| " plain".dim()));
-    let age = canvas.age(card.state_since, card.needs_person());
-    let right = Line::from(vec![badge, format!(" {age:>3}").dim()]);
-    let room = usize::from(area.width).saturating_sub(left.width() + right.width() + 2);
-    left.extend(place(card, by_project, room).map(|it| format!(" {it}").dim()));
-    canvas.sides(row(area, 0), left, right);
-
-    let mut facts = Line::default();
-    let mut add = |spans: &[Span<'static>]| facts.extend([" ".into()].iter().chain(spans).cloned());
-    if let Some(checkout) = card.checkout.as_ref().filter(|_| request.is_none()) {
-        (checkout.files > 0).then(|| add(&look::counts(checkout.added, checkout.removed)));
-    }
-    card.cost_usd.filter(|&usd| usd >= 0.005 && request.is_none()).inspect(|&usd| add(&[dollars(usd).dim()]));
-    let more = canvas.model.requests_of(card.id).count().saturating_sub(1);
-    (more > 0).then(|| add(&[Span::styled(format!("and {more} more"), look::WARN)]));
-    (card.waiting_messages > 0)
-        .then(|| add(&[Span::styled(format!("{} unsent", card.waiting_messages), look::WARN)]));
-    let doing = match request {
-        Some(request) => format!("  {}", wording::summary(request)).into(),
-        None => format!("  {}", one_line(&shorten(&card.doing, area.width.into()))).dim(),
+/// Marks the head of a team for the tasks that wait for the person.
+fn mark_blocked<'a>(face: &mut Face, tasks: impl Iterator<Item = &'a Task>, model: &Model) {
+    let blocked = tasks.filter(|it| model.card(it.session).is_some_and(Card::needs_person));
+    let words = match &blocked.map(|it| it.id).collect::<Vec<_>>()[..] {
+        [] => return,
+        [id] => format!("{id} needs you"),
+        all => format!("{} need you", all.len()),
     };
-    canvas.sides(row(area, 1), doing.into(), facts);
+    (face.badge, face.sign.style, face.since) = (Span::styled(words, look::WARN), look::WARN, None);
+}
+
+fn of_lead<'a>(card: &'a Card, model: &Model) -> Face<'a> {
+    let (mut face, orders) = (of_card(card, model), model.orders_led_by(card));
+    let tasks = || orders.iter().flat_map(|it| model.teams.tasks_of(it.id));
+    if card.needs_person() {
+        return face;
+    }
+    face.sign.content = "◆".into();
+    mark_blocked(&mut face, tasks(), model);
+    face.doing = match orders[..] {
+        [] => return face,
+        [order] => format!("{} {}", order.id, one_line(&order.title)).into(),
+        _ => format!("{} orders", orders.len()).into(),
+    };
+    let progress = Progress::of(tasks());
+    let usd = progress.cost_usd.unwrap_or_default() + card.cost_usd.unwrap_or_default();
+    face.facts = [progress.to_string().bold()].into_iter().chain(cost(Some(usd))).collect();
+    face
+}
+
+fn of_order(order: &Order, is_short: bool, model: &Model) -> Face<'static> {
+    let progress = model.teams.progress(order.id);
+    let mut face = Face {
+        sign: "◇".into(),
+        name: vec![format!("{} {}", order.id, one_line(&order.title)).into()],
+        badge: progress.to_string().bold(),
+        ..Face::default()
+    };
+    if !is_short {
+        face.doing = brief(&format!("{}, with no lead", team::project_name(&order.project)));
+        face.facts = [std::mem::replace(&mut face.badge, order.state().dim())].into();
+        face.facts.extend(cost(progress.cost_usd));
+        mark_blocked(&mut face, model.teams.tasks_of(order.id), model);
+    }
+    face
+}
+
+fn of_task(task: &Task, model: &Model, is_short: bool) -> Face<'static> {
+    let card = model.card(task.session);
+    let ((sign, word, style), is_blocked) = (look::task(task, card), card.is_some_and(Card::needs_person));
+    let mut face = Face { card: None, ..card.map(|it| of_card(it, model)).unwrap_or_default() };
+    let name = Span::from(format!("{} {}", task.id, one_line(&task.title)));
+    if is_blocked {
+        return Face { name: vec![name.bold()], ..face };
+    }
+    (face.sign, face.badge) = (Span::styled(sign, style), Span::styled(word, style));
+    (face.name, face.since) = (vec![name], Some((task.state_since, false)));
+    face.doing = team::news(task).map_or(face.doing, brief);
+    match team::overlap(task).map(|it| Span::styled(it, look::WARN)) {
+        Some(flag) if is_short => (face.badge, face.since) = (flag, None),
+        Some(flag) => face.facts = vec![flag],
+        None => {}
+    }
+    face
+}
+
+fn of_folded(order: OrderId, model: &Model) -> Face<'static> {
+    let finished = || model.teams.tasks_of(order).filter(|it| is_finished(it) && it.overlaps.is_empty());
+    let done = finished().filter(|it| it.state == TaskState::Done).count();
+    let counts = [(done, "done"), (finished().count() - done, "stopped")];
+    let words: Vec<String> =
+        counts.iter().filter(|it| it.0 > 0).map(|(count, word)| format!("{count} {word}")).collect();
+    Face { sign: Span::styled("✓", look::GOOD), name: vec![words.join(", ").dim()], ..Face::default() }
+}
+
+fn face(row: Row, is_short: bool, model: &Model) -> Option<Face<'_>> {
+    Some(match row {
+        Row::Session(id) => match model.cards.get(&id)? {
+            card if card.post.as_ref().is_some_and(|it| it.role == Role::Lead) => of_lead(card, model),
+            card => of_card(card, model),
+        },
+        Row::Order(id) => of_order(model.teams.orders.get(&id)?, is_short, model),
+        Row::Task(id) => of_task(model.teams.tasks.get(&id)?, model, is_short),
+        Row::Folded(id) => of_folded(id, model),
+        Row::Request(id) => {
+            let it = model.waiting(Some(id))?;
+            let name = vec![one_line(&it.name).bold(), format!(" {id}").dim()];
+            Face { name, since: Some((it.request.opened_at, true)), ..of_request(&it.request, "?") }
+        }
+    })
+}
+
+pub fn draw(canvas: &mut Canvas, area: Rect, key: Row, twig: Option<Twig>, by_project: bool) {
+    let Some(face) = face(key, area.height == 1, canvas.model) else { return };
+    let (first, second) = match twig {
+        None => ("", "  "),
+        Some(Twig::Middle) => ("├", "│  "),
+        Some(Twig::Last) => ("└", "   "),
+    };
+    let mut left = Line::from([vec![first.dim(), face.sign, " ".into()], face.name].concat());
+    let mut right = Line::from(face.badge);
+    right.extend(face.since.map(|(since, waits)| format!(" {:>3}", canvas.age(since, waits)).dim()));
+    let room = usize::from(area.width).saturating_sub(left.width() + right.width() + 2);
+    left.extend(face.card.and_then(|it| place(it, by_project, room)).map(|it| format!(" {it}").dim()));
+    canvas.sides(row(area, 0), left, right);
+    let facts = face.facts.into_iter().flat_map(|it| [" ".into(), it]).collect();
+    canvas.sides(row(area, 1), vec![second.dim(), face.doing].into(), facts);
 }
 
 /// Its repository and branch or, where both do not fit, the one that says more.
@@ -117,7 +205,7 @@ fn place(card: &Card, by_project: bool, room: usize) -> Option<String> {
     (room >= words.width().min(6)).then_some(words)
 }
 
-fn branch(card: &Card) -> Option<&str> {
+pub fn branch(card: &Card) -> Option<&str> {
     card.checkout.as_ref()?.branch.as_deref()
 }
 

@@ -1,0 +1,175 @@
+//! Orders and their tasks, as the commands and the board tell of them. All text here is still the agents' own.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::Path;
+
+use fleet::SessionId;
+use fleet::team::{Gate, Order, OrderId, Task, TaskId, TaskState};
+use fleet::text::one_line;
+use jiff::tz::TimeZone;
+
+use crate::table;
+
+/// Labels, each with its lines.
+pub type Sheet = Vec<(&'static str, Vec<String>)>;
+
+#[derive(Default)]
+pub struct Teams {
+    pub orders: BTreeMap<OrderId, Order>,
+    pub tasks: BTreeMap<TaskId, Task>,
+}
+
+impl Teams {
+    pub fn extend(&mut self, orders: Vec<Order>, tasks: Vec<Task>) {
+        self.orders.extend(orders.into_iter().map(|it| (it.id, it)));
+        self.tasks.extend(tasks.into_iter().map(|it| (it.id, it)));
+    }
+
+    /// A task's own record has its cost only as of its last move.
+    pub fn take_costs(&mut self, of_session: impl Fn(SessionId) -> Option<f64>) {
+        for task in self.tasks.values_mut() {
+            task.cost_usd = task.session.and_then(&of_session).or(task.cost_usd);
+        }
+    }
+
+    pub fn open_orders(&self) -> impl DoubleEndedIterator<Item = &Order> {
+        self.orders.values().filter(|it| it.is_open())
+    }
+
+    pub fn tasks_of(&self, order: OrderId) -> impl Iterator<Item = &Task> {
+        self.tasks.values().filter(move |it| it.order == order)
+    }
+
+    pub fn progress(&self, order: OrderId) -> Progress {
+        Progress::of(self.tasks_of(order))
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Progress {
+    pub done: usize,
+    /// Without those that were stopped.
+    pub total: usize,
+    pub cost_usd: Option<f64>,
+}
+
+impl Progress {
+    pub fn of<'a>(tasks: impl IntoIterator<Item = &'a Task>) -> Progress {
+        tasks.into_iter().fold(Progress::default(), Progress::with)
+    }
+
+    pub fn with(self, task: &Task) -> Progress {
+        Progress {
+            done: self.done + usize::from(task.state == TaskState::Done),
+            total: self.total + usize::from(task.state != TaskState::Cancelled),
+            cost_usd: self.cost_usd.into_iter().chain(task.cost_usd).reduce(|a, b| a + b),
+        }
+    }
+}
+
+impl Display for Progress {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}/{}", self.done, self.total)
+    }
+}
+
+pub fn project_name(project: &Path) -> String {
+    project.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn ids(tasks: &[TaskId]) -> String {
+    tasks.iter().map(TaskId::to_string).collect::<Vec<_>>().join(", ")
+}
+
+/// What it waits for or, once it has ended, its last words.
+pub fn news(task: &Task) -> Option<&str> {
+    if task.state.is_open() { task.why.as_deref() } else { task.result.as_deref() }
+}
+
+pub fn overlap(task: &Task) -> Option<String> {
+    (!task.overlaps.is_empty()).then(|| format!("overlaps {}", ids(&task.overlaps)))
+}
+
+/// `Err` has what to do instead.
+pub fn may_retry(task: &Task) -> Result<(), String> {
+    match task.state {
+        TaskState::Failed | TaskState::Cancelled | TaskState::Idle => Ok(()),
+        TaskState::Done => Err(format!("{} is done; a message continues it", task.id)),
+        state => Err(format!("{} is still {}", task.id, state.word())),
+    }
+}
+
+pub fn gate(order: &Order) -> String {
+    match order.gate {
+        Gate::Off => "needs no approval".into(),
+        Gate::Waiting(request) => format!("waits for your approval, as {request}"),
+        Gate::Approved => "approved".into(),
+        Gate::Denied => "refused, so no writer starts".into(),
+    }
+}
+
+fn sheet<const N: usize>(parts: [(&'static str, Vec<String>); N]) -> Sheet {
+    parts.into_iter().filter(|(_, lines)| lines.iter().any(|it| !it.trim().is_empty())).collect()
+}
+
+/// Without its plan and its tasks.
+pub fn order_sheet(order: &Order, home: Option<&Path>) -> Sheet {
+    let (brief, listed) = (&order.brief, |all: &[String]| all.iter().map(|it| format!("- {it}")).collect());
+    let cuts = order.cuts.iter().map(|it| {
+        let repo = table::folder(&it.repo.to_string_lossy(), home);
+        format!("{}, from {} at {:.8}, in {repo}", it.branch, it.base, it.commit)
+    });
+    sheet([
+        ("Closed", order.closed.iter().map(|(_, why)| why.clone()).collect()),
+        ("Asked", vec![order.text.clone()]),
+        ("Goal", vec![brief.goal.clone()]),
+        ("Why", vec![brief.why.clone()]),
+        ("Pointers", listed(&brief.pointers)),
+        ("Limits", listed(&brief.constraints)),
+        ("Done when", listed(&brief.done_when)),
+        ("Branch", cuts.collect()),
+        ("Note", order.cuts.iter().flat_map(|it| it.notes.clone()).collect()),
+    ])
+}
+
+pub fn task_sheet(task: &Task, home: Option<&Path>, zone: &TimeZone) -> Sheet {
+    let why = task.why.iter().filter(|_| task.state.is_open()).map(|why| format!(": {why}"));
+    let history = task.history.iter().map(|it| {
+        let at = zone.to_datetime(it.at).strftime("%m-%d %H:%M:%S");
+        let note = if it.note.is_empty() { String::new() } else { format!(": {}", one_line(&it.note)) };
+        format!("{at} {}, by {}{note}", it.to.word(), it.by.word())
+    });
+    let profile = task.profile.iter().map(|it| format!(", profile {it}"));
+    sheet([
+        ("State", vec![format!("{}{}", task.state.word(), String::from_iter(why))]),
+        ("Overlaps", vec![ids(&task.overlaps)]),
+        ("Result", task.result.iter().cloned().collect()),
+        ("Kind", vec![format!("{}{}", task.kind.word(), String::from_iter(profile))]),
+        ("After", vec![ids(&task.depends_on)]),
+        ("Branch", task.branch().into_iter().map(String::from).collect()),
+        (
+            "Worktree",
+            task.worktree.iter().map(|it| table::folder(&it.path.to_string_lossy(), home)).collect(),
+        ),
+        ("Paths", vec![task.paths.join(", ")]),
+        ("Changed", task.files.clone()),
+        ("Cost", task.cost_usd.into_iter().map(table::dollars).collect()),
+        ("Prompt", vec![task.prompt.clone()]),
+        ("History", history.collect()),
+    ])
+}
+
+/// A sheet's rows, made safe, each with its label or with as much space.
+pub fn rows(sheet: &Sheet) -> impl Iterator<Item = (String, String)> {
+    sheet.iter().flat_map(|(label, parts)| {
+        let lines = parts.iter().flat_map(|it| fleet::text::printable_lines(it));
+        lines
+            .enumerate()
+            .map(move |(index, line)| (format!("{:11}", if index == 0 { label } else { "" }), line))
+    })
+}
+
+pub fn text(sheet: &Sheet) -> String {
+    rows(sheet).map(|(label, line)| format!("{}\n", (label + &line).trim_end())).collect()
+}
