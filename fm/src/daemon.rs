@@ -172,9 +172,6 @@ impl Daemon {
         let Response::Team { orders, tasks } = self.ask(Request::Team { only, all })? else {
             return Err(unexpected());
         };
-        if let Some(id) = only.filter(|_| orders.is_empty()) {
-            bail!("there is no order {id}; `fm orders --all` lists them");
-        }
         let costs = self.list(false)?.into_iter().map(|it| it.session);
         let costs: HashMap<_, _> = costs.filter_map(|it| Some((it.id, it.agent?.cost_usd()?))).collect();
         let mut teams = Teams::default();

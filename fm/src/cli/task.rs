@@ -25,7 +25,7 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Queue a task, and print its id
-    Add(Add),
+    Add(Box<Add>),
     /// Send a task a message. One that has ended is queued again, and goes on with its conversation
     Send {
         /// Interrupt its turn first
@@ -92,7 +92,7 @@ struct Add {
 
 pub fn run(daemon: &Daemon, Args { action }: Args) -> Outcome {
     let (tool, arguments) = match action {
-        Action::Add(task) => return add(daemon, task),
+        Action::Add(task) => return add(daemon, *task),
         Action::Send { now, task, text } => {
             ("message_agent", json!({"taskId": task, "message": text_or_stdin(text)?, "now": now}))
         }

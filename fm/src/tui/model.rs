@@ -110,7 +110,8 @@ impl Model {
 
     /// The requests that no session is behind, such as the plan of an order with no lead.
     pub fn strays(&self) -> impl Iterator<Item = &Waiting> {
-        self.inbox.iter().filter(|it| it.request.is_dialog() && !self.cards.contains_key(&it.request.session))
+        let is_gone = |id| self.cards.get(&id).is_none_or(|it| it.state == State::Exited);
+        self.inbox.iter().filter(move |it| it.request.is_from_tool() && is_gone(it.request.session))
     }
 
     /// Only while its order is open.

@@ -2,6 +2,7 @@
 
 mod answering;
 mod sessions;
+mod team;
 mod terminal;
 mod typing;
 

@@ -1,3 +1,4 @@
 //! Leads, orders and tasks.
 
+pub mod commands;
 mod disk;

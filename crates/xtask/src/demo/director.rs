@@ -5,10 +5,16 @@ use serde_json::json;
 use testkit::model::{Heard, Step};
 
 use super::scenes::{self, Scene, say};
+use super::team;
+
+const FROM_FM: &str = "[fm] ";
 
 pub fn reply(conversation: &[Heard]) -> Step {
     let task = conversation.first().map_or("", |heard| heard.words.trim());
-    let scene = scenes::all().into_iter().find(|scene| scene.task == task);
+    // deckd says who a task is, ahead of its prompt.
+    let mut all = scenes::all().into_iter().chain([team::lead()]).chain(team::tasks());
+    let scene =
+        all.find(|scene| task == scene.task || task.starts_with(FROM_FM) && task.ends_with(scene.task));
     let scene = scene.unwrap_or_else(|| scenes::improvised(task));
     let usage = json!({
         "input_tokens": 40,
@@ -23,6 +29,13 @@ fn choose(scene: Scene, conversation: &[Heard]) -> Step {
     let played = conversation.len().saturating_sub(1);
     let last = conversation.last().filter(|_| played > 0);
     match last {
+        Some(heard) if heard.words.starts_with(FROM_FM) => {
+            let news = heard.words.lines().filter_map(|line| line.strip_prefix(FROM_FM));
+            say(&news
+                .map(|it| it.split_inclusive(". ").next().unwrap_or(it).trim())
+                .collect::<Vec<_>>()
+                .join("\n"))
+        }
         Some(heard) if !heard.words.is_empty() => say(&format!(
             "Noted: “{}”\n\nA real model would act on that now. This one is scripted, so the files stay as they are.",
             gist(&heard.words)

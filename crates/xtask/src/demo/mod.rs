@@ -3,6 +3,7 @@
 mod director;
 mod scenes;
 pub mod stage;
+mod team;
 
 use std::io::IsTerminal;
 use std::process::Command;

@@ -17,7 +17,8 @@ pub struct Scene {
     pub if_refused: &'static str,
 }
 
-const STOPPED: &str = "That did not go through, so I have stopped here. Tell me how you would like to go on.";
+pub const STOPPED: &str =
+    "That did not go through, so I have stopped here. Tell me how you would like to go on.";
 
 pub fn all() -> Vec<Scene> {
     vec![drop_v1(), rounding(), carts(), coupons(), health(), retries(), runbook(), money()]
@@ -226,19 +227,19 @@ pub fn say(text: &str) -> Step {
 }
 
 /// Streams for some minutes, from when the session's `name` is released as the board opens.
-fn at_length(name: &str, text: &str) -> Step {
+pub fn at_length(name: &str, text: &str) -> Step {
     Step { hold: Some(name.to_owned()), chunk: Some(3), chunk_delay: 0.3, ..say(text) }
 }
 
-fn call(text: &str, tool: &str, input: Value) -> Step {
+pub fn call(text: &str, tool: &str, input: Value) -> Step {
     Step { text: Some(text.to_owned()), tool: Some(tool.to_owned()), input: object(input), ..Step::default() }
 }
 
-fn read(text: &str, path: &str) -> Step {
+pub fn read(text: &str, path: &str) -> Step {
     call(text, "Read", json!({"file_path": path}))
 }
 
-fn write(text: &str, path: &str, content: &str) -> Step {
+pub fn write(text: &str, path: &str, content: &str) -> Step {
     call(text, "Write", json!({"file_path": path, "content": content}))
 }
 
@@ -246,7 +247,7 @@ fn edit(text: &str, path: &str, old: &str, new: &str) -> Step {
     call(text, "Edit", json!({"file_path": path, "old_string": old, "new_string": new}))
 }
 
-fn bash(text: &str, command: &str, description: &str) -> Step {
+pub fn bash(text: &str, command: &str, description: &str) -> Step {
     call(text, "Bash", json!({"command": command, "description": description}))
 }
 

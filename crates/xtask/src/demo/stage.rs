@@ -7,7 +7,8 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use testkit::{Size, World, claude_code};
 
-use super::{director, scenes};
+use super::scenes::Scene;
+use super::{director, scenes, team};
 use crate::wait::{self, Deadline};
 use crate::workspace::{self, Profile};
 
@@ -24,28 +25,56 @@ pub fn set(window: Size) -> Result<World> {
     furnish(&mut world)?;
 
     let scenes = scenes::all();
-    eprintln!("Starting {} sessions in {} repositories", scenes.len(), REPOSITORIES.len());
+    eprintln!("Starting {} sessions and a lead in {} repositories", scenes.len(), REPOSITORIES.len());
     let Size { rows, cols } = pane(window);
     let size = format!("{cols}x{rows}");
     for scene in &scenes {
         let mut new = fm(&world, &["new", "--worktree", "--name", scene.name, "--size", &size, scene.task]);
         output(new.current_dir(world.path("home/src").join(scene.repository)))?;
     }
+    let (lead, tasks) = (team::lead(), team::tasks());
+    let mut order = fm(&world, &["lead", "--detach", "--size", &size, lead.task]);
+    output(order.current_dir(world.path("home/src").join(lead.repository)))?;
+    wait_for(&world, &scenes, "ls", "name")?;
+    approve_plan(&world, &lead)?;
+    wait_for(&world, &tasks, "tasks", "id")?;
+    scenes.iter().chain(&tasks).for_each(|scene| world.model().release(scene.name));
+    Ok(world)
+}
+
+fn list(world: &World, command: &str) -> Result<Vec<Value>> {
+    Ok(serde_json::from_slice(&output(&mut fm(world, &[command, "--json"]))?)?)
+}
+
+/// Until each has its state in what `command` lists, where `key` is its name.
+fn wait_for(world: &World, scenes: &[Scene], command: &str, key: &str) -> Result<()> {
     let deadline = Deadline::start();
     loop {
-        let sessions: Vec<Value> = serde_json::from_slice(&output(&mut fm(&world, &["ls", "--json"]))?)?;
-        let has_arrived = |scene: &&scenes::Scene| {
-            sessions.iter().any(|it| it["name"] == scene.name && it["state"] == scene.state)
+        let rows = list(world, command)?;
+        let has_arrived = |scene: &&Scene| {
+            rows.iter().any(|it| it[key] == scene.name && it["state"] == scene.state)
                 && (scene.state != "running" || world.model().has_reached(scene.name))
         };
-        let Some(late) = scenes.iter().find(|scene| !has_arrived(scene)) else { break };
+        let Some(late) = scenes.iter().find(|scene| !has_arrived(scene)) else { return Ok(()) };
         deadline
             .check(&format!("{} to be {}", late.name, late.state))
-            .with_context(|| format!("its screen:\n{}", world.run(&["screen", late.name]).stdout))?;
+            .with_context(|| screen(world, late))?;
         wait::sleep(Duration::from_millis(200))?;
     }
-    scenes.iter().for_each(|scene| world.model().release(scene.name));
-    Ok(world)
+}
+
+fn screen(world: &World, scene: &Scene) -> String {
+    format!("its screen:\n{}", world.run(&["screen", scene.name]).stdout)
+}
+
+/// Once the lead has queued all its tasks, so that the news does not cut its scene short.
+fn approve_plan(world: &World, lead: &Scene) -> Result<()> {
+    wait::until("the lead's plan", || Ok(world.model().has_reached(lead.name)))
+        .with_context(|| screen(world, lead))?;
+    world.model().release(lead.name);
+    let inbox = list(world, "inbox")?;
+    let plan = inbox.iter().find(|it| it["kind"] == "plan").and_then(|it| it["id"].as_str());
+    output(&mut fm(world, &["allow", plan.context("the lead's plan is not in the inbox")?])).map(drop)
 }
 
 /// `fm ARGS`, in the first repository.
@@ -86,6 +115,9 @@ fn furnish(world: &mut World) -> Result<()> {
     // What `fm doctor` would advise: the hooks, in the world's own home, and no popups, as it has no desktop.
     output(&mut fm(world, &["init"]))?;
     output(&mut fm(world, &["config", "set", "notify.popup", "false"]))?;
+    // Its tasks are small, whatever the machine is.
+    output(&mut fm(world, &["config", "set", "max_agents", "4"]))?;
+    output(&mut fm(world, &["config", "set", "agents.disk_gb", "0"]))?;
     Ok(())
 }
 

@@ -5,12 +5,15 @@ use std::any::Any;
 use fleet::SessionId;
 use fleet::actions::Action;
 use fleet::team::{Gate, OrderId, TaskId};
+use fleet::text::one_line;
 use ratatui::layout::Rect;
+use ratatui::style::Stylize;
 
 use super::board::tree::{self, Row, Twig};
 use super::board::{list_width, rows};
+use crate::team::project_name;
 use crate::tui::model::Model;
-use crate::tui::parts::canvas::{Canvas, WIDE, split};
+use crate::tui::parts::canvas::{Canvas, WIDE, row, split};
 use crate::tui::parts::list::{Item, List};
 use crate::tui::parts::request::RequestPane;
 use crate::tui::parts::scroll::MOVES;
@@ -46,10 +49,7 @@ impl View for OrderView {
 
     fn refresh(&mut self, context: &mut Context) {
         let (model, order) = (context.model, context.model.teams.orders.get(&self.id));
-        let head = order.map(|it| {
-            let heading = fleet::text::one_line(&crate::team::project_name(&it.project));
-            Item { key: Row::Order(it.id), heading, height: 1 }
-        });
+        let head = order.map(|it| Item { key: Row::Order(it.id), heading: String::new(), height: 1 });
         let tasks = model.teams.tasks_of(self.id).map(|it| Item {
             key: Row::Task(it.id),
             heading: String::new(),
@@ -70,16 +70,21 @@ impl View for OrderView {
     }
 
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
-        if self.list.is_empty() {
+        let Some(order) = canvas.model.teams.orders.get(&self.id) else {
             let words = format!("`fm orders {0}` shows it, and `fm order reopen {0}` reopens it.", self.id);
             return canvas.empty(area, "This order is closed", &words, (Action::Back, "goes back"));
-        }
+        };
         let (list, detail) = match area.width >= WIDE {
             true => canvas.columns(area, list_width(area.width)),
-            false => split(area, (self.list.height() as u16).min(area.height * 2 / 5)),
+            false => split(area, (self.list.height() as u16 + 1).min(area.height * 2 / 5)),
         };
+        canvas.rule(
+            row(list, 0),
+            one_line(&project_name(&order.project)).bold().into(),
+            order.state().dim().into(),
+        );
         let last = canvas.model.teams.tasks_of(self.id).last().map(|it| Row::Task(it.id));
-        self.list.draw(canvas, list, |canvas, area, &row| {
+        self.list.draw(canvas, split(list, 1).1, |canvas, area, &row| {
             let twig = if Some(row) == last { Twig::Last } else { Twig::Middle };
             rows::draw(canvas, area, row, matches!(row, Row::Task(_)).then_some(twig), true)
         });

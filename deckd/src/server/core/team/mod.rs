@@ -92,7 +92,11 @@ impl Core {
             (self.team.roster.take_changed(), &self.team.roster, &self.shared.archive);
         for order in changed.orders.iter().filter_map(|&id| roster.order(id)) {
             archive.put(ORDERS, order.id.0, Some(order.clone()));
-            self.watchers.tell(|pending| drop(pending.orders.insert(order.id, order.clone())));
+            self.watchers.tell(|pending| {
+                pending.orders.insert(order.id, order.clone());
+                // One that is reopened may be new to a watcher.
+                pending.tasks.extend(roster.tasks_of(order.id).map(|it| (it.id, self.with_cost(it))));
+            });
         }
         for task in changed.tasks.iter().filter_map(|&id| roster.task(id)) {
             let task = self.with_cost(task);
