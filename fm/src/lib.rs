@@ -14,8 +14,8 @@ mod launch;
 mod mcp;
 mod setup;
 mod table;
-mod told;
 mod team;
+mod told;
 mod tui;
 mod worktree;
 

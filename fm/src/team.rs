@@ -173,3 +173,12 @@ pub fn rows(sheet: &Sheet) -> impl Iterator<Item = (String, String)> {
 pub fn text(sheet: &Sheet) -> String {
     rows(sheet).map(|(label, line)| format!("{}\n", (label + &line).trim_end())).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_agents_lines_stay_text_and_cannot_pass_for_a_label() {
+        let sheet = vec![("Result", vec!["a\x1b[2J\nState      done".to_owned()])];
+        assert_eq!(super::text(&sheet), "Result     a\\u{1b}[2J\n           State      done\n");
+    }
+}

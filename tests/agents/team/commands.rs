@@ -48,11 +48,10 @@ fn an_order_and_its_tasks_are_listed_shown_and_steered() {
     let order = world.json::<Value>(&["orders", "--json"])[0].take();
     assert_eq!([&order["id"], &order["title"], &order["state"]], ["W1", "A shed", "planning"]);
 
-    let work =
-        json!([bash("echo oak > walls && git add -A && git commit -m Walls"), {"text": "dry\u{202e}"}]);
+    let work = json!([bash("echo oak > walls && git add -A && git commit -m Walls"), say("alpha")]);
     let added = world.run(&["task", "add", "w1", &format!("Walls\n{}", scripted("go", work))]);
     assert_contains(&added.stderr, "T1 waits for the plan's approval");
-    assert_eq!(added.success(), "T1\n");
+    assert_eq!(added.success(), "T1");
     let roof = scripted("go", json!([{"hold": "roof"}]));
     world.ok(&["task", "add", "--title", "Roof", "--kind", "Read", "--after", "T1", "W1", &roof]);
     assert_contains(&world.ok(&["tasks"]), "waits for T1");
@@ -61,13 +60,13 @@ fn an_order_and_its_tasks_are_listed_shown_and_steered() {
     let done = wait_for_task(&world, "T1", "done");
     assert_eq!(
         [&done["title"], &done["order"], &done["kind"], &done["result"]],
-        ["Walls", "W1", "write", "dry\u{202e}"]
+        ["Walls", "W1", "write", "alphaalpha"]
     );
     assert_eq!(done["session"], world.session(done["session"].as_str().unwrap()).id);
     assert!(std::path::Path::new(done["worktree"].as_str().unwrap()).join("walls").exists());
     let shown = world.ok(&["tasks", "T1"]);
     for words in [
-        r"dry\u{202e}",
+        "Result     alphaalpha",
         "Changed    walls",
         "queued, by person",
         "done, by task",
@@ -84,7 +83,7 @@ fn an_order_and_its_tasks_are_listed_shown_and_steered() {
     world.ok(&["task", "stop", "--reason", "Too windy", "T2"]);
     assert_eq!(wait_for_task(&world, "T2", "cancelled")["result"], "stopped: Too windy");
     world.ok(&["order", "close", "W1"]);
-    assert_eq!([world.ok(&["orders", "--json"]), world.ok(&["tasks", "--json"])], ["[]\n"; 2]);
+    assert_eq!([world.ok(&["orders", "--json"]), world.ok(&["tasks", "--json"])], ["[]"; 2]);
     assert_eq!(world.json::<Vec<Value>>(&["tasks", "--all", "--json"]).len(), 2);
     assert_contains(&world.run(&["task", "send", "T2", "hello"]).failure(1), "fm order reopen W1");
     world.ok(&["order", "reopen", "W1"]);
