@@ -1,7 +1,6 @@
 //! How commands reach deckd.
 
 use std::cell::Cell;
-use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, bail};
@@ -172,11 +171,8 @@ impl Daemon {
         let Response::Team { orders, tasks } = self.ask(Request::Team { only, all })? else {
             return Err(unexpected());
         };
-        let costs = self.list(false)?.into_iter().map(|it| it.session);
-        let costs: HashMap<_, _> = costs.filter_map(|it| Some((it.id, it.agent?.cost_usd()?))).collect();
         let mut teams = Teams::default();
         teams.extend(orders, tasks);
-        teams.take_costs(|id| costs.get(&id).copied());
         Ok(teams)
     }
 

@@ -107,7 +107,8 @@ pub fn next(task: &Task, sight: Sight, now: Timestamp) -> Next {
         // One that is stopped works on for the moment that it takes to end its process.
         (TaskState::Cancelled, _) if run.wants_park && has_process => Next::Park,
         _ if has_process && sight.worked_at > Some(task.state_since) => Next::Resume,
-        _ if run.wants_park && has_process && !sight.has_mail => Next::Park,
+        // Claude Code tells what its last turn cost only a moment after that has ended.
+        _ if run.wants_park && has_process && !sight.has_mail => after(task.state_since + LULL, Next::Park),
         _ => Next::Nothing,
     }
 }

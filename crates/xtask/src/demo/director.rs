@@ -15,7 +15,10 @@ pub fn reply(conversation: &[Heard]) -> Step {
     let mut all = scenes::all().into_iter().chain([team::lead()]).chain(team::tasks());
     let scene =
         all.find(|scene| task == scene.task || task.starts_with(FROM_FM) && task.ends_with(scene.task));
-    let scene = scene.unwrap_or_else(|| scenes::improvised(task));
+    let scene = scene.unwrap_or_else(|| match task.strip_prefix(FROM_FM) {
+        Some(rest) => team::improvised(rest.split_once("\n\n").map_or(rest, |(_, prompt)| prompt)),
+        None => scenes::improvised(task),
+    });
     let usage = json!({
         "input_tokens": 40,
         "output_tokens": 70 * scene.effort,
@@ -40,6 +43,9 @@ fn choose(scene: Scene, conversation: &[Heard]) -> Step {
             "Noted: “{}”\n\nA real model would act on that now. This one is scripted, so the files stay as they are.",
             gist(&heard.words)
         )),
+        Some(heard) if heard.results.contains("No such tool available: Write") => say(
+            "A real lead would plan this now, and start tasks. This one is scripted; see the lead in gateway.",
+        ),
         Some(heard) if heard.has_error => say(scene.if_refused),
         _ => {
             let mut step = scene.steps.into_iter().nth(played).unwrap_or_else(|| say("That is all."));

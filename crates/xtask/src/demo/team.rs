@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use testkit::model::Step;
 
-use super::scenes::{STOPPED, Scene, at_length, bash, call, read, say, write};
+use super::scenes::{self, STOPPED, Scene, at_length, bash, call, read, say, write};
 
 const PLAN: &str = "\
 1. **Token bucket** (`src/bucket.js`): a count for each key, which fills again over time.
@@ -40,6 +40,14 @@ pub fn lead() -> Scene {
         },
     ];
     Scene { name: "lead", repository: "gateway", task, state: "idle", effort: 12, steps, if_refused: STOPPED }
+}
+
+/// For a task that the person adds.
+pub fn improvised(prompt: &str) -> Scene {
+    let mut scene = scenes::improvised(prompt);
+    let commit = bash("I will commit it.", "git add -A && git commit -m 'Add a plan'", "Commit the plan");
+    scene.steps.insert(scene.steps.len() - 1, commit);
+    scene
 }
 
 /// Each has its task's id for a name, and that task's state.
