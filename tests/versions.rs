@@ -54,17 +54,22 @@ fn deckd_tells_any_fm_its_version_and_lets_it_restart() {
     let world = world();
     let session = start_idle(&world, "s");
     let server = world.status().server_pid;
-    let greet = |control| {
+    let open = |control, messages: &[Value]| {
         let mut stream = UnixStream::connect(world.fm_home().join("deckd.sock")).unwrap();
         send(
             &mut stream,
             json!({"protocol": 9999, "version": "88.0.0", "control": control, "added_later": true}),
         );
         assert_eq!(receive(&mut stream).unwrap()["version"], env!("CARGO_PKG_VERSION"));
+        messages.iter().for_each(|message| send(&mut stream, message.clone()));
         receive(&mut stream)
     };
-    assert_eq!(greet(Value::Null), None);
+    assert_eq!(open(Value::Null, &[json!("status")]), None);
+    // An agent's `fm mcp` may be of any version.
+    let mcp = [json!({"mcp": {"added_later": true}}), json!({"jsonrpc": "2.0", "id": 1, "method": "ping"})];
+    assert_eq!(open(Value::Null, &mcp).unwrap()["result"], json!({}));
 
+    let greet = |control| open(control, &[]);
     let refusal = greet(json!({"restart": {"program": "/no/such/fm"}})).unwrap();
     assert_contains(refusal["Err"].as_str().unwrap(), "runs on as it was");
     assert_eq!(greet(json!({"restart": {"program": FM}})), Some(json!({"Ok": null})));

@@ -1,12 +1,12 @@
 //! The real Claude Code: one pinned version, and how to drive it in a [`Terminal`].
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::{Screen, Terminal};
+use crate::{Screen, Terminal, npm};
 
 pub const VERSION: &str = "2.1.358";
 
@@ -14,35 +14,13 @@ pub(crate) const API_KEY: &str = "sk-ant-test-only-not-a-real-key-0000";
 
 /// The pinned program, installed with npm under the workspace's `target/` on first use.
 pub fn program() -> PathBuf {
-    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the workspace");
-    let folder = workspace.join("target/claude-code").join(VERSION);
-    let program = folder.join("claude");
-    fs::create_dir_all(&folder).expect("create the folder for Claude Code");
-    // Each caller opens the file anew, so the lock holds between threads as well as processes.
-    let lock = File::create(folder.join("lock")).expect("create the lock file");
-    lock.lock().expect("take the lock");
-    if !program.exists() {
-        install(&folder.join("download"), &program);
-    }
-    program
+    npm::once(&format!("claude-code/{VERSION}"), "claude", install)
 }
 
 /// The package's install script only copies a native program out of a per-platform dependency. Taking it
 /// from there ourselves works however npm is set up, and the final rename makes the install all or nothing.
 fn install(download: &Path, program: &Path) {
-    let _ = fs::remove_dir_all(download);
-    fs::create_dir_all(download).expect("create the download folder");
-    let npm = Command::new("npm")
-        .args(["install", "--ignore-scripts", "--include=optional", "--no-audit", "--no-fund", "--prefix"])
-        .arg(download)
-        .arg(format!("@anthropic-ai/claude-code@{VERSION}"))
-        .output()
-        .expect("npm is needed to install Claude Code for the tests");
-    assert!(
-        npm.status.success(),
-        "npm cannot install Claude Code:\n{}",
-        String::from_utf8_lossy(&npm.stderr)
-    );
+    npm::install(download, &[&format!("@anthropic-ai/claude-code@{VERSION}")]);
 
     // An older npm fetches both the glibc and the musl build; only one of them runs.
     let runs = |candidate: &PathBuf| {

@@ -2,3 +2,4 @@
 
 pub mod commands;
 mod disk;
+mod tools;

@@ -1,0 +1,7 @@
+//! The tools as their callers meet them: over MCP and `fm tool`, in each role.
+
+mod bridge;
+mod clients;
+mod limits;
+mod rig;
+mod roles;
