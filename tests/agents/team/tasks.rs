@@ -1,0 +1,156 @@
+//! What becomes of tasks and leads that are refused, stopped, crash or go on.
+
+use super::super::inbox::{expect_empty, request};
+use super::super::prelude::*;
+
+fn team() -> World {
+    let world = claude_world();
+    set(&world, "max_agents", "8");
+    set(&world, "agents.disk_gb", "0");
+    world
+}
+
+#[track_caller]
+fn tool(world: &World, name: &str, arguments: Value) -> Value {
+    world.json(&["tool", name, &arguments.to_string()])
+}
+
+fn brief(mut more: Value) -> Value {
+    more["brief"] = json!({"goal": "A shop", "why": "To sell", "pointers": [], "constraints": [], "doneWhen": ["It sells"]});
+    more
+}
+
+fn open_order() -> World {
+    let world = team();
+    world.ok(&["config", "set", "--project", "plan_gate", "false"]);
+    tool(&world, "brief", brief(json!({})));
+    world
+}
+
+#[track_caller]
+fn spawn(world: &World, title: &str, steps: Value, mut more: Value) -> Value {
+    (more["workstreamId"], more["title"], more["prompt"]) = ("W1".into(), title.into(), scripted("go", steps).into());
+    tool(world, "spawn_agent", more)
+}
+
+#[track_caller]
+fn task_in(world: &World, id: &str, state: &str) -> Value {
+    let look = || Some(tool(world, "agents", json!({"taskId": id}))["tasks"][0].take());
+    wait_for(&format!("{id} to be {state}"), || look().filter(|it| it["state"] == state))
+}
+
+fn wakes(world: &World) -> String {
+    tool(world, "wait_for_agents", json!({"timeoutSec": 60}))["wakes"].to_string()
+}
+
+fn commit(file: &str, text: &str) -> Value {
+    bash(&format!("echo {text} > {file} && git add -A && git commit -m {text}"))
+}
+
+#[test]
+fn a_task_that_crashes_or_is_stopped_is_reported_and_goes_on_in_its_own_conversation() {
+    let world = open_order();
+    spawn(&world, "One", json!([{"text": "Thinking", "hold_end": "one"}]), json!({}));
+    spawn(&world, "Two", json!([say("beta")]), json!({"dependsOn": ["T1"]}));
+    world.model().wait_for_hold("one");
+    let session = task_in(&world, "T1", "running")["session"].as_str().unwrap().to_owned();
+    world.signal(world.session(&session).pid.unwrap(), Signal::KILL);
+    assert_contains(&wakes(&world), "failed. T2 cannot start until it is done");
+    assert_eq!(task_in(&world, "T2", "queued")["why"], "waits for T1 (failed)");
+
+    let go_on = |steps| tool(&world, "message_agent", json!({"taskId": "T1", "message": scripted("on", steps)}));
+    go_on(json!([{"hold": "again"}]));
+    world.model().wait_for_hold("again");
+    assert_eq!(tool(&world, "stop_agent", json!({"taskId": "T1", "reason": "Enough"}))["heldUp"], json!(["T2"]));
+    wait_until("it to be parked", || world.session(&session).state == "parked");
+
+    let long = json!({"text": "word ", "repeat": 400});
+    go_on(json!([long]));
+    assert_eq!(wakes(&world).matches("word").count(), 400);
+    let done = task_in(&world, "T1", "done");
+    let moves = done["history"].as_array().unwrap().iter().map(|it| format!("{} {}", it["by"], it["to"]).replace('"', ""));
+    assert_eq!(
+        moves.collect::<Vec<_>>().join(", "),
+        "person queued, deckd running, deckd failed, person queued, deckd running, person cancelled, \
+         person queued, deckd running, task done"
+    );
+    assert_eq!((done["session"].as_str(), &task_in(&world, "T2", "done")["result"]), (Some(&*session), &json!("betabeta")));
+    assert_contains(&tool(&world, "agent_transcript", json!({"taskId": "T1"})).to_string(), "You are task T1");
+
+    tool(&world, "close", json!({"workstreamId": "W1", "why": "Done"}));
+    wait_until("its sessions to end", || world.sessions().iter().all(|it| it.state == "exited"));
+    tool(&world, "brief", brief(json!({"workstreamId": "W1"})));
+    go_on(json!([say("gamma")]));
+    assert_contains(&wakes(&world), "gammagamma");
+    assert_eq!(task_in(&world, "T1", "done")["session"], session);
+}
+
+#[test]
+fn overlaps_are_flagged_a_reviewer_reads_a_writers_branch_and_another_repository_gets_its_own() {
+    let world = open_order();
+    shell(&world, "git clone -q . ../site");
+    let site = world.path("site");
+    world.ok(&["config", "set", "--project", "repos", site.to_str().unwrap()]);
+    spawn(&world, "One", json!([commit("same.txt", "one"), say("alpha")]), json!({}));
+    spawn(&world, "Two", json!([commit("same.txt", "two"), say("beta")]), json!({}));
+    spawn(&world, "Look", json!([bash("cat same.txt"), say("gamma")]), json!({"kind": "review", "pr": "T2"}));
+    let all = wakes(&world);
+    assert_eq!(all.matches("have both changed same.txt").count(), 1, "{all}");
+    assert_eq!(task_in(&world, "T1", "done")["overlaps"], json!(["T2"]));
+    assert_eq!(world.model().results("Bash", "cat same.txt"), ["two"]);
+
+    // Claude Code does not trust that folder yet, which is for the person to say.
+    spawn(&world, "Page", json!([say("delta")]), json!({"repo": "site"}));
+    world.ok(&["allow", &request(&world, "rust").0]);
+    task_in(&world, "T4", "done");
+    assert_eq!(shell(&world, "git -C ../site branch --list 'fm/*'").stdout.lines().count(), 2);
+}
+
+#[test]
+fn a_setup_runs_as_an_agent_and_its_failure_is_the_tasks_result() {
+    let world = open_order();
+    world.ok(&["config", "set", "--project", "setup", "fm config set guard true"]);
+    spawn(&world, "One", json!([]), json!({}));
+    assert_contains(task_in(&world, "T1", "failed")["result"].as_str().unwrap(), "only the person may");
+    assert!(world.sessions().is_empty());
+    world.ok(&["config", "set", "--project", "setup", "true"]);
+    tool(&world, "message_agent", json!({"taskId": "T1", "message": scripted("on", json!([say("alpha")]))}));
+    assert_eq!(task_in(&world, "T1", "done")["result"], "alphaalpha");
+}
+
+#[test]
+fn a_refused_plan_holds_writers_and_its_reason_outlasts_the_lead() {
+    let world = team();
+    world.write("repo/draft.txt", "");
+    let call = |arguments| json!({"tool": "mcp__fm__brief", "input": brief(arguments)});
+    let steps = json!([call(json!({})), call(json!({"plan": "# Plan A"})), say("alpha")]);
+    let lead = world.ok(&["lead", "--detach", &scripted("go", steps)]);
+    let (id, _) = request(&world, "A shop");
+    assert_contains(&world.model().results("mcp__fm__brief", "A shop")[0], "plan is needed");
+    assert_contains(&world.ok(&["inbox", &id]), "uncommitted changes in 1 file");
+    assert_contains(spawn(&world, "One", json!([say("beta")]), json!({}))["why"].as_str().unwrap(), &id);
+    wait_until("the lead to hear of it", || world.model().times_told("was added by the person") == 1);
+
+    world.ok(&["kill", "lead"]);
+    let again = scripted("Too large", json!([call(json!({"workstreamId": "W1", "plan": "# Plan B"}))]));
+    world.ok(&["deny", "--reason", &again, &id]);
+    assert_contains(task_in(&world, "T1", "queued")["why"].as_str().unwrap(), "refused");
+    assert_eq!(world.ok(&["lead", "--detach"]), lead);
+    world.ok(&["allow", &request(&world, "A shop").0]);
+    expect_empty(&world);
+    wait_until("the result to reach the lead", || world.model().times_told("betabeta") == 1);
+    assert_eq!(world.model().times_told("Too large"), 1);
+}
+
+#[test]
+fn with_no_plan_a_lead_gets_results_from_the_call_that_waits_and_from_no_message() {
+    let world = team();
+    let call = |name: &str, input| json!({"tool": format!("mcp__fm__{name}"), "input": input});
+    let task = json!({"workstreamId": "W1", "title": "One", "prompt": scripted("go", json!([say("beta")]))});
+    let steps = [call("brief", brief(json!({}))), call("spawn_agent", task), call("wait_for_agents", json!({})), say("alpha")];
+    world.ok(&["lead", "--detach", "--no-plan", &scripted("go", json!(steps))]);
+    assert_contains(&world.ok(&["wait", "lead"]), "idle");
+    assert_contains(&world.model().results("mcp__fm__wait_for_agents", "")[0], "betabeta");
+    wait_until("the task to be parked", || world.sessions().iter().any(|it| it.state == "parked"));
+    assert_eq!(world.json::<Vec<Value>>(&["messages", "--all", "--json", "lead"]).len(), 1);
+}
