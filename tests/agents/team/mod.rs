@@ -2,4 +2,6 @@
 
 pub mod commands;
 mod disk;
+mod order;
+mod tasks;
 mod tools;

@@ -4,12 +4,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use testkit::{Heard, Step};
+use testkit::model::{Heard, Step};
 
 use super::super::inbox::{audit, inbox};
 use super::super::prelude::*;
 
-const RESULTS: [&str; 5] = ["types-ready", "stored-in-SQLite", "checkout-saw-Money", "search-is-fuzzy", "readme-is-fine"];
+const RESULTS: [&str; 5] =
+    ["types-ready", "stored-in-SQLite", "checkout-saw-Money", "search-is-fuzzy", "readme-is-fine"];
 
 fn step(step: Value) -> Step {
     serde_json::from_value(step).unwrap()
@@ -20,7 +21,9 @@ fn call(tool: &str, input: Value) -> Value {
 }
 
 fn commit(file: &str, text: &str) -> Value {
-    bash(&format!("echo {text} > {file} && git add {file} && git commit -m \"$(cat <<'EOF'\nAdd {file}\nEOF\n)\""))
+    bash(&format!(
+        "echo {text} > {file} && git add {file} && git commit -m \"$(cat <<'EOF'\nAdd {file}\nEOF\n)\""
+    ))
 }
 
 fn lead(last: &Heard) -> Value {
@@ -96,15 +99,21 @@ fn answer(world: &World, kind: &str, verb: &str, words: &[&str]) {
 
 fn play(world: &World) {
     world.ok(&["lead", "--detach", "Build the shop"]);
-    wait_until("the first task", || tasks(world).first().is_some_and(|it| it["why"].to_string().contains("plan")));
+    wait_until("the first task", || {
+        tasks(world).first().is_some_and(|it| it["why"].to_string().contains("plan"))
+    });
     wait_until("the lead to need the person", || world.session("lead").state == "needs_approval");
     answer(world, "plan", "allow", &[]);
     answer(world, "question", "answer", &["sqlite"]);
     world.model().wait_for_hold("search");
     world.ok(&["lead", "--detach", "Hurry the search"]);
     wait_until("all five to be done", || tasks(world).iter().filter(|it| it["state"] == "done").count() == 5);
-    wait_until("all results to be at the lead", || RESULTS.iter().all(|it| leads_prompts(world).contains(it)));
-    wait_until("the tasks to be parked", || world.sessions().iter().filter(|it| it.state == "parked").count() == 5);
+    wait_until("all results to be at the lead", || {
+        RESULTS.iter().all(|it| leads_prompts(world).contains(it))
+    });
+    wait_until("the tasks to be parked", || {
+        world.sessions().iter().filter(|it| it.state == "parked").count() == 5
+    });
     wait_until("the lead to rest", || world.session("lead").state == "idle");
 }
 
@@ -113,7 +122,13 @@ fn leads_prompts(world: &World) -> String {
     let requests = world.model().requests().into_iter().map(|it| it.body["messages"].clone());
     let own = requests.filter(|it| it.to_string().contains("Build the shop"));
     let longest = own.max_by_key(|it| it.as_array().map_or(0, Vec::len)).unwrap_or_default();
-    longest.as_array().into_iter().flatten().filter(|it| it["role"] != "assistant").map(Value::to_string).collect()
+    longest
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|it| it["role"] != "assistant")
+        .map(Value::to_string)
+        .collect()
 }
 
 fn team() -> World {
@@ -130,10 +145,17 @@ fn check(world: &World) {
     for words in RESULTS.iter().chain(&["approved the plan", "Where do carts go?", "Hurry the search"]) {
         assert_eq!(prompts.matches(words).count(), 1, "{words} in {prompts}");
     }
-    assert_eq!((tasks.len(), world.sessions().len(), world.json::<Vec<Value>>(&["orders", "--json"]).len()), (5, 6, 1));
+    assert_eq!(
+        (tasks.len(), world.sessions().len(), world.json::<Vec<Value>>(&["orders", "--json"]).len()),
+        (5, 6, 1)
+    );
     assert_eq!(world.model().times_told("Make it fuzzy"), 1);
-    let show = |task: usize, file: &str| shell(world, &format!("git show {}:{file}", tasks[task]["branch"])).stdout;
-    assert_eq!([show(2, "types.txt"), show(2, "checkout.txt"), show(3, "search.txt")], ["Money\n", "pay\n", "fuzzy\n"]);
+    let show =
+        |task: usize, file: &str| shell(world, &format!("git show {}:{file}", tasks[task]["branch"])).stdout;
+    assert_eq!(
+        [show(2, "types.txt"), show(2, "checkout.txt"), show(3, "search.txt")],
+        ["Money\n", "pay\n", "fuzzy\n"]
+    );
     assert_eq!(shell(world, "git status --porcelain; git rev-list --count HEAD").stdout, "1\n");
     let by_person = audit(world).into_iter().filter(|it| it["by"] == "person" && it["kind"].is_string());
     let answered = by_person.filter(|it| it["action"] == "allow" || it["action"] == "answer");

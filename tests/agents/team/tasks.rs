@@ -29,7 +29,8 @@ fn open_order() -> World {
 
 #[track_caller]
 fn spawn(world: &World, title: &str, steps: Value, mut more: Value) -> Value {
-    (more["workstreamId"], more["title"], more["prompt"]) = ("W1".into(), title.into(), scripted("go", steps).into());
+    (more["workstreamId"], more["title"], more["prompt"]) =
+        ("W1".into(), title.into(), scripted("go", steps).into());
     tool(world, "spawn_agent", more)
 }
 
@@ -58,24 +59,38 @@ fn a_task_that_crashes_or_is_stopped_is_reported_and_goes_on_in_its_own_conversa
     assert_contains(&wakes(&world), "failed. T2 cannot start until it is done");
     assert_eq!(task_in(&world, "T2", "queued")["why"], "waits for T1 (failed)");
 
-    let go_on = |steps| tool(&world, "message_agent", json!({"taskId": "T1", "message": scripted("on", steps)}));
+    let go_on =
+        |steps| tool(&world, "message_agent", json!({"taskId": "T1", "message": scripted("on", steps)}));
     go_on(json!([{"hold": "again"}]));
     world.model().wait_for_hold("again");
-    assert_eq!(tool(&world, "stop_agent", json!({"taskId": "T1", "reason": "Enough"}))["heldUp"], json!(["T2"]));
+    assert_eq!(
+        tool(&world, "stop_agent", json!({"taskId": "T1", "reason": "Enough"}))["heldUp"],
+        json!(["T2"])
+    );
     wait_until("it to be parked", || world.session(&session).state == "parked");
 
     let long = json!({"text": "word ", "repeat": 400});
     go_on(json!([long]));
     assert_eq!(wakes(&world).matches("word").count(), 400);
     let done = task_in(&world, "T1", "done");
-    let moves = done["history"].as_array().unwrap().iter().map(|it| format!("{} {}", it["by"], it["to"]).replace('"', ""));
+    let moves = done["history"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| format!("{} {}", it["by"], it["to"]).replace('"', ""));
     assert_eq!(
         moves.collect::<Vec<_>>().join(", "),
         "person queued, deckd running, deckd failed, person queued, deckd running, person cancelled, \
          person queued, deckd running, task done"
     );
-    assert_eq!((done["session"].as_str(), &task_in(&world, "T2", "done")["result"]), (Some(&*session), &json!("betabeta")));
-    assert_contains(&tool(&world, "agent_transcript", json!({"taskId": "T1"})).to_string(), "You are task T1");
+    assert_eq!(
+        (done["session"].as_str(), &task_in(&world, "T2", "done")["result"]),
+        (Some(&*session), &json!("betabeta"))
+    );
+    assert_contains(
+        &tool(&world, "agent_transcript", json!({"taskId": "T1"})).to_string(),
+        "You are task T1",
+    );
 
     tool(&world, "close", json!({"workstreamId": "W1", "why": "Done"}));
     wait_until("its sessions to end", || world.sessions().iter().all(|it| it.state == "exited"));
@@ -97,7 +112,7 @@ fn overlaps_are_flagged_a_reviewer_reads_a_writers_branch_and_another_repository
     let all = wakes(&world);
     assert_eq!(all.matches("have both changed same.txt").count(), 1, "{all}");
     assert_eq!(task_in(&world, "T1", "done")["overlaps"], json!(["T2"]));
-    assert_eq!(world.model().results("Bash", "cat same.txt"), ["two"]);
+    assert_eq!(world.model().results("Bash", "cat same.txt"), [r#""two""#]);
 
     // Claude Code does not trust that folder yet, which is for the person to say.
     spawn(&world, "Page", json!([say("delta")]), json!({"repo": "site"}));
@@ -147,7 +162,12 @@ fn with_no_plan_a_lead_gets_results_from_the_call_that_waits_and_from_no_message
     let world = team();
     let call = |name: &str, input| json!({"tool": format!("mcp__fm__{name}"), "input": input});
     let task = json!({"workstreamId": "W1", "title": "One", "prompt": scripted("go", json!([say("beta")]))});
-    let steps = [call("brief", brief(json!({}))), call("spawn_agent", task), call("wait_for_agents", json!({})), say("alpha")];
+    let steps = [
+        call("brief", brief(json!({}))),
+        call("spawn_agent", task),
+        call("wait_for_agents", json!({})),
+        say("alpha"),
+    ];
     world.ok(&["lead", "--detach", "--no-plan", &scripted("go", json!(steps))]);
     assert_contains(&world.ok(&["wait", "lead"]), "idle");
     assert_contains(&world.model().results("mcp__fm__wait_for_agents", "")[0], "betabeta");

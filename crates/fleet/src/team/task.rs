@@ -39,7 +39,6 @@ pub enum TaskState {
 pub enum Priority {
     Low,
     #[default]
-    #[serde(alias = "medium")]
     Normal,
     High,
     Critical,

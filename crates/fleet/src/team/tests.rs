@@ -167,7 +167,10 @@ fn a_task_that_asked_waits_for_its_answer_and_a_finished_one_queues_again() {
     assert!(matches!(message(&mut roster, &lead(), 1, 4), Ok(Delivery::Now(..))));
     end_turn(&mut roster, 5, "Done.", &[]);
     assert_eq!(state(&roster, 1), TaskState::Done);
-    assert_eq!((message(&mut roster, &lead(), 1, 6), state(&roster, 1)), (Ok(Delivery::Later), TaskState::Queued));
+    assert_eq!(
+        (message(&mut roster, &lead(), 1, 6), state(&roster, 1)),
+        (Ok(Delivery::Later), TaskState::Queued)
+    );
     let movers: Vec<_> = roster.task(TaskId(1)).unwrap().history.iter().map(|it| it.by.word()).collect();
     assert_eq!(movers, ["lead", "deckd", "task", "task", "lead", "task", "lead"]);
 }
@@ -203,7 +206,10 @@ fn what_a_session_shows_decides_what_becomes_of_its_task() {
     roster.take_trouble(TaskId(1), Trouble::Stalled, "", at(10));
     assert_eq!(next(&roster, State::NoActivity, 5, false), Next::Nothing);
     roster.hear(TaskId(1), at(11), "", false);
-    assert_eq!([false, true].map(|has_mail| next(&roster, State::Done, 5, has_mail)), [Next::Check, Next::Nothing]);
+    assert_eq!(
+        [false, true].map(|has_mail| next(&roster, State::Done, 5, has_mail)),
+        [Next::Check, Next::Nothing]
+    );
     end_turn(&mut roster, 11, "", &[]);
     assert_eq!([5, 12].map(|worked| next(&roster, State::Done, worked, false)), [Next::Park, Next::Resume]);
 }
