@@ -6,7 +6,8 @@ use fleet::request::{Call, Content, Format, Kind, Request};
 use crate::asking::subject;
 
 /// Claude Code's own dialogs: how each begins, and the labels that allow and deny.
-const KNOWN: [(&str, &str, &str); 4] = [
+const KNOWN: [(&str, &str, &str); 5] = [
+    ("Trust this repository?", "Yes, I trust this repository", "No, exit"),
     ("Trust this folder?", "Yes, I trust this folder", "No, exit"),
     ("Detected a custom API key", "Yes", "No (recommended)"),
     ("New MCP server found", "Use this MCP server", "Continue without using this MCP server"),
