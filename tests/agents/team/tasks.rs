@@ -55,6 +55,7 @@ fn a_task_that_crashes_or_is_stopped_is_reported_and_goes_on_in_its_own_conversa
     spawn(&world, "Two", json!([say("beta")]), json!({"dependsOn": ["T1"]}));
     world.model().wait_for_hold("one");
     let session = task_in(&world, "T1", "running")["session"].as_str().unwrap().to_owned();
+    wait_until("its prompt to be saved", || world.ok(&["transcript", "T1"]).contains("You are task"));
     world.signal(world.session(&session).pid.unwrap(), Signal::KILL);
     assert_contains(&wakes(&world), "failed. T2 cannot start until it is done");
     assert_eq!(task_in(&world, "T2", "queued")["why"], "waits for T1 (failed)");

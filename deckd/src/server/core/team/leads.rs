@@ -1,9 +1,12 @@
 //! Starting a project's lead, or bringing it back.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
+use claude::transcript::Record;
 use fleet::team::{Post, Role};
 use fleet::{Kind, Recipe, Session, SessionId, State, message, names};
 use jiff::Timestamp;
@@ -15,14 +18,21 @@ use crate::server::core::waiters::Until;
 use crate::server::core::{Answer, Core};
 use crate::server::hooking;
 
+/// A transcript has its first prompt within these.
+const FIRST_LINES: usize = 200;
+
 fn leads(record: &Session, project: &Path) -> bool {
     record.post.as_ref().is_some_and(|post| post.role == Role::Lead && post.project == project)
 }
 
-/// Whether Claude Code could go on with its conversation.
+/// Whether Claude Code could go on with its conversation. One that was killed at once has saved no prompt.
 pub fn can_resume(record: &Session) -> bool {
+    let has_prompt = |file: File| {
+        let mut lines = BufReader::new(file).split(b'\n').map_while(Result::ok).take(FIRST_LINES);
+        lines.any(|line| Record::parse(&line).is_some())
+    };
     let conversation = record.agent.as_ref().and_then(|agent| agent.conversation());
-    conversation.is_some_and(|it| it.prompted && Path::new(&it.transcript).exists())
+    conversation.is_some_and(|it| it.prompted && File::open(&it.transcript).is_ok_and(has_prompt))
 }
 
 impl Core {
