@@ -45,7 +45,7 @@ pub struct Host {
     pub daemons: Vec<i32>,
     program: PathBuf,
     sessions: usize,
-    world: World,
+    pub world: World,
 }
 
 impl Host {

@@ -4,6 +4,7 @@
 
 mod host;
 mod process;
+mod project;
 mod puppet;
 mod report;
 mod rows;
@@ -53,6 +54,9 @@ struct Sizes {
     sessions: usize,
     listed: usize,
     crowd: usize,
+    stored_tasks: usize,
+    /// In the large repository.
+    files: usize,
     /// Samples a round, for what takes milliseconds.
     repeats: usize,
     idle: Duration,
@@ -69,6 +73,8 @@ impl Sizes {
         sessions: 50,
         listed: 100,
         crowd: 500,
+        stored_tasks: 10_000,
+        files: 10_000,
         repeats: 10,
         idle: Duration::from_secs(5),
         stall: Duration::from_secs(6),
@@ -83,6 +89,8 @@ impl Sizes {
         sessions: 5,
         listed: 10,
         crowd: 20,
+        stored_tasks: 200,
+        files: 200,
         repeats: 3,
         idle: Duration::from_millis(500),
         stall: Duration::from_millis(500),

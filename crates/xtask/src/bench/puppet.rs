@@ -22,13 +22,8 @@ pub struct Puppet {
 impl Puppet {
     /// Keeps its files in `folder`, which has room for one puppet.
     pub fn new(folder: &Path) -> Result<Self> {
-        let fifo = |name| -> Result<File> {
-            let path = folder.join(name);
-            rustix::fs::mkfifoat(CWD, &path, Mode::RUSR | Mode::WUSR)?;
-            // Holding both ends means that neither side waits for the other to open it.
-            Ok(File::options().read(true).write(true).open(path)?)
-        };
-        Ok(Self { folder: folder.to_owned(), cues: fifo("cues")?, finished: fifo("finished")? })
+        let (cues, finished) = (fifo(&folder.join("cues"))?, fifo(&folder.join("finished"))?);
+        Ok(Self { folder: folder.to_owned(), cues, finished })
     }
 
     /// The program, for `sh -c`. Its `cat` takes the replies to any queries in what it prints.
@@ -46,11 +41,7 @@ impl Puppet {
 
     /// Waits for the command last cued to end.
     pub fn finish(&mut self) -> Result<()> {
-        let (deadline, tick) = (Deadline::start(), Timespec { tv_sec: 0, tv_nsec: 200_000_000 });
-        while poll(&mut [PollFd::new(&self.finished, PollFlags::IN)], Some(&tick))? == 0 {
-            deadline.check("the program to finish printing")?;
-        }
-        Ok(self.finished.read_exact(&mut [0])?)
+        await_line(&mut self.finished, "the program to finish printing")
     }
 
     /// Prints `file` over and over, as fast as the PTY takes it.
@@ -69,6 +60,21 @@ impl Puppet {
     pub fn stop_flood(&self) -> Result<()> {
         Ok(std::fs::remove_file(self.folder.join("flooding"))?)
     }
+}
+
+pub fn fifo(path: &Path) -> Result<File> {
+    rustix::fs::mkfifoat(CWD, path, Mode::RUSR | Mode::WUSR)?;
+    // Holding both ends means that neither side waits for the other to open it.
+    Ok(File::options().read(true).write(true).open(path)?)
+}
+
+/// Takes one empty line from a FIFO.
+pub fn await_line(fifo: &mut File, what: &str) -> Result<()> {
+    let (deadline, tick) = (Deadline::start(), Timespec { tv_sec: 0, tv_nsec: 200_000_000 });
+    while poll(&mut [PollFd::new(fifo, PollFlags::IN)], Some(&tick))? == 0 {
+        deadline.check(what)?;
+    }
+    Ok(fifo.read_exact(&mut [0])?)
 }
 
 pub fn quote(path: &Path) -> String {

@@ -29,6 +29,18 @@ impl Row {
         self.samples.push((subject, value));
     }
 
+    /// A row of one figure, made from fm's medians in two others.
+    pub fn comparing(
+        label: impl Into<String>,
+        target: Target,
+        rows: [&Row; 2],
+        by: fn(f64, f64) -> f64,
+    ) -> Self {
+        let [first, second] = rows.map(|row| row.median(Subject::Fm));
+        let samples = first.zip(second).map(|(first, second)| (Subject::Fm, by(first, second)));
+        Self { label: label.into(), target, samples: samples.into_iter().collect() }
+    }
+
     fn median(&self, subject: Subject) -> Option<f64> {
         let mut values: Vec<_> = self.samples.iter().filter(|(of, _)| *of == subject).map(|s| s.1).collect();
         values.sort_by(f64::total_cmp);

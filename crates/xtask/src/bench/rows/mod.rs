@@ -11,6 +11,7 @@ mod inbox;
 mod memory;
 mod search;
 mod stall;
+mod team;
 mod throughput;
 mod tiers;
 
@@ -47,6 +48,8 @@ pub enum Group {
     Tiers,
     /// The board, on a large fleet
     Board,
+    /// Tool calls, scheduling and starting tasks
+    Team,
 }
 
 impl Group {
@@ -64,6 +67,7 @@ impl Group {
             Self::Search => search::measure(bench),
             Self::Agents => agents::measure(bench),
             Self::Board => board::measure(bench),
+            Self::Team => team::measure(bench),
             Self::Tiers => tiers::measure(bench),
         }
     }
