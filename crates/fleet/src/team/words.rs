@@ -9,7 +9,7 @@ use super::desk::{Asked, Topic, Wake};
 use super::progress::Findings;
 use super::{OrderId, Task, TaskId, TaskKind, TaskState};
 use crate::request::RequestId;
-use crate::text::{one_line, printable_lines, shorten};
+use crate::text::{counted, one_line, printable_lines, shorten};
 
 const MAX_LISTED: usize = 10;
 /// Spelling out hidden characters can make a text ten times as long, and a message has a limit.
@@ -26,10 +26,6 @@ pub fn listed(items: &[impl Display]) -> String {
         items.iter().take(MAX_LISTED).map(|it| shorten(&one_line(&it.to_string()), 200)).collect();
     shown.extend((items.len() > MAX_LISTED).then(|| format!("{} more", items.len() - MAX_LISTED)));
     shown.join(", ")
-}
-
-fn counted(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
 fn about(task: &Task, topic: Topic, rest: String, at: Timestamp) -> Wake {
