@@ -71,6 +71,7 @@ impl Daemon {
                 | Request::Audit { .. }
                 | Request::Rules { .. }
                 | Request::Team { .. }
+                | Request::Train { .. }
         );
         let connection = match Connection::request(&self.paths, request) {
             Err(client::Error::NotRunning | client::Error::Io(..)) if starts && !self.was_reached.get() => {

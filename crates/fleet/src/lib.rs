@@ -24,6 +24,7 @@ pub mod team;
 pub mod text;
 pub mod tier;
 pub mod tools;
+pub mod train;
 
 pub use launch::Launch;
 pub use os_text::OsText;

@@ -4,6 +4,7 @@ pub mod agents;
 mod general;
 pub mod profile;
 pub mod project;
+pub mod train;
 
 use jiff::SignedDuration;
 use terminal::Prefix;

@@ -13,6 +13,7 @@ pub mod settings_file;
 pub mod spool;
 pub mod team;
 pub mod tiering;
+pub mod train;
 pub mod watch;
 
 pub use fleet::{Launch, OsText};

@@ -14,6 +14,8 @@ use fleet::rules::Rule;
 use fleet::search::{LineHit, Query};
 use fleet::sizing::Seat;
 use fleet::team::{Order, OrderId, Role, Task};
+use fleet::train::lane::Lane;
+use fleet::train::{Change, ChangeId};
 use fleet::{Kind, Session, SessionId, State, Worktree};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -187,6 +189,16 @@ pub enum Request {
         only: Option<OrderId>,
         all: bool,
     },
+    /// The changes that have not ended, or all, or only this one. Answered with [`Response::Train`].
+    Train {
+        only: Option<ChangeId>,
+        all: bool,
+    },
+    /// Answered with [`Response::Train`], with the changes that it was about, once that is stored.
+    Steer {
+        act: crate::train::Act,
+        origin: Option<Box<Origin>>,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -305,6 +317,10 @@ pub enum Response {
     Team {
         orders: Vec<Order>,
         tasks: Vec<Task>,
+    },
+    Train {
+        changes: Vec<Change>,
+        lanes: Vec<Lane>,
     },
 }
 

@@ -22,6 +22,7 @@ impl Request {
             | Request::Audit { .. }
             | Request::Rules { .. }
             | Request::Team { .. }
+            | Request::Train { .. }
             | Request::Role
             | Request::Events { .. } => None,
             // Each call is checked against the caller's role.
@@ -39,6 +40,7 @@ impl Request {
             Request::Rename { .. } => Some(Privilege::Rename),
             Request::Remove { .. } => Some(Privilege::Remove),
             Request::Review { .. } | Request::Seen { .. } => Some(Privilege::Review),
+            Request::Steer { .. } => Some(Privilege::Train),
             Request::Quiet { .. } => Some(Privilege::Quiet),
             Request::May(privilege) => Some(*privilege),
         }

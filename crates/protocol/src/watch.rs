@@ -4,6 +4,8 @@ use fleet::SessionId;
 use fleet::card::Card;
 use fleet::notices::Notice;
 use fleet::team::{Order, Task};
+use fleet::train::Change;
+use fleet::train::lane::Lane;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use terminal::Picture;
@@ -21,6 +23,10 @@ pub struct Update {
     /// Those that have changed. The first update has the open orders and all their tasks.
     pub orders: Vec<Order>,
     pub tasks: Vec<Task>,
+    /// Likewise; the first has those that have not ended, and the last few that have.
+    pub changes: Vec<Change>,
+    /// All of them, if any has changed.
+    pub lanes: Option<Vec<Lane>>,
     pub inbox: Option<Vec<Waiting>>,
     pub problems: Option<Vec<String>>,
     pub notices: Vec<Notice>,

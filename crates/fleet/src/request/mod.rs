@@ -14,6 +14,7 @@ use serde_json::Value;
 use crate::SessionId;
 use crate::numbered::numbered_id;
 use crate::tier::{Tier, Verdict};
+use crate::train::ChangeId;
 
 numbered_id!(RequestId, 'Q', "a request's id looks like Q7; `fm inbox` lists them");
 
@@ -60,6 +61,14 @@ pub enum Kind {
     Rule {
         repo: PathBuf,
         command: String,
+    },
+    /// A change that waits for the person's verdict. The body is its whole diff.
+    Landing(ChangeId),
+    /// A proposal to give one of a project's settings this value.
+    Setting {
+        project: PathBuf,
+        key: String,
+        value: String,
     },
 }
 
@@ -118,6 +127,8 @@ impl Kind {
             Kind::Plan => "plan",
             Kind::Dialog { .. } => "dialog",
             Kind::Rule { .. } => "rule",
+            Kind::Landing(_) => "landing",
+            Kind::Setting { .. } => "setting",
         }
     }
 
@@ -130,6 +141,8 @@ impl Kind {
             Kind::Dialog { is_known: true } => (Tier::Caution, "it changes what Claude Code trusts or does"),
             Kind::Dialog { is_known: false } => (Tier::Caution, "fm does not know this dialog"),
             Kind::Rule { .. } => (Tier::Caution, "a rule lasts until it is revoked"),
+            Kind::Landing(_) => (Tier::Caution, "it is merged if its check passes"),
+            Kind::Setting { .. } => (Tier::Caution, "a setting lasts until you change it"),
         };
         Some(Verdict { tier, why: why.to_owned() })
     }
@@ -155,9 +168,13 @@ impl Request {
         matches!(self.content.kind, Kind::Rule { .. })
     }
 
-    /// Whether it is an order's plan, or a lead's question.
+    /// Whether it comes from a lead's tool or from the train.
     pub fn is_from_tool(&self) -> bool {
-        self.call.is_none() && matches!(self.content.kind, Kind::Plan | Kind::Question(_))
+        self.call.is_none()
+            && matches!(
+                self.content.kind,
+                Kind::Plan | Kind::Question(_) | Kind::Landing(_) | Kind::Setting { .. }
+            )
     }
 
     /// A copy for a client, without the body if that has more than `max_body` bytes.

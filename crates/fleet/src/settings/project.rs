@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use toml_edit::Table;
 
 use super::{
-    Mistake, Setting, agents, count, edit_under, line_at, list, normal, profile, read_table, switch, words,
+    Mistake, Setting, agents, count, edit_under, line_at, list, normal, profile, read_table, switch, train,
+    whole_number, words,
 };
 
 const TABLE: &str = "project";
@@ -29,6 +30,7 @@ pub struct Project {
     /// Full paths, or ones that start with `~/`.
     pub repos: Vec<String>,
     pub setup: String,
+    pub train: train::Policy,
     pub teardown: String,
 }
 
@@ -99,16 +101,34 @@ pub const ALL: &[Setting<Project>] = &[
         set: |it, text| command(text).map(|branch| it.base = branch),
     },
     Setting {
+        key: "check_minutes",
+        help: "How long the [train](train.md#the-check) lets `check` run before it counts as failed.",
+        get: |it| super::amount(it.train.check_time, 60),
+        set: |it, text| train::time_limit(text).map(|time| it.train.check_time = time),
+    },
+    Setting {
         key: "max_agents",
         help: "How many of its [tasks](leads.md#slots) run at once. 0 is as many as the machine takes.",
         get: |it| i64::from(it.max_agents).into(),
         set: |it, text| count(text).map(|number| it.max_agents = number),
     },
     Setting {
+        key: "merge_style",
+        help: "How a change [lands](train.md#landing) on a branch that is not an order's: `merge`, `squash` or `rebase`.",
+        get: |it| train::word(&train::STYLES, it.train.style).into(),
+        set: |it, text| train::choose(&train::STYLES, text).map(|style| it.train.style = style),
+    },
+    Setting {
         key: "plan_gate",
         help: "Whether writers wait until you have approved their order's [plan](leads.md#the-plan).",
         get: |it| (!it.skips_plan).into(),
         set: |it, text| switch(text).map(|on| it.skips_plan = !on),
+    },
+    Setting {
+        key: "pull_requests",
+        help: "Whether fm may push its orders' branches, and open and merge [pull requests](pull-requests.md).",
+        get: |it| it.train.may_push.into(),
+        set: |it, text| switch(text).map(|on| it.train.may_push = on),
     },
     Setting {
         key: "repos",
@@ -121,6 +141,18 @@ pub const ALL: &[Setting<Project>] = &[
             }
             _ => Err("give full paths, or ones that start with ~/".into()),
         },
+    },
+    Setting {
+        key: "review",
+        help: "Who [reviews](train.md#review) a change: `agent`, `qa` (an agent that runs it too), `lead` or `none`.",
+        get: |it| train::word(&train::REVIEWS, it.train.review).into(),
+        set: |it, text| train::choose(&train::REVIEWS, text).map(|mode| it.train.review = mode),
+    },
+    Setting {
+        key: "review_rounds",
+        help: "How often a review may send a change back before the verdict is left to you.",
+        get: |it| i64::from(it.train.rounds).into(),
+        set: |it, text| whole_number(text, 10).map(|rounds| it.train.rounds = rounds),
     },
     Setting {
         key: "setup",

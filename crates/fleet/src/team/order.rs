@@ -53,6 +53,9 @@ pub struct Cut {
     pub commit: String,
     /// What of the person's work it lacks.
     pub notes: Vec<String>,
+    /// The order's one pull request in this repository.
+    #[serde(default)]
+    pub pull: Option<crate::train::Pull>,
 }
 
 impl Order {

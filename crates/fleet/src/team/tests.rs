@@ -211,7 +211,10 @@ fn what_a_session_shows_decides_what_becomes_of_its_task() {
         [Next::Check, Next::Nothing]
     );
     end_turn(&mut roster, 11, "", &[]);
-    assert_eq!([5, 12].map(|worked| next(&roster, State::Done, worked, false)), [Next::LookAgain(at(13)), Next::Resume]);
+    assert_eq!(
+        [5, 12].map(|worked| next(&roster, State::Done, worked, false)),
+        [Next::LookAgain(at(13)), Next::Resume]
+    );
 }
 
 #[test]

@@ -34,7 +34,14 @@ impl Workshop<'_> {
         if is_new {
             programs::run(self.git_holding(repo, &lock)?.args(["branch", "--no-track", &branch, &commit]))?;
         }
-        Ok(Cut { repo: repo.to_owned(), branch, base, commit, notes: notes.into_iter().flatten().collect() })
+        Ok(Cut {
+            repo: repo.to_owned(),
+            branch,
+            base,
+            commit,
+            notes: notes.into_iter().flatten().collect(),
+            pull: None,
+        })
     }
 }
 

@@ -137,6 +137,8 @@ impl Core {
                 self.take_lead(*origin, text, skips_plan, asked_at)?
             }
             Request::Tool(call) => Step::Tool(call),
+            Request::Train { .. } => Response::Train { changes: Vec::new(), lanes: Vec::new() }.into(),
+            Request::Steer { .. } => bail!("this deckd runs no train"),
             Request::Quiet { until } => self.set_quiet(until).map(|()| Response::Done)?.into(),
         })
     }

@@ -18,7 +18,11 @@ impl Inbox {
     pub fn asked_by_tool(&self, session: SessionId) -> Option<State> {
         let open =
             self.open.values().find(|it| it.request.session == session && it.request.is_from_tool())?;
-        Some(if open.request.content.kind == Kind::Plan { State::NeedsApproval } else { State::AskedYou })
+        Some(if matches!(open.request.content.kind, Kind::Question(_)) {
+            State::AskedYou
+        } else {
+            State::NeedsApproval
+        })
     }
 }
 
