@@ -49,6 +49,7 @@ actions! {
     Reply "reply" "r" "reply" "Answer, deny with a reason, send a message, or comment on a line",
     AllowSafe "allow_safe" "A" "allow all Safe" "Allow every Safe request, after listing them",
     AllowSession "allow_session" "S" "for the session" "Allow this exact command for the rest of its session",
+    AllowOrder "allow_order" "Y" "for the order" "Allow this exact command to every task of its order",
     ;
     "A session":
     Open "open" "Enter" "attach" "Attach to the session full screen, or open what is selected",

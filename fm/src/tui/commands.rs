@@ -23,7 +23,7 @@ pub fn offer(action: Action, card: Option<&Card>, model: &Model) -> Offer {
                 "no Safe request is waiting",
             ),
             Next => Offer::when(model.next_in_need(None).is_some(), "no session needs you"),
-            Allow | Deny | Confirm | AllowSession => Offer::Not("no request is in view".into()),
+            Allow | Deny | Confirm | AllowSession | AllowOrder => Offer::Not("no request is in view".into()),
             _ if action.definition().group == "The fleet" => Offer::Yes,
             _ => Offer::No,
         };

@@ -100,13 +100,13 @@ impl RequestPane {
     }
 
     pub fn offer(&self, action: Action, model: &Model) -> Offer {
-        use Action::{Allow, AllowSession, Confirm, Deny, PageDown, PageUp, Reply};
+        use Action::{Allow, AllowOrder, AllowSession, Confirm, Deny, PageDown, PageUp, Reply};
         let Some((held, request)) = self.request(model) else { return Offer::No };
         let (kind, is_destructive) = (&request.content.kind, held.verdict.tier == Tier::Destructive);
         let not = |why: &str| Offer::Not(why.to_owned());
         match action {
             PageUp | PageDown if held.body.is_longer_than_shown() => Offer::Yes,
-            _ if !matches!(action, Allow | AllowSession | Confirm | Deny | Reply) => Offer::No,
+            _ if !matches!(action, Allow | AllowSession | AllowOrder | Confirm | Deny | Reply) => Offer::No,
             _ if *kind == (Kind::Dialog { is_known: false }) => {
                 not("fm does not know this dialog, so answer it in its terminal")
             }
@@ -125,8 +125,13 @@ impl RequestPane {
                 held.body.has_shown_end,
                 format!("read it to its end first, with {}", keys::of(model, PageDown)),
             ),
-            AllowSession if is_destructive || request.tool() != Some("Bash") => {
-                not("only a command that is not Destructive is allowed for a session")
+            AllowSession | AllowOrder if is_destructive || request.tool() != Some("Bash") => {
+                not("only a command that is not Destructive is allowed more than once")
+            }
+            AllowOrder
+                if model.card(Some(request.session)).and_then(|it| it.post.as_ref()?.order).is_none() =>
+            {
+                not("this is not from a task")
             }
             _ if is_destructive && !held.is_confirmed => {
                 not(&format!("this is Destructive: confirm with {} first", keys::of(model, Confirm)))
@@ -180,6 +185,7 @@ impl RequestPane {
             (Action::Allow, _) if held.is_confirmed => (vec!["allow", "--confirm", &id], "allowed"),
             (Action::Allow, _) => (vec!["allow", &id], "allowed"),
             (Action::AllowSession, _) => (vec!["allow", "--session", &id], "allowed for the session:"),
+            (Action::AllowOrder, _) => (vec!["allow", "--order", &id], "allowed for the order:"),
             (Action::Deny, _) => (vec!["deny", &id], "denied"),
             _ => return held.body.go(action),
         };
@@ -242,6 +248,10 @@ impl RequestPane {
             .into_iter()
             .chain(confirm)
             .chain(rest)
+            .chain(
+                (self.offer(Action::AllowOrder, model) == Offer::Yes)
+                    .then_some(Hint::Action(Action::AllowOrder)),
+            )
             .filter(|hint| !matches!(hint, Hint::Action(it) if self.offer(*it, model) == Offer::No))
             .collect()
     }

@@ -31,6 +31,15 @@ fn each_key_gives_its_answer_once() {
 }
 
 #[test]
+fn only_a_tasks_command_is_allowed_for_an_order() {
+    assert_eq!(at_safe_request().press("Y").see("not from a task").answers(), [""; 0]);
+    let post = super::team::all().cards.into_iter().filter_map(|it| it.post).find(|it| it.order.is_some());
+    let mut rig = at_safe_request();
+    rig.change_card(3, |it| it.post = post).wait(1000).see("for the order");
+    assert_eq!(rig.press("Y").answers(), ["allow --order Q3"]);
+}
+
+#[test]
 fn a_request_that_is_gone_takes_no_key() {
     let mut rig = at_safe_request();
     rig.change_inbox(|all| drop(all.pop())).wait(1000).press(EVERY_ANSWER);
