@@ -3,5 +3,6 @@
 pub mod commands;
 mod disk;
 mod order;
+mod outfit;
 mod tasks;
 mod tools;

@@ -11,7 +11,7 @@ fn team() -> World {
 }
 
 #[track_caller]
-fn tool(world: &World, name: &str, arguments: Value) -> Value {
+pub fn tool(world: &World, name: &str, arguments: Value) -> Value {
     world.json(&["tool", name, &arguments.to_string()])
 }
 
@@ -20,7 +20,7 @@ fn brief(mut more: Value) -> Value {
     more
 }
 
-fn open_order() -> World {
+pub fn open_order() -> World {
     let world = team();
     world.ok(&["config", "set", "--project", "plan_gate", "false"]);
     tool(&world, "brief", brief(json!({})));
@@ -28,14 +28,14 @@ fn open_order() -> World {
 }
 
 #[track_caller]
-fn spawn(world: &World, title: &str, steps: Value, mut more: Value) -> Value {
+pub fn spawn(world: &World, title: &str, steps: Value, mut more: Value) -> Value {
     (more["workstreamId"], more["title"], more["prompt"]) =
         ("W1".into(), title.into(), scripted("go", steps).into());
     tool(world, "spawn_agent", more)
 }
 
 #[track_caller]
-fn task_in(world: &World, id: &str, state: &str) -> Value {
+pub fn task_in(world: &World, id: &str, state: &str) -> Value {
     let look = || Some(tool(world, "agents", json!({"taskId": id}))["tasks"][0].take());
     wait_for(&format!("{id} to be {state}"), || look().filter(|it| it["state"] == state))
 }
