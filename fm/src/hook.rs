@@ -87,6 +87,7 @@ fn report(at: Timestamp, options: &Options, payload: &[u8]) -> Option<()> {
             let offer = Offer { session, pid, conversation: hook.conversation, call, is_staying: false };
             offer::make(&paths, offer, &mut io::stdout());
         }
+        "UserPromptSubmit" if options.station.is_some() => protocol::loading::wait(&paths, session?),
         "PreToolUse" if settings_file::peek(&paths).guard => guard(&paths, &hook.call(at, payload)?)?,
         _ => {}
     }

@@ -4,6 +4,7 @@ pub mod client;
 pub mod files;
 pub mod frame;
 pub mod handshake;
+pub mod loading;
 mod messages;
 pub mod offer;
 pub mod paths;

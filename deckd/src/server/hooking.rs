@@ -34,6 +34,7 @@ fn files(paths: &Paths, id: SessionId) -> [PathBuf; 2] {
 
 pub fn remove(paths: &Paths, id: SessionId) {
     files(paths, id).iter().for_each(|file| drop(fs::remove_file(file)));
+    protocol::loading::end(paths, id);
 }
 
 /// On an error `launch` is as it was, and Claude Code is left to say what is wrong with its settings.

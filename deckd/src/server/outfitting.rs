@@ -63,7 +63,8 @@ pub fn add(
         prompt_file.parent().map(fs::create_dir_all).transpose()?;
         fs::write(&prompt_file, prompt::system_prompt(post.role, &facts, style))?;
         fs::write(&outfit_file, serde_json::to_string(&outfit)?)?;
-        hooking::add(paths, record.id, launch, command.len(), Some((&outfit, &station)))
+        hooking::add(paths, record.id, launch, command.len(), Some((&outfit, &station)))?;
+        protocol::loading::begin(paths, record.id)
     };
     write().context("its prompt and settings cannot be made")
 }

@@ -125,6 +125,12 @@ impl Bridge<'_> {
             if let Some(answer) = self.ledger.settle(frame::json(payload)?) {
                 self.tries = Tries::default();
                 reply(&answer)?;
+                if answer["result"]["tools"].is_array()
+                    && let Some(id) =
+                        std::env::var(protocol::SESSION_VARIABLE).ok().and_then(|id| id.parse().ok())
+                {
+                    protocol::loading::end_soon(&self.daemon.paths, id);
+                }
             }
         }
         if !is_lost {
