@@ -689,7 +689,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__config__subcmd__get)
-            opts="-p -h --project --help agents.lead_profile agents.profiles agents.disk_gb attach.prefix board.ascii board.keys board.mouse board.scan_root claude.command claude.program_status guard history.max_mb history.days max_agents notify.command notify.grace_seconds notify.popup notify.remind_minutes notify.terminal park.after_minutes rules.offer_after agents.allow agents.ask agents.deny agents.mode agents.only_profiles agents.sandbox agents.unasked allow_safe check base max_agents plan_gate repos setup teardown"
+            opts="-p -h --project --help agents.lead_profile agents.profiles agents.disk_gb attach.prefix board.ascii board.keys board.mouse board.scan_root claude.command claude.program_status guard history.max_mb history.days max_agents notify.command notify.grace_seconds notify.popup notify.remind_minutes notify.terminal park.after_minutes rules.offer_after agents.allow agents.ask agents.deny agents.mode agents.only_profiles agents.sandbox agents.unasked allow_safe check base check_minutes max_agents merge_style plan_gate pull_requests repos review review_rounds setup teardown"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -759,7 +759,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__config__subcmd__set)
-            opts="-p -h --project --help agents.lead_profile agents.profiles agents.disk_gb attach.prefix board.ascii board.keys board.mouse board.scan_root claude.command claude.program_status guard history.max_mb history.days max_agents notify.command notify.grace_seconds notify.popup notify.remind_minutes notify.terminal park.after_minutes rules.offer_after agents.allow agents.ask agents.deny agents.mode agents.only_profiles agents.sandbox agents.unasked allow_safe check base max_agents plan_gate repos setup teardown"
+            opts="-p -h --project --help agents.lead_profile agents.profiles agents.disk_gb attach.prefix board.ascii board.keys board.mouse board.scan_root claude.command claude.program_status guard history.max_mb history.days max_agents notify.command notify.grace_seconds notify.popup notify.remind_minutes notify.terminal park.after_minutes rules.offer_after agents.allow agents.ask agents.deny agents.mode agents.only_profiles agents.sandbox agents.unasked allow_safe check base check_minutes max_agents merge_style plan_gate pull_requests repos review review_rounds setup teardown"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
