@@ -160,6 +160,9 @@ _fm() {
             fm,tool)
                 cmd="fm__subcmd__tool"
                 ;;
+            fm,train)
+                cmd="fm__subcmd__train"
+                ;;
             fm,transcript)
                 cmd="fm__subcmd__transcript"
                 ;;
@@ -361,6 +364,9 @@ _fm() {
             fm__subcmd__help,tool)
                 cmd="fm__subcmd__help__subcmd__tool"
                 ;;
+            fm__subcmd__help,train)
+                cmd="fm__subcmd__help__subcmd__train"
+                ;;
             fm__subcmd__help,transcript)
                 cmd="fm__subcmd__help__subcmd__transcript"
                 ;;
@@ -490,6 +496,48 @@ _fm() {
             fm__subcmd__help__subcmd__task__subcmd__help,stop)
                 cmd="fm__subcmd__help__subcmd__task__subcmd__help__subcmd__stop"
                 ;;
+            fm__subcmd__help__subcmd__train,add)
+                cmd="fm__subcmd__help__subcmd__train__subcmd__add"
+                ;;
+            fm__subcmd__help__subcmd__train,approve)
+                cmd="fm__subcmd__help__subcmd__train__subcmd__approve"
+                ;;
+            fm__subcmd__help__subcmd__train,help)
+                cmd="fm__subcmd__help__subcmd__train__subcmd__help"
+                ;;
+            fm__subcmd__help__subcmd__train,reject)
+                cmd="fm__subcmd__help__subcmd__train__subcmd__reject"
+                ;;
+            fm__subcmd__help__subcmd__train,retry)
+                cmd="fm__subcmd__help__subcmd__train__subcmd__retry"
+                ;;
+            fm__subcmd__help__subcmd__train,wait)
+                cmd="fm__subcmd__help__subcmd__train__subcmd__wait"
+                ;;
+            fm__subcmd__help__subcmd__train,withdraw)
+                cmd="fm__subcmd__help__subcmd__train__subcmd__withdraw"
+                ;;
+            fm__subcmd__help__subcmd__train__subcmd__help,add)
+                cmd="fm__subcmd__help__subcmd__train__subcmd__help__subcmd__add"
+                ;;
+            fm__subcmd__help__subcmd__train__subcmd__help,approve)
+                cmd="fm__subcmd__help__subcmd__train__subcmd__help__subcmd__approve"
+                ;;
+            fm__subcmd__help__subcmd__train__subcmd__help,help)
+                cmd="fm__subcmd__help__subcmd__train__subcmd__help__subcmd__help"
+                ;;
+            fm__subcmd__help__subcmd__train__subcmd__help,reject)
+                cmd="fm__subcmd__help__subcmd__train__subcmd__help__subcmd__reject"
+                ;;
+            fm__subcmd__help__subcmd__train__subcmd__help,retry)
+                cmd="fm__subcmd__help__subcmd__train__subcmd__help__subcmd__retry"
+                ;;
+            fm__subcmd__help__subcmd__train__subcmd__help,wait)
+                cmd="fm__subcmd__help__subcmd__train__subcmd__help__subcmd__wait"
+                ;;
+            fm__subcmd__help__subcmd__train__subcmd__help,withdraw)
+                cmd="fm__subcmd__help__subcmd__train__subcmd__help__subcmd__withdraw"
+                ;;
             fm__subcmd__order,close)
                 cmd="fm__subcmd__order__subcmd__close"
                 ;;
@@ -562,6 +610,48 @@ _fm() {
             fm__subcmd__task__subcmd__help,stop)
                 cmd="fm__subcmd__task__subcmd__help__subcmd__stop"
                 ;;
+            fm__subcmd__train,add)
+                cmd="fm__subcmd__train__subcmd__add"
+                ;;
+            fm__subcmd__train,approve)
+                cmd="fm__subcmd__train__subcmd__approve"
+                ;;
+            fm__subcmd__train,help)
+                cmd="fm__subcmd__train__subcmd__help"
+                ;;
+            fm__subcmd__train,reject)
+                cmd="fm__subcmd__train__subcmd__reject"
+                ;;
+            fm__subcmd__train,retry)
+                cmd="fm__subcmd__train__subcmd__retry"
+                ;;
+            fm__subcmd__train,wait)
+                cmd="fm__subcmd__train__subcmd__wait"
+                ;;
+            fm__subcmd__train,withdraw)
+                cmd="fm__subcmd__train__subcmd__withdraw"
+                ;;
+            fm__subcmd__train__subcmd__help,add)
+                cmd="fm__subcmd__train__subcmd__help__subcmd__add"
+                ;;
+            fm__subcmd__train__subcmd__help,approve)
+                cmd="fm__subcmd__train__subcmd__help__subcmd__approve"
+                ;;
+            fm__subcmd__train__subcmd__help,help)
+                cmd="fm__subcmd__train__subcmd__help__subcmd__help"
+                ;;
+            fm__subcmd__train__subcmd__help,reject)
+                cmd="fm__subcmd__train__subcmd__help__subcmd__reject"
+                ;;
+            fm__subcmd__train__subcmd__help,retry)
+                cmd="fm__subcmd__train__subcmd__help__subcmd__retry"
+                ;;
+            fm__subcmd__train__subcmd__help,wait)
+                cmd="fm__subcmd__train__subcmd__help__subcmd__wait"
+                ;;
+            fm__subcmd__train__subcmd__help,withdraw)
+                cmd="fm__subcmd__train__subcmd__help__subcmd__withdraw"
+                ;;
             *)
                 ;;
         esac
@@ -569,7 +659,7 @@ _fm() {
 
     case "${cmd}" in
         fm)
-            opts="-h -V --help --version claude new run attach ls lead orders order tasks task inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tool mcp tier explain events cost quiet seen repos kill rename rm gc status daemon config role init uninstall doctor help"
+            opts="-h -V --help --version claude new run attach ls lead orders order tasks task train inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tool mcp tier explain events cost quiet seen repos kill rename rm gc status daemon config role init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1045,7 +1135,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__help)
-            opts="claude new run attach ls lead orders order tasks task inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tool mcp tier explain events cost quiet seen repos kill rename rm gc status daemon config role init uninstall doctor help"
+            opts="claude new run attach ls lead orders order tasks task train inbox allow deny answer rules audit screen logs transcript search adopt diff keys send messages wait stop park resume relaunch tool mcp tier explain events cost quiet seen repos kill rename rm gc status daemon config role init uninstall doctor help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2290,6 +2380,216 @@ _fm() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fm__subcmd__help__subcmd__train)
+            opts="add retry withdraw approve reject wait help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__train__subcmd__add)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__train__subcmd__approve)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__train__subcmd__help)
+            opts="add retry withdraw approve reject wait help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__train__subcmd__help__subcmd__add)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__train__subcmd__help__subcmd__approve)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__train__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__train__subcmd__help__subcmd__reject)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__train__subcmd__help__subcmd__retry)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__train__subcmd__help__subcmd__wait)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__train__subcmd__help__subcmd__withdraw)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 5 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__train__subcmd__reject)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__train__subcmd__retry)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__train__subcmd__wait)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__help__subcmd__train__subcmd__withdraw)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fm__subcmd__help__subcmd__transcript)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -3265,6 +3565,236 @@ _fm() {
         fm__subcmd__tool)
             opts="-h --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__train)
+            opts="-a -h --all --json --help add retry withdraw approve reject wait help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__train__subcmd__add)
+            opts="-h --onto --after --no-review --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --onto)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --after)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__train__subcmd__approve)
+            opts="-h --commit --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --commit)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__train__subcmd__help)
+            opts="add retry withdraw approve reject wait help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__train__subcmd__help__subcmd__add)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__train__subcmd__help__subcmd__approve)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__train__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__train__subcmd__help__subcmd__reject)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__train__subcmd__help__subcmd__retry)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__train__subcmd__help__subcmd__wait)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__train__subcmd__help__subcmd__withdraw)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__train__subcmd__reject)
+            opts="-h --reason --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --reason)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__train__subcmd__retry)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__train__subcmd__wait)
+            opts="-h --timeout --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fm__subcmd__train__subcmd__withdraw)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi

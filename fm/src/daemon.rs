@@ -8,13 +8,16 @@ use fleet::Settings;
 use fleet::caller::Privilege;
 use fleet::request::RequestId;
 use fleet::team::{OrderId, Task, TaskId};
+use fleet::train::{Change, ChangeId};
 use protocol::client::{self, Connection};
 use protocol::team::{Origin, ToolCall};
+use protocol::train::Act;
 use protocol::{Listed, Paths, Request, Response, Waiting, settings_file};
 use serde_json::Value;
 
 use crate::failure::say;
 use crate::team::Teams;
+use crate::train::Train;
 
 /// How many times in a row the server may die under one request.
 pub const TRIES: usize = 20;
@@ -120,7 +123,9 @@ impl Daemon {
                 Err(error) if !client::is_lost(&error) => bail!("cannot read deckd's answer: {error}"),
                 Err(_) => match &mut request {
                     Request::Start(start) => start.again = true,
-                    Request::Keys { .. }
+                    Request::Steer { act: Act::Add { .. }, .. } => {}
+                    Request::Steer { .. }
+                    | Request::Keys { .. }
                     | Request::Stop { .. }
                     | Request::Resend(_)
                     | Request::Answer { .. }
@@ -187,6 +192,24 @@ impl Daemon {
         bail!("there is no task {id}; `fm tasks --all` lists them")
     }
 
+    /// The changes that have not ended, or all, or only this one.
+    pub fn train(&self, only: Option<ChangeId>, all: bool) -> anyhow::Result<Train> {
+        let train = train_in(self.ask(Request::Train { only, all })?)?;
+        match only.filter(|id| !train.changes.contains_key(id)) {
+            Some(id) => bail!("there is no change {id}; `fm train --all` lists them"),
+            None => Ok(train),
+        }
+    }
+
+    pub fn change(&self, id: ChangeId) -> anyhow::Result<Change> {
+        self.train(Some(id), true)?.changes.remove(&id).ok_or_else(unexpected)
+    }
+
+    /// From the current folder. The answer has the changes that it was about.
+    pub fn steer(&self, act: Act) -> anyhow::Result<Train> {
+        train_in(self.ask(Request::Steer { act, origin: self.origin().map(Box::new) })?)
+    }
+
     /// Calls a tool from the current folder. A refusal is an error.
     pub fn tool(&self, name: &str, arguments: Value) -> anyhow::Result<Value> {
         // The key makes it safe to ask again if the server dies meanwhile.
@@ -208,6 +231,13 @@ impl Daemon {
 
 pub fn unexpected() -> anyhow::Error {
     anyhow!("deckd gave an answer that this fm did not expect; try `fm daemon restart`")
+}
+
+fn train_in(response: Response) -> anyhow::Result<Train> {
+    let Response::Train { changes, lanes } = response else { return Err(unexpected()) };
+    let mut train = Train::default();
+    train.extend(changes, Some(lanes));
+    Ok(train)
 }
 
 pub fn only_session(response: Response) -> anyhow::Result<Listed> {

@@ -16,6 +16,7 @@ mod setup;
 mod table;
 mod team;
 mod told;
+mod train;
 mod tui;
 mod worktree;
 

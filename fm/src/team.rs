@@ -5,8 +5,10 @@ use std::fmt::Display;
 use std::path::Path;
 
 use fleet::SessionId;
-use fleet::team::{Gate, Order, OrderId, Task, TaskId, TaskState};
+use fleet::team::{Gate, Mover, Order, OrderId, Task, TaskId, TaskState};
 use fleet::text::one_line;
+use fleet::train::Change;
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::table;
@@ -78,8 +80,8 @@ pub fn project_name(project: &Path) -> String {
     project.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-pub fn ids(tasks: &[TaskId]) -> String {
-    tasks.iter().map(TaskId::to_string).collect::<Vec<_>>().join(", ")
+pub fn ids(all: &[impl ToString]) -> String {
+    all.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
 }
 
 /// What it waits for or, once it has ended, its last words.
@@ -109,7 +111,8 @@ pub fn gate(order: &Order) -> String {
     }
 }
 
-fn sheet<const N: usize>(parts: [(&'static str, Vec<String>); N]) -> Sheet {
+/// Without the parts that are empty.
+pub fn sheet<const N: usize>(parts: [(&'static str, Vec<String>); N]) -> Sheet {
     parts.into_iter().filter(|(_, lines)| lines.iter().any(|it| !it.trim().is_empty())).collect()
 }
 
@@ -129,20 +132,26 @@ pub fn order_sheet(order: &Order, home: Option<&Path>) -> Sheet {
         ("Limits", listed(&brief.constraints)),
         ("Done when", listed(&brief.done_when)),
         ("Branch", cuts.collect()),
+        ("Delivered", order.cuts.iter().filter_map(|it| Some(it.pull.as_ref()?.url.clone())).collect()),
         ("Note", order.cuts.iter().flat_map(|it| it.notes.clone()).collect()),
     ])
 }
 
-pub fn task_sheet(task: &Task, home: Option<&Path>, zone: &TimeZone) -> Sheet {
+/// A line of a history.
+pub fn step(at: Timestamp, state: &str, by: Mover, note: &str, zone: &TimeZone) -> String {
+    let at = zone.to_datetime(at).strftime("%m-%d %H:%M:%S");
+    let note = if note.is_empty() { String::new() } else { format!(": {}", one_line(note)) };
+    format!("{at} {state}, by {}{note}", by.word())
+}
+
+pub fn task_sheet(task: &Task, change: Option<&Change>, home: Option<&Path>, zone: &TimeZone) -> Sheet {
     let why = task.why.iter().filter(|_| task.state.is_open()).map(|why| format!(": {why}"));
-    let history = task.history.iter().map(|it| {
-        let at = zone.to_datetime(it.at).strftime("%m-%d %H:%M:%S");
-        let note = if it.note.is_empty() { String::new() } else { format!(": {}", one_line(&it.note)) };
-        format!("{at} {}, by {}{note}", it.to.word(), it.by.word())
-    });
+    let history = task.history.iter().map(|it| step(it.at, it.to.word(), it.by, &it.note, zone));
+    let change = change.map(|it| format!("{}, onto {}", crate::train::note(it), it.target));
     let profile = task.profile.iter().map(|it| format!(", profile {it}"));
     sheet([
         ("State", vec![format!("{}{}", task.state.word(), String::from_iter(why))]),
+        ("Change", change.into_iter().collect()),
         ("Overlaps", vec![ids(&task.overlaps)]),
         ("Result", task.result.iter().cloned().collect()),
         ("Kind", vec![format!("{}{}", task.kind.word(), String::from_iter(profile))]),

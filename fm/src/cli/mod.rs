@@ -47,6 +47,7 @@ mod task;
 mod tasks;
 mod tier;
 mod tool;
+mod train;
 mod transcript;
 mod uninstall;
 mod wait;
@@ -87,6 +88,7 @@ enum Command {
     Order(order::Args),
     Tasks(tasks::Args),
     Task(task::Args),
+    Train(train::Args),
     Inbox(inbox::Args),
     Allow(allow::Args),
     Deny(deny::Args),
@@ -182,6 +184,7 @@ fn run(command: Command) -> Outcome {
         Command::Order(args) => order::run(daemon, args),
         Command::Tasks(args) => tasks::run(daemon, args),
         Command::Task(args) => task::run(daemon, args),
+        Command::Train(args) => train::run(daemon, args),
         Command::Inbox(args) => inbox::run(daemon, args),
         Command::Allow(args) => allow::run(daemon, args),
         Command::Deny(args) => deny::run(daemon, args),

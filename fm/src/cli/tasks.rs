@@ -4,12 +4,14 @@ use std::process::ExitCode;
 use fleet::SessionId;
 use fleet::team::{Move, OrderId, Priority, Task, TaskId, TaskKind, TaskState};
 use fleet::text::{one_line, shorten};
+use fleet::train::{Change, ChangeId, ChangeState};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, print, say};
+use crate::train::{self, Train};
 use crate::{table, team};
 
 /// List the tasks of open orders, or show one with its prompt, result, files and history
@@ -47,6 +49,8 @@ struct Row<'a> {
     order: OrderId,
     kind: TaskKind,
     session: Option<SessionId>,
+    change: Option<ChangeId>,
+    change_state: Option<ChangeState>,
     worktree: Option<&'a Path>,
     result: Option<&'a str>,
     why: Option<&'a str>,
@@ -65,7 +69,7 @@ struct Row<'a> {
     history: &'a [Move],
 }
 
-fn row(task: &Task) -> Row<'_> {
+fn row<'a>(task: &'a Task, change: Option<&Change>) -> Row<'a> {
     Row {
         id: task.id,
         title: &task.title,
@@ -74,6 +78,8 @@ fn row(task: &Task) -> Row<'_> {
         order: task.order,
         kind: task.kind,
         session: task.session,
+        change: change.map(|it| it.id),
+        change_state: change.map(|it| it.state),
         worktree: task.worktree.as_ref().map(|it| &*it.path),
         result: task.result.as_deref(),
         why: task.why.as_deref(),
@@ -99,10 +105,16 @@ pub fn run(daemon: &Daemon, Args { all, json, only }: Args) -> Outcome {
         Some(Only::Order(id)) => daemon.teams(Some(id), all)?.tasks.into_values().collect(),
         None => daemon.teams(None, all)?.tasks.into_values().collect(),
     };
+    let train = daemon.train(None, true)?;
     match (only, &tasks[..]) {
-        _ if json => table::print_json(tasks.iter().map(row))?,
+        _ if json => table::print_json(tasks.iter().map(|it| row(it, train.of_task(it.id))))?,
         (Some(Only::Task(id)), [task]) => {
-            let mut sheet = team::task_sheet(task, std::env::home_dir().as_deref(), &TimeZone::system());
+            let mut sheet = team::task_sheet(
+                task,
+                train.of_task(id),
+                std::env::home_dir().as_deref(),
+                &TimeZone::system(),
+            );
             sheet.splice(1..1, task.session.map(|it| ("Session", vec![it.to_string()])));
             print(format!("{id} {}, of {}\n\n{}", one_line(&task.title), task.order, team::text(&sheet)))?
         }
@@ -111,12 +123,12 @@ pub fn run(daemon: &Daemon, Args { all, json, only }: Args) -> Outcome {
         }
         (_, []) if all => say("no tasks; a lead starts them, and `fm lead TEXT` gives it an order"),
         (_, []) => say("no open order has tasks; `fm lead TEXT` gives an order"),
-        _ => list(&tasks)?,
+        _ => list(&tasks, &train)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn list<'a>(tasks: impl IntoIterator<Item = &'a Task>) -> std::io::Result<()> {
+pub fn list<'a>(tasks: impl IntoIterator<Item = &'a Task>, train: &Train) -> std::io::Result<()> {
     let now = Timestamp::now();
     let cells = |task: &Task| {
         let news = team::news(task).map(|it| shorten(&one_line(it), 120));
@@ -127,13 +139,14 @@ pub fn list<'a>(tasks: impl IntoIterator<Item = &'a Task>) -> std::io::Result<()
             task.state.word().to_owned(),
             table::age(task.state_since, now),
             team::ids(&task.depends_on),
+            train.of_task(task.id).map(train::stage).unwrap_or_default(),
             task.cost_usd.map(table::dollars).unwrap_or_default(),
             shorten(&one_line(&task.title), 40),
             team::overlap(task).into_iter().chain(news).collect::<Vec<_>>().join("; "),
         ]
     };
     table::print(
-        ["ID", "ORDER", "KIND", "STATE", "FOR", "AFTER", "COST", "TITLE", "NOTE"],
+        ["ID", "ORDER", "KIND", "STATE", "FOR", "AFTER", "CHANGE", "COST", "TITLE", "NOTE"],
         tasks.into_iter().map(cells),
     )
 }

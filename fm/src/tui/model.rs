@@ -14,6 +14,7 @@ use protocol::watch::{Screen, Update};
 
 use crate::daemon::Daemon;
 use crate::team::Teams;
+use crate::train::Train;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Reach {
@@ -37,6 +38,8 @@ pub struct Model {
     pub cards: BTreeMap<SessionId, Card>,
     /// The open orders, and those that have closed since the board connected.
     pub teams: Teams,
+    /// The changes that have not ended, and the last few that have.
+    pub train: Train,
     pub inbox: Vec<Waiting>,
     pub problems: Vec<String>,
     pub screens: HashMap<SessionId, Screen>,
@@ -78,13 +81,14 @@ impl Model {
 
     pub fn apply(&mut self, update: Update) {
         if std::mem::replace(&mut self.reach, Reach::Live) != Reach::Live {
-            (self.cards, self.teams) = Default::default();
+            (self.cards, self.teams, self.train) = Default::default();
         }
         self.cards.extend(update.cards.into_iter().map(|card| (card.id, card)));
         for id in update.removed {
             self.cards.remove(&id);
         }
         self.teams.extend(update.orders, update.tasks);
+        self.train.extend(update.changes, update.lanes);
         self.teams.take_costs(|id| self.cards.get(&id)?.cost_usd);
         for (id, screen) in update.screens {
             let before = self.screens.remove(&id);

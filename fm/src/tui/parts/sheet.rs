@@ -65,7 +65,12 @@ impl Sheet {
                 (format!("{id} {}", one_line(&order.title)), facts, of_order(order, model))
             }),
             Some(Row::Task(id)) => teams.tasks.get(&id).map(|task| {
-                let lines = labelled(&team::task_sheet(task, model.home.as_deref(), &zone));
+                let lines = labelled(&team::task_sheet(
+                    task,
+                    model.train.of_task(task.id),
+                    model.home.as_deref(),
+                    &zone,
+                ));
                 (format!("{id} {}", one_line(&task.title)), task.order.to_string(), lines)
             }),
             _ => None,
