@@ -1,3 +1,4 @@
+use std::collections::btree_map::Entry;
 use std::io::ErrorKind;
 use std::path::Path;
 use std::process::ExitCode;
@@ -236,8 +237,8 @@ fn wait(daemon: &Daemon, mut ids: Vec<ChangeId>, timeout: Option<Duration>) -> O
                 _ => return Err(unexpected()),
             }
             for &id in &ids {
-                if !train.changes.contains_key(&id) {
-                    train.changes.insert(id, daemon.change(id)?);
+                if let Entry::Vacant(unknown) = train.changes.entry(id) {
+                    unknown.insert(daemon.change(id)?);
                 }
             }
             let mut unmerged = ids
