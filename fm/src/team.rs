@@ -133,6 +133,7 @@ pub fn order_sheet(order: &Order, home: Option<&Path>) -> Sheet {
         ("Done when", listed(&brief.done_when)),
         ("Branch", cuts.collect()),
         ("Delivered", order.cuts.iter().filter_map(|it| Some(it.pull.as_ref()?.url.clone())).collect()),
+        ("Delivery", order.cuts.iter().filter_map(|it| it.delivery.clone()).collect()),
         ("Note", order.cuts.iter().flat_map(|it| it.notes.clone()).collect()),
     ])
 }

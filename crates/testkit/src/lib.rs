@@ -8,6 +8,7 @@
 
 pub mod claude_code;
 mod desktop;
+mod github;
 pub mod model;
 mod modes;
 mod npm;
@@ -23,6 +24,7 @@ mod wait;
 mod world;
 
 pub use desktop::{Desktop, Popup};
+pub use github::{Fault, GitHub};
 pub use model::{Model, scripted};
 pub use modes::Modes;
 pub use npm::mcp_inspector;

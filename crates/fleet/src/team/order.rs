@@ -56,6 +56,9 @@ pub struct Cut {
     /// The order's one pull request in this repository.
     #[serde(default)]
     pub pull: Option<crate::train::Pull>,
+    /// How its delivery through a forge stands, in a line.
+    #[serde(default)]
+    pub delivery: Option<String>,
 }
 
 impl Order {

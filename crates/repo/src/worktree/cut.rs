@@ -41,6 +41,7 @@ impl Workshop<'_> {
             commit,
             notes: notes.into_iter().flatten().collect(),
             pull: None,
+            delivery: None,
         })
     }
 }

@@ -23,6 +23,7 @@ use git2::{Oid, Repository, WorktreeLockStatus};
 pub use inventory::{Found, Inventory, inventory, is_there};
 pub use losses::{Losses, Safe};
 pub use prepare::{Prepare, Prepared};
+pub use programs::{POLL, end_group};
 use records::{Record, Stage};
 pub use work::{Work, work};
 

@@ -23,7 +23,8 @@ const TAIL_BYTES: u64 = 2000;
 const TAIL_LINES: usize = 20;
 
 impl Workshop<'_> {
-    fn command(&self, program: &str, dir: &Path) -> Command {
+    /// A program in this environment, with this mark.
+    pub fn command(&self, program: &str, dir: &Path) -> Command {
         let mut command = Command::new(program);
         let env = self.env.iter().filter(|(name, _)| !REDIRECTS.iter().any(|it| name == it));
         command.env_clear().envs(env.cloned()).current_dir(dir).env("PWD", dir).stdin(Stdio::null());
@@ -116,7 +117,7 @@ fn tail(log: &File, len: u64) -> String {
 }
 
 /// Ends a command and whatever it started.
-fn end_group(child: &mut Child) {
+pub fn end_group(child: &mut Child) {
     let (group, deadline) = (Pid::from_child(child), Instant::now() + GRACE);
     let _ = kill_process_group(group, Signal::TERM);
     while child.try_wait().is_ok() && rustix::process::test_kill_process_group(group).is_ok() {

@@ -65,6 +65,21 @@ struct Memory {
     holds: Holds,
 }
 
+/// Runs a server on a thread of its own, for as long as the result is kept.
+pub(crate) fn serve_until_dropped(
+    server: impl Future<Output = std::io::Result<()>> + Send + 'static,
+) -> oneshot::Sender<()> {
+    let (stop, stopped) = oneshot::channel();
+    thread::spawn(move || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        runtime.expect("start a runtime").block_on(async {
+            tokio::spawn(server);
+            let _ = stopped.await;
+        });
+    });
+    stop
+}
+
 impl Model {
     pub fn start() -> Model {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("listen on loopback");
@@ -73,14 +88,9 @@ impl Model {
         let memory = Arc::<Mutex<Memory>>::default();
         let app =
             Router::new().fallback(answer).layer(DefaultBodyLimit::disable()).with_state(memory.clone());
-        let (stop, stopped) = oneshot::channel();
-        thread::spawn(move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-            runtime.expect("start a runtime").block_on(async {
-                let listener = tokio::net::TcpListener::from_std(listener).expect("register the socket");
-                tokio::spawn(axum::serve(listener, app).into_future());
-                let _ = stopped.await;
-            });
+        let stop = serve_until_dropped(async move {
+            let listener = tokio::net::TcpListener::from_std(listener).expect("register the socket");
+            axum::serve(listener, app).await
         });
         Model { address, memory, _stop: stop }
     }

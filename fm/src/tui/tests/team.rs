@@ -33,7 +33,7 @@ pub fn order(id: u64, title: &str) -> Order {
         brief,
         plan: Some(PLAN.into()),
         gate: Gate::Approved,
-        cuts: vec![Cut { repo: SHOP.into(), branch, base, commit, notes, pull: None }],
+        cuts: vec![Cut { repo: SHOP.into(), branch, base, commit, notes, pull: None, delivery: None }],
         opened_at: ago(3000),
         closed: None,
     }

@@ -51,7 +51,7 @@ pub struct Team {
 pub enum Done {
     /// The store has the task as starting.
     Admitted(TaskId),
-    Prepared(TaskId, Option<Cut>, Result<Prepared, String>),
+    Prepared(TaskId, Option<Box<Cut>>, Result<Prepared, String>),
     /// The store has its worktree.
     Ready(TaskId),
     /// For the turn that ended then.
@@ -62,7 +62,7 @@ impl Core {
     pub(super) fn team_hears(&mut self, done: Done) {
         match done {
             Done::Admitted(id) => self.prepare_task(id),
-            Done::Prepared(id, cut, prepared) => self.task_prepared(id, cut, prepared),
+            Done::Prepared(id, cut, prepared) => self.task_prepared(id, cut.map(|it| *it), prepared),
             Done::Ready(id) => self.launch_task(id),
             Done::Checked(id, at, findings) => self.task_checked(id, at, findings),
         }

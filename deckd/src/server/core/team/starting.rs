@@ -143,7 +143,7 @@ impl Core {
                     is_detached: task.kind != TaskKind::Write,
                 })
             });
-            Event::Team(Done::Prepared(id, cut.ok(), prepared).into())
+            Event::Team(Done::Prepared(id, cut.ok().map(Box::new), prepared).into())
         });
     }
 

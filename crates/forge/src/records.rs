@@ -1,0 +1,100 @@
+//! What GitHub says of a pull request. All text here is somebody else's.
+
+use fleet::train::Pull;
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct PullRequest {
+    pub number: u64,
+    pub html_url: String,
+    pub title: String,
+    pub state: String,
+    #[serde(default)]
+    pub draft: bool,
+    pub merged_at: Option<String>,
+    /// Until it is merged, that of a trial.
+    pub merge_commit_sha: Option<String>,
+    /// `None` while GitHub works it out.
+    pub mergeable: Option<bool>,
+    pub mergeable_state: Option<String>,
+    pub head: End,
+    pub base: End,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct End {
+    #[serde(rename = "ref")]
+    pub branch: String,
+    pub sha: String,
+}
+
+impl PullRequest {
+    pub fn is_open(&self) -> bool {
+        self.state == "open"
+    }
+
+    pub fn merged_as(&self) -> Option<&str> {
+        self.merged_at.as_ref().map(|_| self.merge_commit_sha.as_deref().unwrap_or(&self.head.sha))
+    }
+
+    pub fn pull(&self) -> Pull {
+        Pull { number: self.number, url: fleet::text::one_line(&self.html_url) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Pending,
+    Passed,
+    Failed,
+}
+
+/// A check run, or a commit status.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Check {
+    /// Each run has its own.
+    pub id: u64,
+    #[serde(alias = "context")]
+    pub name: String,
+    /// A run has one once it has ended.
+    #[serde(alias = "state")]
+    pub conclusion: Option<String>,
+    #[serde(alias = "target_url")]
+    pub html_url: Option<String>,
+}
+
+impl Check {
+    pub fn outcome(&self) -> Outcome {
+        match self.conclusion.as_deref() {
+            None | Some("pending") => Outcome::Pending,
+            Some("success" | "neutral" | "skipped") => Outcome::Passed,
+            Some(_) => Outcome::Failed,
+        }
+    }
+
+    pub fn line(&self) -> String {
+        let [conclusion, url] =
+            [&self.conclusion, &self.html_url].map(|it| it.as_deref().unwrap_or_default());
+        fleet::text::shorten(&fleet::text::one_line(&format!("{}: {conclusion} {url}", self.name)), 300)
+    }
+}
+
+/// A review, a comment on a line, or a comment on the whole.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Remark {
+    /// Unlike `id`, it is unique among all three kinds.
+    pub node_id: String,
+    /// `None` if the account has been deleted.
+    pub user: Option<User>,
+    pub author_association: Option<String>,
+    pub body: Option<String>,
+    /// A review's.
+    pub state: Option<String>,
+    pub path: Option<String>,
+    pub line: Option<u32>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct User {
+    pub login: String,
+}
