@@ -99,7 +99,7 @@ fn patch<'a>(old: Option<&'a Entry>, new: Option<&'a Entry>) -> Result<Option<Pa
     Ok(Some(Patch::from_buffers(old, None, new, None, Some(DiffOptions::new().indent_heuristic(true)))?))
 }
 
-fn write_file(
+pub(crate) fn write_file(
     text: &mut Vec<u8>,
     path: &Path,
     old: Option<&Entry>,

@@ -143,20 +143,12 @@ impl Checkout {
         Some(Entry { mode: if executable { PROGRAM } else { FILE }, content })
     }
 
-    /// What `tree` has at `path`. A blob of more than `limit` bytes is not read, nor is one that a
-    /// partial clone lacks.
+    /// As [`stored`], with the line ends that [`Self::on_disk`] gives.
     pub fn in_tree(&self, tree: Option<&Tree>, path: &Path, limit: u64) -> Option<Entry> {
-        let entry = tree?.get_path(path).ok()?;
-        let (id, mode) = (entry.id(), entry.filemode() as u32);
-        let read = || {
-            let (size, _) = self.git.odb().ok()?.read_header(id).ok()?;
-            let blob = (size as u64 <= limit).then(|| self.git.find_blob(id).ok())??;
-            Some(self.with_gits_line_ends(path, blob.content().to_vec()))
-        };
-        let content = match mode {
-            SUBMODULE => Content::Bytes(submodule_line(id).into_bytes()),
-            FILE | PROGRAM | LINK => read().map_or_else(|| Content::Stamp(id.to_string()), Content::Bytes),
-            _ => return None,
+        let Entry { mode, content } = stored(&self.git, tree, path, limit)?;
+        let content = match content {
+            Content::Bytes(bytes) => Content::Bytes(self.with_gits_line_ends(path, bytes)),
+            stamp => stamp,
         };
         Some(Entry { mode, content })
     }
@@ -192,6 +184,23 @@ impl Checkout {
         };
         Ok(self.suspects(head.as_ref())?.into_iter().filter(differs).collect())
     }
+}
+
+/// What `tree` has at `path`. A blob of more than `limit` bytes is not read, nor is one that a partial
+/// clone lacks.
+pub(crate) fn stored(git: &Repository, tree: Option<&Tree>, path: &Path, limit: u64) -> Option<Entry> {
+    let entry = tree?.get_path(path).ok()?;
+    let (id, mode) = (entry.id(), entry.filemode() as u32);
+    let read = || {
+        let (size, _) = git.odb().ok()?.read_header(id).ok()?;
+        Some((size as u64 <= limit).then(|| git.find_blob(id).ok())??.content().to_vec())
+    };
+    let content = match mode {
+        SUBMODULE => Content::Bytes(submodule_line(id).into_bytes()),
+        FILE | PROGRAM | LINK => read().map_or_else(|| Content::Stamp(id.to_string()), Content::Bytes),
+        _ => return None,
+    };
+    Some(Entry { mode, content })
 }
 
 fn head_tree(git: &Repository) -> Result<Option<Tree<'_>>, Error> {

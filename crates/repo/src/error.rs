@@ -7,6 +7,8 @@ pub enum Error {
     NoRepository(PathBuf),
     #[error("cannot read the repository: {}", .0.message())]
     Read(git2::Error),
+    #[error("cannot write to the repository: {}", .0.message())]
+    Write(git2::Error),
     #[error("cannot use {}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
     #[error("the review baseline is gone; `fm diff --mark-reviewed` sets a new one")]

@@ -1,8 +1,8 @@
 //! What fm knows of git repositories. Every call blocks.
 //!
 //! Reading is done with libgit2 and plain files, so it never runs a repository's hooks, filters or
-//! fsmonitor, never takes its locks and never writes inside it. Only [`worktree`] writes, with the git
-//! program and the person's own set-up.
+//! fsmonitor, never takes its locks and never writes inside it. Only [`worktree`] and [`train`] write,
+//! with the git program and the person's own set-up wherever a branch or a checkout is touched.
 
 mod baseline;
 mod changes;
@@ -10,6 +10,7 @@ mod checkout;
 mod error;
 #[cfg(test)]
 mod tests;
+pub mod train;
 pub mod worktree;
 
 use std::fs;

@@ -1,5 +1,7 @@
 //! Tests on repositories that the real git makes.
 
+mod landing;
+mod merging;
 mod review;
 mod tasks;
 mod worktrees;

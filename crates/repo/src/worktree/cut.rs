@@ -14,15 +14,7 @@ impl Workshop<'_> {
     /// empty. A branch of that name that is there already serves, so the call can be repeated.
     pub fn cut(&self, repo: &Path, base: &str, subject: &str) -> Result<Cut, Error> {
         let git = open(repo)?;
-        if git.branches(Some(BranchType::Local))?.next().is_none() && git.head().is_err() {
-            return Err(Error::NoCommit(repo.to_owned()));
-        }
-        let base = match base {
-            "" => default_branch(&git).ok_or_else(|| Error::NoDefaultBranch(repo.to_owned()))?,
-            base => base.to_owned(),
-        };
-        let commit =
-            tip(&git, &base).ok_or_else(|| Error::NoBase { repo: repo.to_owned(), base: base.clone() })?;
+        let (base, commit) = self::base(&git, repo, base)?;
         let notes = [uncommitted(repo), elsewhere(&git, &base, commit), behind(&git, &base, commit)];
         let folder = self.folder(repo)?;
         let lock = lock(&folder)?;
@@ -44,6 +36,20 @@ impl Workshop<'_> {
             delivery: None,
         })
     }
+}
+
+/// The branch that the setting `base` stands for, and its tip.
+pub fn base(git: &Repository, repo: &Path, base: &str) -> Result<(String, Oid), Error> {
+    if git.branches(Some(BranchType::Local))?.next().is_none() && git.head().is_err() {
+        return Err(Error::NoCommit(repo.to_owned()));
+    }
+    let base = match base {
+        "" => default_branch(git).ok_or_else(|| Error::NoDefaultBranch(repo.to_owned()))?,
+        base => base.to_owned(),
+    };
+    let commit =
+        tip(git, &base).ok_or_else(|| Error::NoBase { repo: repo.to_owned(), base: base.clone() })?;
+    Ok((base, commit))
 }
 
 pub fn open(repo: &Path) -> Result<Repository, Error> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::process::{Pid, test_kill_process};
 
-use super::records::{self, Record};
+use super::records::{self, Record, Stage};
 use super::{Worktree, ports};
 
 #[derive(Debug, Default)]
@@ -21,6 +21,10 @@ pub struct Inventory {
 pub struct Found {
     pub worktree: Worktree,
     pub is_tasks: bool,
+    /// The target whose changes are checked in it, if it is the train's.
+    pub lane: Option<String>,
+    /// It was cleared away after a merge, and only its name is kept.
+    pub is_cleared: bool,
     /// The command that makes it is still running, so its session may be yet to start.
     pub is_new: bool,
 }
@@ -32,10 +36,12 @@ pub fn inventory(home: &Path) -> Inventory {
     let names: BTreeSet<_> = names(&home).chain(names(&home.join(records::FOLDER))).collect();
     for path in names.iter().map(|name| home.join(name)) {
         match Record::read(&path) {
-            Some(Record { worktree, token, maker, .. }) if worktree.path == path => {
+            Some(Record { worktree, token, maker, stage, .. }) if worktree.path == path => {
                 let is_running = Pid::from_raw(maker as i32).is_some_and(|it| test_kill_process(it).is_ok());
-                let is_tasks = token.is_some();
-                inventory.found.push(Found { worktree, is_tasks, is_new: is_running && !is_tasks });
+                let (is_tasks, is_cleared) = (token.is_some(), stage == Stage::Cleared);
+                let lane = token.as_deref().and_then(crate::train::target_of).map(str::to_owned);
+                let is_new = is_running && !is_tasks;
+                inventory.found.push(Found { worktree, is_tasks, lane, is_cleared, is_new });
             }
             _ => inventory.strays.extend(path.exists().then_some(path)),
         }
@@ -57,7 +63,7 @@ fn names(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 /// False once fm has removed it, also if another has its name by now.
 pub fn is_there(Worktree { path, port, .. }: &Worktree) -> bool {
     match Record::read(path) {
-        Some(record) => record.worktree.port == *port,
+        Some(record) => record.worktree.port == *port && record.stage != Stage::Cleared,
         None => path.ancestors().nth(2).and_then(|home| ports::holder(home, *port)).as_ref() == Some(path),
     }
 }

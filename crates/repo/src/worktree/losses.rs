@@ -3,14 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use fleet::team::Cut;
 use git2::{Oid, Repository};
 
 use super::prepare::MERGE_SUBJECT;
 use super::records::{Record, Stage};
 use super::{Workshop, Worktree, include, naming, ports, registration};
-use crate::Error;
 use crate::checkout::Checkout;
+use crate::{Error, train};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Losses {
@@ -35,6 +34,8 @@ pub enum Safe<'a> {
     /// those, no series of removals loses it. What a branch only started from is also safe for as long as
     /// another of fm's has it, apart from those that are `going` too.
     Merged { going: &'a [String] },
+    /// This commit has it.
+    Within(&'a str),
 }
 
 pub fn find(workshop: &Workshop, worktree: &Worktree, safe: Safe) -> Result<Losses, Error> {
@@ -43,7 +44,7 @@ pub fn find(workshop: &Workshop, worktree: &Worktree, safe: Safe) -> Result<Loss
     let record = Record::read(&worktree.path);
     let mut tips: Vec<Oid> = crate::tip(&main, &worktree.branch).into_iter().collect();
     let has_files = match record.as_ref().map(|it| it.stage) {
-        Some(Stage::Removing) => false,
+        Some(Stage::Removing | Stage::Cleared) => false,
         Some(Stage::Adding) => worktree.path.join(".git").exists(),
         _ => worktree.path.exists(),
     };
@@ -62,11 +63,11 @@ pub fn find(workshop: &Workshop, worktree: &Worktree, safe: Safe) -> Result<Loss
     Ok(losses)
 }
 
-/// What deleting an integration branch would destroy.
-pub fn of_cut(cut: &Cut, safe: Safe) -> Result<Losses, Error> {
-    let git = Repository::open(&cut.repo)?;
-    let tips = Vec::from_iter(crate::tip(&git, &cut.branch));
-    Ok(Losses { files: BTreeSet::new(), commits: commits(&git, &cut.branch, &tips, &cut.commit, safe)? })
+/// What deleting a branch that began at `start` would destroy.
+pub fn of_branch(repo: &Path, branch: &str, start: &str, safe: Safe) -> Result<Losses, Error> {
+    let git = Repository::open(repo)?;
+    let tips = Vec::from_iter(crate::tip(&git, branch));
+    Ok(Losses { files: BTreeSet::new(), commits: commits(&git, branch, &tips, start, safe)? })
 }
 
 /// What `tips` lead to that is not safe without `branch`, which began at `start`.
@@ -79,11 +80,15 @@ fn commits(
 ) -> Result<Vec<String>, Error> {
     let stays = |name: &str, going: &[String]| match name.strip_prefix("refs/heads/") {
         Some(name) => name != branch && !going.iter().any(|it| it == name),
-        // The stash is no home for a commit: it is there to be dropped.
-        None => name != "refs/stash",
+        // The stash is no home for a commit: it is there to be dropped. So are the train's pins.
+        None => name != "refs/stash" && !name.starts_with(train::REFS),
     };
-    let Safe::Merged { going } = safe else {
-        return describe(git, only_under(git, tips, None, |name| stays(name, &[]))?);
+    let going = match safe {
+        Safe::Merged { going } => going,
+        Safe::Elsewhere => return describe(git, only_under(git, tips, None, |name| stays(name, &[]))?),
+        Safe::Within(commit) => {
+            return describe(git, only_under(git, tips, train::commit_id(git, commit).ok(), |_| false)?);
+        }
     };
     let is_home = |name: &str| match name.splitn(3, '/').collect::<Vec<_>>()[..] {
         [_, "heads", name] => !naming::is_ours(name),

@@ -1,14 +1,15 @@
 //! Worktrees that fm makes for sessions, from the first folder to the last branch.
 
-mod cut;
-mod include;
+mod clearing;
+pub(crate) mod cut;
+pub(crate) mod include;
 mod inventory;
 mod losses;
 mod naming;
 mod ports;
-mod prepare;
-mod programs;
-mod records;
+pub(crate) mod prepare;
+pub(crate) mod programs;
+pub(crate) mod records;
 mod work;
 
 use std::ffi::OsString;
@@ -84,7 +85,7 @@ impl Workshop<'_> {
 
     /// What [`Self::remove_cut`] would destroy.
     pub fn losses_of_cut(&self, cut: &Cut, safe: Safe) -> Result<Losses, Error> {
-        losses::of_cut(cut, safe)
+        losses::of_branch(&cut.repo, &cut.branch, &cut.commit, safe)
     }
 
     /// Deletes an integration branch, whatever it holds, unless it is checked out.
@@ -111,7 +112,7 @@ impl Workshop<'_> {
 
     /// Where the worktrees of `repo` are. It is locked while one is added or removed, as git fails on
     /// finding a worktree that another git is halfway through making.
-    fn folder(&self, repo: &Path) -> Result<PathBuf, Error> {
+    pub(crate) fn folder(&self, repo: &Path) -> Result<PathBuf, Error> {
         let name = crate::name_of(repo).ok_or_else(|| Error::NoRepository(repo.to_owned()))?;
         let folder = self.home.join(naming::slug(&name));
         fs::create_dir_all(&folder).and_then(|()| folder.canonicalize()).map_err(at(&folder))
@@ -166,7 +167,7 @@ impl Workshop<'_> {
         record.enter(Stage::Ready)
     }
 
-    fn delete(&self, worktree: &Worktree) -> Result<(), Error> {
+    pub(crate) fn delete(&self, worktree: &Worktree) -> Result<(), Error> {
         let Worktree { path, branch, repo, .. } = worktree;
         let _lock = path.parent().filter(|folder| folder.is_dir()).map(lock).transpose()?;
         let mut record = Record::read(path);
@@ -198,11 +199,11 @@ impl Workshop<'_> {
         Ok(())
     }
 
-    fn go_on(&self) -> Result<(), Error> {
+    pub(crate) fn go_on(&self) -> Result<(), Error> {
         if self.interrupt.swap(false, Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
     }
 
-    fn despite(&self, outcome: Result<(), Error>) {
+    pub(crate) fn despite(&self, outcome: Result<(), Error>) {
         if let Err(error) = outcome {
             (self.report)(Progress::Despite(&error));
         }

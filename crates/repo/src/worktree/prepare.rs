@@ -12,7 +12,7 @@ use crate::checkout::Checkout;
 use crate::error::{Error, at};
 
 /// For a merge, where git knows of nobody.
-const IDENTITY: [(&str, &str); 4] = [
+pub const IDENTITY: [(&str, &str); 4] = [
     ("GIT_AUTHOR_NAME", "fm"),
     ("GIT_AUTHOR_EMAIL", "fm@localhost"),
     ("GIT_COMMITTER_NAME", "fm"),
@@ -33,9 +33,9 @@ pub struct Prepare<'a> {
     pub subject: &'a str,
     /// Unique to the task.
     pub token: &'a str,
-    /// The branch to start from.
+    /// The branch or commit to start from.
     pub start: &'a str,
-    /// The branches to merge into that.
+    /// The branches or commits to merge into that.
     pub merge: &'a [String],
     pub is_detached: bool,
 }
@@ -57,10 +57,7 @@ impl Workshop<'_> {
         let folder = self.folder(order.repo)?;
         let token_file = records::token_file(&folder, order.repo, order.token)?;
         let turn = self.wait_for(&token_file)?;
-        let known = fs::read_to_string(&token_file).ok().and_then(|name| Record::read(&folder.join(name)));
-        let known =
-            known.filter(|it| it.token.as_deref() == Some(order.token) && it.worktree.repo == order.repo);
-        let record = match known {
+        let record = match Record::of_token(&folder, order.repo, order.token) {
             Some(record) if record.stage == Stage::Ready && record.worktree.path.exists() => {
                 if !record.worktree.path.join(".git").is_file() {
                     return Err(Error::Broken(record.worktree.path));
@@ -80,7 +77,7 @@ impl Workshop<'_> {
     }
 
     /// Locks `path`, once whatever an earlier call started has ended.
-    fn wait_for(&self, path: &Path) -> Result<File, Error> {
+    pub(crate) fn wait_for(&self, path: &Path) -> Result<File, Error> {
         loop {
             let file = records::open(path).map_err(at(path))?;
             match file.try_lock() {
@@ -117,7 +114,9 @@ impl Workshop<'_> {
         };
         let start = match &known {
             Some(record) if crate::tip(git, &record.worktree.branch).is_some() => None,
-            _ => Some(crate::tip(git, order.start).ok_or_else(|| Error::NoBranch(order.start.to_owned()))?),
+            _ => Some(
+                branch_or_commit(git, order.start).ok_or_else(|| Error::NoBranch(order.start.to_owned()))?,
+            ),
         };
         let mut record = match known {
             Some(record) => self.empty(record, start.is_none())?,
@@ -197,12 +196,18 @@ impl Workshop<'_> {
         let mut unmerged = Vec::new();
         for branch in branches {
             self.go_on()?;
-            if !crate::tip(git, branch).map_or(Ok(false), |tip| merges(branch, tip))? {
+            if !branch_or_commit(git, branch).map_or(Ok(false), |tip| merges(branch, tip))? {
                 unmerged.push(branch.clone());
             }
         }
         Ok(unmerged)
     }
+}
+
+/// A tag does not stand in for a branch that is gone.
+fn branch_or_commit(git: &Repository, name: &str) -> Option<Oid> {
+    let commit = || crate::train::commit_id(git, name).ok().filter(|id| id.to_string().starts_with(name));
+    crate::tip(git, name).or_else(commit)
 }
 
 fn head(worktree: &Worktree) -> Result<String, Error> {
@@ -220,7 +225,7 @@ fn is_worth_keeping(Record { worktree, stage, .. }: &Record) -> bool {
             Stage::SettingUp | Stage::Ready => true,
             // git locks a worktree until it is checked out.
             Stage::Adding => !is_locked(worktree) && Checkout::open(&worktree.path).is_ok_and(has_edits),
-            Stage::Removing => false,
+            Stage::Removing | Stage::Cleared => false,
         }
 }
 

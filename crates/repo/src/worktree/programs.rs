@@ -4,7 +4,8 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process_group, setrlimit, setsid};
@@ -19,6 +20,8 @@ const REDIRECTS: &[&str] =
 pub const POLL: Duration = Duration::from_millis(10);
 /// How long an interrupted command has between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(2);
+/// How long a git that nobody watches may take, with its hooks and its signing program.
+const PATIENCE: Duration = Duration::from_secs(30 * 60);
 const TAIL_BYTES: u64 = 2000;
 const TAIL_LINES: usize = 20;
 
@@ -35,14 +38,14 @@ impl Workshop<'_> {
         command
     }
 
-    pub(super) fn git(&self, dir: &Path) -> Command {
+    pub(crate) fn git(&self, dir: &Path) -> Command {
         let mut git = self.command("git", dir);
         git.env("GIT_OPTIONAL_LOCKS", "0").args(["-c", "core.fsmonitor=false"]);
         git
     }
 
     /// A git that keeps `lock` for as long as it runs, also if this process is killed.
-    pub(super) fn git_holding(&self, dir: &Path, lock: &File) -> Result<Command, Error> {
+    pub(crate) fn git_holding(&self, dir: &Path, lock: &File) -> Result<Command, Error> {
         let mut git = self.git(dir);
         git.stdin(lock.try_clone().map_err(at(dir))?);
         Ok(git)
@@ -72,9 +75,7 @@ impl Workshop<'_> {
             None => sh.args(["-c", script]),
         };
         sh.envs(worktree.variables()).stdout(share()?).stderr(share()?);
-        // With no terminal, a password prompt fails instead of waiting unseen.
-        // SAFETY: setsid is one system call, which is safe between fork and exec.
-        unsafe { sh.pre_exec(|| Ok(setsid().map(drop)?)) };
+        leave_terminal(&mut sh);
         let cannot_run = |cause| Error::CannotRun { program: "sh", cause };
         let (mut child, mut shown) = (sh.spawn().map_err(cannot_run)?, 0);
         loop {
@@ -130,14 +131,51 @@ pub fn end_group(child: &mut Child) {
     let _ = child.wait();
 }
 
+/// With no terminal, a password prompt fails instead of waiting unseen.
+fn leave_terminal(command: &mut Command) {
+    // SAFETY: setsid is one system call, which is safe between fork and exec.
+    unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
+}
+
 /// Runs what [`Workshop::git`] began, and returns its output.
 pub fn run(git: &mut Command) -> Result<Vec<u8>, Error> {
     let output = git.output().map_err(|cause| Error::CannotRun { program: "git", cause })?;
-    if output.status.success() {
-        return Ok(output.stdout);
-    }
-    let words: Vec<_> = git.get_args().skip(2).take(2).map(|word| word.to_string_lossy()).collect();
+    if output.status.success() { Ok(output.stdout) } else { Err(failure(git, &output)) }
+}
+
+/// As [`run`], by way of [`output_alone`].
+pub fn run_alone(git: &mut Command) -> Result<Vec<u8>, Error> {
+    let output = output_alone(git)?;
+    if output.status.success() { Ok(output.stdout) } else { Err(failure(git, &output)) }
+}
+
+/// Runs a git that has no terminal to ask on, and gets to its end even if this process does not. Of its
+/// errors, only the last lines are kept.
+pub fn output_alone(git: &mut Command) -> Result<Output, Error> {
+    let mut run = || {
+        // Not pipes, which it would die of, and which what a hook leaves running would hold open.
+        let (out, errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        leave_terminal(git.env_remove("GPG_TTY").stdout(out.try_clone()?).stderr(errors.try_clone()?));
+        let mut child = git.spawn()?;
+        let (group, (running, ended)) = (Pid::from_child(&child), mpsc::channel::<()>());
+        std::thread::Builder::new().spawn(move || {
+            if ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+                let _ = kill_process_group(group, Signal::TERM);
+            }
+        })?;
+        let status = child.wait()?;
+        drop(running);
+        let mut stdout = vec![0; out.metadata()?.len() as usize];
+        out.read_exact_at(&mut stdout, 0)?;
+        Ok(Output { status, stdout, stderr: tail(&errors, errors.metadata()?.len()).into_bytes() })
+    };
+    run().map_err(|cause| Error::CannotRun { program: "git", cause })
+}
+
+pub fn failure(git: &Command, output: &Output) -> Error {
+    let args: Vec<_> = git.get_args().map(|word| word.to_string_lossy()).collect();
+    let words = args.chunks(2).find(|pair| pair[0] != "-c").unwrap_or_default();
     let said = String::from_utf8_lossy(&output.stderr).trim().to_owned();
     let said = if said.is_empty() { output.status.to_string() } else { said };
-    Err(Error::Git { command: words.join(" "), said })
+    Error::Git { command: words.join(" "), said }
 }

@@ -20,6 +20,8 @@ pub enum Stage {
     SettingUp,
     Ready,
     Removing,
+    /// Its work has merged, and only its name is kept, in case its task goes on.
+    Cleared,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -67,6 +69,13 @@ impl Record {
 
     pub fn read(path: &Path) -> Option<Self> {
         serde_json::from_slice(&fs::read(file_of(path)).ok()?).ok()
+    }
+
+    /// That of the worktree in `folder` that was made for `token`.
+    pub fn of_token(folder: &Path, repo: &Path, token: &str) -> Option<Self> {
+        let name = fs::read_to_string(token_file(folder, repo, token).ok()?).ok()?;
+        Self::read(&folder.join(name))
+            .filter(|it| it.token.as_deref() == Some(token) && it.worktree.repo == repo)
     }
 
     pub fn write(&self) -> Result<(), Error> {
