@@ -186,3 +186,25 @@ fn fm_tool_explains_itself_and_bad_input() {
     }
     assert_contains(&Caller::person(&world, "home").call("agents", json!({})).unwrap_err(), "git");
 }
+
+#[test]
+fn waiving_the_plan_of_a_later_order_lifts_no_gate_that_is_shut() {
+    let world = stub_world();
+    let lead = Caller::lead(&world);
+    let (refused, waiting) = (lead.order(), lead.order());
+    world.ok(&["deny", "Q1"]);
+    world.ok(&["lead", "--detach", "--no-plan"]);
+    for order in [refused, waiting] {
+        assert_eq!(lead.ok("brief", example("brief", json!({"workstreamId": order})))["state"], "planning");
+    }
+    assert_eq!(lead.ok("brief", example("brief", json!({})))["state"], "open");
+}
+
+#[test]
+fn the_plan_that_waits_shows_the_goal_that_would_be_approved() {
+    let world = stub_world();
+    let lead = Caller::lead(&world);
+    let mut changed = example("brief", json!({"workstreamId": lead.order(), "plan": null}));
+    changed["brief"]["goal"] = "Invoices are deleted.".into();
+    assert_contains(&world.ok(&["inbox", &text(&lead.ok("brief", changed)["requestId"])]), "are deleted");
+}

@@ -61,15 +61,17 @@ impl Core {
         });
     }
 
-    fn is_gated(&self, project: &std::path::Path) -> bool {
-        let is_waived =
-            self.team.roster.desk(project).is_some_and(|it| it.skips_plan) && self.lead_of(project).is_some();
+    /// `--no-plan` does not reach back to a plan that waits or was refused.
+    fn is_gated(&self, project: &std::path::Path, gate: &Gate) -> bool {
+        let is_waived = matches!(gate, Gate::Off | Gate::Approved)
+            && self.team.roster.desk(project).is_some_and(|it| it.skips_plan)
+            && self.lead_of(project).is_some();
         !is_waived && !settings_file::project(&self.settings, project).skips_plan
     }
 
     fn draft_order(&mut self, actor: &Actor, args: SetBrief) -> anyhow::Result<Draft> {
         let project = actor.project().map_err(anyhow::Error::msg)?.to_owned();
-        let is_gated = self.is_gated(&project);
+        let is_gated = self.is_gated(&project, &Gate::Off);
         ensure!(args.plan.is_some() || !is_gated, NEEDS_PLAN);
         ensure!(
             self.team.roster.orders().filter(|it| it.is_open() && it.project == project).count()
@@ -111,12 +113,15 @@ impl Core {
 
     fn change_order(&mut self, actor: &Actor, id: OrderId, args: SetBrief) -> anyhow::Result<Value> {
         let order = self.team.roster.find_order(actor, id).map_err(anyhow::Error::msg)?;
-        let (is_gated, was_closed) = (self.is_gated(&order.project), !order.is_open());
+        let (is_gated, was_closed) = (self.is_gated(&order.project, &order.gate), !order.is_open());
         // An approval is for the work that was planned, and a lead that reopens an order has other work in mind.
         let is_lapsed = was_closed && !actor.is_person();
         ensure!(args.plan.is_some() || !(is_gated && is_lapsed), NEEDS_PLAN);
         let is_refused = order.gate == Gate::Denied && (args.plan.is_some() || was_closed);
-        let is_new_plan = is_lapsed || is_refused || args.plan.is_some() && args.plan != order.plan;
+        // The request shows the goal.
+        let is_outdated = matches!(order.gate, Gate::Waiting(_)) && args.brief.goal != order.brief.goal;
+        let is_new_plan =
+            is_lapsed || is_refused || is_outdated || args.plan.is_some() && args.plan != order.plan;
         let order = self.team.roster.order_mut(id).context("the order has gone")?;
         (order.brief, order.plan, order.closed) = (args.brief, args.plan.or(order.plan.take()), None);
         args.text.into_iter().for_each(|text| order.text = text);
