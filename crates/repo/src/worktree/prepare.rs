@@ -62,11 +62,31 @@ impl Workshop<'_> {
                 if !record.worktree.path.join(".git").is_file() {
                     return Err(Error::Broken(record.worktree.path));
                 }
-                record
+                self.catch_up(&git, record, order, &turn)?
             }
             known => self.make(&git, &folder, order, known, &turn).map_err(with_output)?,
         };
         Ok(Prepared { worktree: record.worktree, commit: record.commit, unmerged: record.unmerged })
+    }
+
+    /// Moves a plain checkout of a branch to where that is now, unless somebody has moved it elsewhere.
+    fn catch_up(
+        &self,
+        git: &Repository,
+        mut record: Record,
+        order: &Prepare,
+        turn: &File,
+    ) -> Result<Record, Error> {
+        let tip = crate::tip(git, order.start).filter(|_| order.is_detached && order.merge.is_empty());
+        if let Some(tip) = tip.map(|it| it.to_string()).filter(|it| *it != record.commit)
+            && [&record.commit, &tip].contains(&&head(&record.worktree)?)
+        {
+            let mut git = self.git_holding(&record.worktree.path, turn)?;
+            programs::run(git.args(["checkout", "--quiet", "--detach", &tip]))?;
+            record.commit = tip;
+            record.write()?;
+        }
+        Ok(record)
     }
 
     /// Keeps [`Self::prepare`] from handing out `worktree`, until the result is dropped.
