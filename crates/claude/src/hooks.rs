@@ -193,6 +193,11 @@ impl Hook {
         (self.event == "Stop" && !self.is_subagent).then(|| self.reply.as_deref().unwrap_or(&self.text))
     }
 
+    /// Whether `text` is the start of a prompt.
+    pub fn is_prompt(&self) -> bool {
+        self.event == "UserPromptSubmit"
+    }
+
     /// Whether prompts that were typed during the turn go to the model now.
     pub fn takes_queued_prompts(&self) -> bool {
         !self.is_subagent && matches!(&*self.event, "PostToolBatch" | "Stop" | "StopFailure")

@@ -44,6 +44,15 @@ fn wakes(world: &World) -> String {
     tool(world, "wait_for_agents", json!({"timeoutSec": 60}))["wakes"].to_string()
 }
 
+fn ask_lead() -> Value {
+    json!({"tool": "mcp__fm__ask_lead", "input": {"question": "Which?"}})
+}
+
+fn is_unseen(world: &World, session: &str) -> bool {
+    let rows: Vec<Value> = world.json(&["ls", "--json"]);
+    rows.iter().any(|it| (it["id"] == session || it["name"] == session) && it["unseen"] == true)
+}
+
 fn commit(file: &str, text: &str) -> Value {
     bash(&format!("echo {text} > {file} && git add -A && git commit -m {text}"))
 }
@@ -174,4 +183,68 @@ fn with_no_plan_a_lead_gets_results_from_the_call_that_waits_and_from_no_message
     assert_contains(&world.model().results("mcp__fm__wait_for_agents", "")[0], "betabeta");
     wait_until("the task to be parked", || world.sessions().iter().any(|it| it.state == "parked"));
     assert_eq!(world.json::<Vec<Value>>(&["messages", "--all", "--json", "lead"]).len(), 1);
+}
+
+#[test]
+fn a_reviewer_that_is_continued_reads_what_the_writer_has_done_since() {
+    let world = open_order();
+    let go_on =
+        |id, steps| tool(&world, "message_agent", json!({"taskId": id, "message": scripted("on", steps)}));
+    spawn(&world, "One", json!([commit("a.txt", "one"), say("alpha")]), json!({}));
+    spawn(&world, "Look", json!([bash("cat a.txt"), say("beta")]), json!({"kind": "review", "pr": "T1"}));
+    task_in(&world, "T2", "done");
+    go_on("T1", json!([commit("a.txt", "two"), say("gamma")]));
+    task_in(&world, "T1", "done");
+    go_on("T2", json!([bash("head a.txt"), say("delta")]));
+    task_in(&world, "T2", "done");
+    assert_eq!(world.model().results("Bash", "head a.txt"), [r#""two""#]);
+}
+
+#[test]
+fn a_question_that_the_person_answers_in_the_task_itself_does_not_hold_back_its_result() {
+    let world = open_order();
+    spawn(&world, "One", json!([ask_lead(), say("alpha")]), json!({}));
+    task_in(&world, "T1", "idle");
+    world.ok(&["send", "T1", &scripted("This", json!([say("beta")]))]);
+    assert_eq!(task_in(&world, "T1", "done")["result"], "betabeta");
+}
+
+#[test]
+fn a_message_that_comes_as_a_task_ends_does_not_replace_its_result() {
+    let world = open_order();
+    spawn(&world, "One", json!([{"text": "alpha", "hold_end": "one"}]), json!({}));
+    world.model().wait_for_hold("one");
+    tool(&world, "message_agent", json!({"taskId": "T1", "message": scripted("on", json!([say("beta")]))}));
+    wait_until("it to be typed", || world.json::<Vec<Value>>(&["messages", "--json", "T1"]).is_empty());
+    world.model().release("one");
+    assert_eq!(task_in(&world, "T1", "done")["result"], "alpha\n\nbetabeta");
+}
+
+#[test]
+fn a_lead_whose_tasks_cannot_go_on_is_news_for_the_person_when_its_turn_ends() {
+    let world = team();
+    tool(&world, "brief", brief(json!({"plan": "# Plan A"})));
+    spawn(&world, "One", json!([]), json!({}));
+    world.ok(&["deny", "--reason", "Too large", &request(&world, "A shop").0]);
+    world.ok(&["lead", "--detach", &scripted("go", json!([say("alpha")]))]);
+    wait_until("it to be news", || is_unseen(&world, "lead"));
+}
+
+#[test]
+fn a_task_that_has_no_lead_is_news_for_the_person_when_its_turn_ends() {
+    let world = open_order();
+    spawn(&world, "One", json!([ask_lead(), say("alpha")]), json!({}));
+    let session = task_in(&world, "T1", "idle")["session"].take();
+    assert!(is_unseen(&world, session.as_str().unwrap()));
+}
+
+#[test]
+fn a_lead_that_let_a_question_pass_is_told_when_the_task_has_stopped_for_it() {
+    let world = open_order();
+    world.ok(&["lead", "--detach"]);
+    spawn(&world, "One", json!([ask_lead(), {"text": "alpha", "hold_end": "one"}]), json!({}));
+    wait_until("the lead to hear it", || world.model().times_told("asks you this") == 1);
+    world.ok(&["wait", "lead"]);
+    world.model().release("one");
+    wait_until("the lead to be told", || world.model().times_told("waits for a message from you") == 1);
 }

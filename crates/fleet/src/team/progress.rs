@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Mover, Outcome, Roster, Task, TaskId, TaskKind, TaskState, words};
 use crate::State;
 use crate::activity::Seen;
+use crate::text::shorten;
 
 /// What is kept of a task's last words.
 pub const MAX_RESULT_CHARS: usize = 8000;
@@ -118,7 +119,10 @@ impl Roster {
     pub fn hear(&mut self, id: TaskId, at: Timestamp, words: &str, has_queue: bool) {
         if self.task(id).is_some_and(|it| at > it.run.judged_at) {
             self.edit(id, |task| {
-                Seen::offer(&mut task.run.said, at, words.to_owned());
+                // A message that came as a turn ended has started another, whose words may be only its reply.
+                let earlier = task.run.said.as_ref().filter(|it| it.at < at && it.what != words);
+                let earlier = earlier.map(|it| shorten(&it.what, MAX_RESULT_CHARS) + "\n\n");
+                Seen::offer(&mut task.run.said, at, earlier.unwrap_or_default() + words);
                 task.run.check_after = if has_queue { at + LULL } else { at };
             });
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::desk::{Desk, Wake};
-use super::{Move, Mover, Order, OrderId, Task, TaskId, TaskState};
+use super::{Gate, Move, Mover, Order, OrderId, Task, TaskId, TaskKind, TaskState};
 use crate::text::shorten;
 
 /// A longer history loses lines from its middle.
@@ -140,6 +140,19 @@ impl Roster {
         let key = self.desks.values().map(|it| it.key + 1).max().unwrap_or(0);
         self.changed.desks.insert(project.to_owned());
         self.desks.entry(project.to_owned()).or_insert_with(|| Desk::new(key, project))
+    }
+
+    /// Whether the project's lead will hear more without anybody's help.
+    pub fn will_wake(&self, project: &Path) -> bool {
+        let is_refused = |task: &Task| {
+            task.kind == TaskKind::Write && self.order(task.order).is_some_and(|it| it.gate == Gate::Denied)
+        };
+        let goes_on = |task: &Task| match task.state {
+            TaskState::Queued => !self.is_stuck(task) && !is_refused(task),
+            state => state == TaskState::Running,
+        };
+        self.desk(project).is_some_and(Desk::has_wakes)
+            || self.open_tasks().any(|it| it.project == project && goes_on(it))
     }
 
     /// Tells the task's lead.

@@ -12,7 +12,6 @@ mod waking;
 mod workshop;
 
 use std::collections::{HashMap, VecDeque};
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -159,10 +158,10 @@ impl Core {
         self.team.roster.task(id).filter(|it| it.session == Some(session))
     }
 
-    /// Whether the end of its turn is no news for the person: a task's goes to its lead, and a lead that has
+    /// Whether the end of its turn is no news for the person: a task's goes to its lead, if any, and a lead that has
     /// tasks at work has not finished.
     pub(super) fn reports_to_team(&self, record: &Session) -> bool {
-        let is_at_work = |project: &Path| self.team.roster.open_tasks().any(|it| it.project == project);
-        record.post.as_ref().is_some_and(|post| post.task.is_some() || is_at_work(&post.project))
+        let post = record.post.as_ref().filter(|it| self.lead_of(&it.project).is_some());
+        post.is_some_and(|post| post.task.is_some() || self.team.roster.will_wake(&post.project))
     }
 }

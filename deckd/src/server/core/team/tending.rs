@@ -17,6 +17,11 @@ impl Core {
         if let Some((id, words)) = self.task_in(session).map(|it| it.id).zip(hook.last_words()) {
             self.team.roster.hear(id, at, words, self.has_queued_message(session));
         }
+        // The person's own words stand for the lead's answer, which may then never come.
+        let is_persons = hook.is_prompt() && !hook.text.starts_with("[fm] ");
+        if let Some(id) = self.task_in(session).filter(|it| is_persons && it.run.has_asked).map(|it| it.id) {
+            self.team.roster.edit(id, |task| task.run.has_asked = false);
+        }
     }
 
     pub(in crate::server::core) fn task_has_changed(&mut self, session: SessionId, files: Vec<String>) {
@@ -107,6 +112,8 @@ impl Core {
             && self.next_for(task, now) == Some(Next::Check);
         if is_current && let Some(reminder) = self.team.roster.finish(id, findings, now) {
             let _ = self.post(session, reminder, false);
+        } else if is_current {
+            self.recall_question(id, now);
         }
         self.refresh_later(session);
     }

@@ -7,7 +7,7 @@ use fleet::activity::Phase;
 use fleet::message::Delivery;
 use fleet::request::RequestId;
 use fleet::team::desk::Desk;
-use fleet::team::{Actor, TaskId, TaskState};
+use fleet::team::{Actor, TaskId, TaskState, words};
 use fleet::tools::args::WaitForAgents;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -108,6 +108,22 @@ impl Core {
             "tasks": tasks.map(|it| json!({"taskId": it.id, "state": it.state, "why": it.why})).collect::<Value>(),
             "wakes": wakes.into_iter().map(|it| it.text).collect::<Value>(),
         })
+    }
+
+    /// Tells a lead that has heard a task's question, and come to rest without answering, that the task waits.
+    pub(super) fn recall_question(&mut self, id: TaskId, now: Timestamp) {
+        let roster = &self.team.roster;
+        let is_passed_over = roster.task(id).is_some_and(|task| {
+            task.state == TaskState::Idle
+                && task.run.has_asked
+                && roster.desk(&task.project).is_none_or(|it| !it.has_wakes() && it.posted.is_none())
+                && self
+                    .lead_of(&task.project)
+                    .is_none_or(|it| it.state.is_at_rest() || it.state == State::Parked)
+        });
+        if is_passed_over {
+            self.team.roster.wake_about(id, |task| words::waiting(task, now));
+        }
     }
 
     /// Returns when to try again unprompted.
