@@ -185,7 +185,9 @@ fn also_with_the_server_killed_at_random_moments() {
         let killer = scope.spawn(|| {
             let (mut random, mut kills) = (fastrand::Rng::with_seed(seed), 0);
             while !is_over.load(Ordering::Relaxed) {
-                thread::sleep(Duration::from_millis(random.u64(100..1500)));
+                // A server that finds a message half typed takes two seconds to go on with it.
+                let millis = if kills % 6 == 5 { 3500 } else { random.u64(100..1500) };
+                thread::sleep(Duration::from_millis(millis));
                 world.kill_server();
                 kills += 1;
             }
