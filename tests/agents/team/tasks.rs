@@ -248,3 +248,18 @@ fn a_lead_that_let_a_question_pass_is_told_when_the_task_has_stopped_for_it() {
     world.model().release("one");
     wait_until("the lead to be told", || world.model().times_told("waits for a message from you") == 1);
 }
+
+#[test]
+fn a_lead_is_told_of_a_message_that_its_task_never_got() {
+    let world = open_order();
+    spawn(&world, "One", json!([{"text": "Thinking", "hold_end": "one"}]), json!({}));
+    world.model().wait_for_hold("one");
+    let steer = json!({"tool": "mcp__fm__message_agent", "input": {"taskId": "T1", "message": "Use cents"}});
+    world.ok(&["lead", "--detach", &scripted("go", json!([steer, say("alpha")]))]);
+    let is_typed = |it: &Value| it["state"] == "delivered" && it["text"].to_string().ends_with("Use cents\"");
+    let messages = || world.json::<Vec<Value>>(&["messages", "--all", "--json", "T1"]);
+    wait_until("it to be in Claude Code's queue", || messages().iter().any(is_typed));
+    let session = task_in(&world, "T1", "running")["session"].take();
+    world.signal(world.session(session.as_str().unwrap()).pid.unwrap(), Signal::KILL);
+    wait_until("the lead to be told", || world.model().times_told("may not have got this message") == 1);
+}

@@ -209,7 +209,7 @@ impl Roster {
                 check_peers(own, task, args.now)?;
                 format!("[fm] Task {} of your order says:{}", own.id, words::quoted(&text))
             }
-            Mover::Lead => format!("[fm] From your lead:\n{text}"),
+            Mover::Lead => format!("{}{text}", words::FROM_LEAD),
             _ => text,
         };
         let (state, session) =

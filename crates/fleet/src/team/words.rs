@@ -11,6 +11,7 @@ use super::{OrderId, Task, TaskId, TaskKind, TaskState};
 use crate::request::RequestId;
 use crate::text::{counted, one_line, printable_lines, shorten};
 
+pub const FROM_LEAD: &str = "[fm] From your lead:\n";
 const MAX_LISTED: usize = 10;
 /// Spelling out hidden characters can make a text ten times as long, and a message has a limit.
 const MAX_QUOTED_CHARS: usize = 18_000;
@@ -80,6 +81,12 @@ pub fn trouble(task: &Task, what: &str, detail: &str, at: Timestamp) -> Wake {
 
 pub fn question(task: &Task, question: &str, at: Timestamp) -> Wake {
     about(task, Topic::Question, format!("asks you this. Answer with message_agent.{}", quoted(question)), at)
+}
+
+pub fn missed(task: &Task, why: &str, text: &str, at: Timestamp) -> Wake {
+    let rest =
+        format!("may not have got this message of yours: {}.{}", one_line(why), quoted(&shorten(text, 300)));
+    about(task, Topic::Question, rest, at)
 }
 
 pub fn overlap(task: &Task, other: TaskId, files: &[String], at: Timestamp) -> Wake {

@@ -201,6 +201,9 @@ impl Core {
             Delivery::Failed | Delivery::Cancelled => {}
         }
         let message = message.clone();
+        if delivery == Delivery::Failed {
+            self.task_missed(&message);
+        }
         let queue = self.queues.entry(message.session).or_default();
         if !delivery.is_open() {
             queue.retain(|&other| other != id);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use fleet::State;
 use fleet::activity::Phase;
-use fleet::message::Delivery;
+use fleet::message::{Delivery, Message};
 use fleet::request::RequestId;
 use fleet::team::desk::Desk;
 use fleet::team::{Actor, TaskId, TaskState, words};
@@ -108,6 +108,15 @@ impl Core {
             "tasks": tasks.map(|it| json!({"taskId": it.id, "state": it.state, "why": it.why})).collect::<Value>(),
             "wakes": wakes.into_iter().map(|it| it.text).collect::<Value>(),
         })
+    }
+
+    /// For a message that has failed. If it was a lead's, that was told that its task would get it.
+    pub(in crate::server::core) fn task_missed(&mut self, message: &Message) {
+        let task = self.task_in(message.session).filter(|it| it.state.holds_slot()).map(|it| it.id);
+        if let Some((id, text)) = task.zip(message.text.strip_prefix(words::FROM_LEAD)) {
+            let why = message.why.as_deref().unwrap_or_default();
+            self.team.roster.wake_about(id, |task| words::missed(task, why, text, Timestamp::now()));
+        }
     }
 
     /// Tells a lead that has heard a task's question, and come to rest without answering, that the task waits.
