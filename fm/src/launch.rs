@@ -92,7 +92,14 @@ pub fn claude(settings: &Settings, args: Vec<OsString>) -> anyhow::Result<Start>
 
 /// Where the caller is, if `dir` is in a repository.
 pub fn origin(settings: &Settings, dir: &Path) -> Option<Origin> {
-    Some(origin_of(repo::main_path(dir)?, claude(settings, Vec::new()).ok()))
+    let (project, command) = (repo::main_path(dir)?, &settings.claude_command);
+    // The train needs the environment even so.
+    let without_claude = || {
+        let mut start = describe(Kind::Claude, None, PathBuf::new(), command.iter().map(Into::into).collect()).ok()?;
+        (start.launch.program, start.command_words) = ("".into(), command.len());
+        Some(start)
+    };
+    Some(origin_of(project, claude(settings, Vec::new()).ok().or_else(without_claude)))
 }
 
 pub fn origin_of(project: PathBuf, start: Option<Start>) -> Origin {

@@ -188,6 +188,9 @@ pub struct Session {
     pub is_unseen: bool,
     #[serde(default)]
     pub post: Option<Post>,
+    /// The key of the train's lane whose check it is.
+    #[serde(default)]
+    pub lane: Option<u64>,
 }
 
 /// A command line may hold a whole prompt.
@@ -215,6 +218,7 @@ impl Session {
             worktree: None,
             is_unseen: false,
             post: None,
+            lane: None,
             agent: (kind != Kind::Program).then(Box::default),
         }
     }

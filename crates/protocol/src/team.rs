@@ -16,7 +16,7 @@ pub const KEY_FIELD: &str = "fm/key";
 pub struct Origin {
     /// The main checkout of the repository that the caller is in.
     pub project: PathBuf,
-    /// Claude Code with no arguments, as the caller's shell would start it. `None` if it is not installed.
+    /// Claude Code with no arguments, as the caller's shell would start it. Its program is empty if it is not installed.
     pub recipe: Option<Recipe>,
     /// The caller's own program, for hooks and the MCP bridge.
     pub fm: Option<OsText>,

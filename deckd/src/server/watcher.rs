@@ -9,6 +9,7 @@ use std::time::Duration;
 use fleet::SessionId;
 use fleet::card::Card;
 use fleet::team::{Order, OrderId, Task, TaskId};
+use fleet::train::{Change, ChangeId};
 use protocol::frame::Frames;
 use protocol::watch::{MAX_SHOWN, Screen, Show, Update};
 use protocol::{Request, Response};
@@ -37,6 +38,7 @@ pub struct Pending {
     pub cards: HashMap<SessionId, Option<Card>>,
     pub orders: BTreeMap<OrderId, Order>,
     pub tasks: BTreeMap<TaskId, Task>,
+    pub changes: BTreeMap<ChangeId, Change>,
     screens: HashMap<SessionId, Screen>,
     pub rest: Update,
 }
@@ -74,9 +76,10 @@ impl Watcher {
     }
 
     fn take(&self, sent: &mut HashMap<SessionId, Screen>) -> Update {
-        let Pending { cards, orders, tasks, screens, rest: mut update } = self.pending.take();
+        let Pending { cards, orders, tasks, changes, screens, rest: mut update } = self.pending.take();
         update.orders.extend(orders.into_values());
         update.tasks.extend(tasks.into_values());
+        update.changes.extend(changes.into_values());
         for (id, card) in cards {
             match card {
                 Some(card) => update.cards.push(card),

@@ -46,7 +46,7 @@ impl Actor {
             .ok_or("this folder is not in a git repository; change to the project's".into())
     }
 
-    fn reaches(&self, project: &Path) -> bool {
+    pub fn reaches(&self, project: &Path) -> bool {
         self.is_person() || self.project.as_deref() == Some(project)
     }
 }
@@ -151,8 +151,7 @@ impl Roster {
         }
         let note = self.check_is_new(&task, &args.not_duplicate_of, args.not_duplicate_why.as_deref())?;
         let id = task.id;
-        self.add_task(task);
-        self.move_task(id, TaskState::Queued, actor.mover(), &note, now);
+        self.queue(task, actor.mover(), &note, now);
         Ok(id)
     }
 
@@ -212,12 +211,10 @@ impl Roster {
             Mover::Lead => format!("{}{text}", words::FROM_LEAD),
             _ => text,
         };
-        let (state, session) =
-            (task.state, task.session.filter(|_| task.state.holds_slot() && !task.run.is_starting));
-        if !state.is_open() {
+        if !task.state.is_open() {
             self.check_room(&task.project, slots)?;
         }
-        if session.is_none()
+        if task.listener().is_none()
             && task.run.mail.iter().chain([&text]).map(String::len).sum::<usize>() > MAX_MAIL_BYTES
         {
             return Err(format!(
@@ -226,20 +223,22 @@ impl Roster {
             ));
         }
         actor.task.map(|own| self.count_sent(own, now)).transpose()?;
-        let to = if session.is_some() || state == TaskState::Running {
-            TaskState::Running
-        } else {
-            TaskState::Queued
-        };
+        Ok(self.hand(id, text, actor.mover(), "a message continues it", now))
+    }
+
+    /// A message sets a task to work, or queues it if it has no slot.
+    pub fn hand(&mut self, id: TaskId, text: String, by: Mover, note: &str, now: Timestamp) -> Delivery {
+        let Some((state, session)) = self.task(id).map(|it| (it.state, it.listener())) else { return Delivery::Later };
+        let to = if state.holds_slot() { TaskState::Running } else { TaskState::Queued };
         if to != state {
-            self.move_task(id, to, actor.mover(), "a message continues it", now);
+            self.move_task(id, to, by, note, now);
         }
         self.edit(id, |task| {
-            task.run.has_asked &= actor.task.is_some();
+            task.run.has_asked &= matches!(by, Mover::Task | Mover::Deckd);
             task.run.outcome = None;
             task.run.mail.extend(session.is_none().then(|| text.clone()));
         });
-        Ok(session.map_or(Delivery::Later, |session| Delivery::Now(session, text)))
+        session.map_or(Delivery::Later, |session| Delivery::Now(session, text))
     }
 
     pub fn stop(&mut self, id: TaskId, by: Mover, reason: &str, now: Timestamp) {
@@ -276,7 +275,7 @@ impl Roster {
         Ok(id)
     }
 
-    fn note(&mut self, id: TaskId, note: &str, now: Timestamp) {
+    pub fn note(&mut self, id: TaskId, note: &str, now: Timestamp) {
         if let Some(state) = self.task(id).map(|it| it.state) {
             self.move_task(id, state, Mover::Task, note, now);
         }
@@ -297,6 +296,11 @@ fn check_peers(own: &Task, other: &Task, is_urgent: bool) -> Result<(), String> 
 }
 
 impl Task {
+    /// Its session, if a message may go straight there.
+    fn listener(&self) -> Option<SessionId> {
+        self.session.filter(|_| self.state.holds_slot() && !self.run.is_starting)
+    }
+
     /// The task that this one reviews, unless that is a branch.
     pub fn reviewed_task(&self) -> Option<TaskId> {
         self.run.reviews.as_deref().filter(|it| it.starts_with(['T', 't']))?.parse().ok()

@@ -30,6 +30,8 @@ pub struct Desk {
     pub recipe: Option<Arc<Recipe>>,
     /// From `fm lead --no-plan`.
     pub skips_plan: bool,
+    /// The person has been asked about the repository's usual check.
+    pub was_offered_check: bool,
     wakes: Vec<Wake>,
     dropped: usize,
     /// The wakes that are on their way to the lead, until it has confirmed them.
@@ -84,6 +86,11 @@ impl Desk {
 
     pub fn has_wakes(&self) -> bool {
         !self.wakes.is_empty()
+    }
+
+    /// Whether a wake with this text has yet to go out.
+    pub fn holds(&self, text: &str) -> bool {
+        self.wakes.iter().any(|it| it.text == text)
     }
 
     /// Whether a wake waits that somebody is held up by.

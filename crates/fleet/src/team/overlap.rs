@@ -102,7 +102,7 @@ impl Roster {
         };
         let finished = self.tasks_of(task.order).rev().take(MAX_FINISHED);
         let finished =
-            finished.filter(|it| it.state == TaskState::Done && it.repo == task.repo && it.id != id);
+            finished.filter(|it| it.state == TaskState::Done && it.unlanded().is_some() && it.repo == task.repo && it.id != id);
         let mut found: Vec<(TaskId, Vec<String>)> = Vec::new();
         for other in self.writers_beside(task).chain(finished) {
             let shared: Vec<String> =

@@ -21,6 +21,10 @@ pub struct Run {
     /// The branch or task that a reviewer reads, and whether it is to run the software too.
     pub reviews: Option<String>,
     pub is_qa: bool,
+    /// The change that the train started it for. Its verdict goes there, and wakes no lead.
+    pub judges: Option<crate::train::ChangeId>,
+    pub has_reported: bool,
+    pub was_reminded: bool,
     /// Messages for when it has a slot.
     pub mail: Vec<String>,
     /// It has a slot, and its session has yet to be given its work.
@@ -206,7 +210,9 @@ impl Roster {
     fn report(&mut self, id: TaskId, facts: &str, now: Timestamp) {
         let held = self.held_up_by(id);
         self.edit(id, |task| (task.run.has_asked, task.run.was_sent_back) = (false, false));
-        self.wake_about(id, |task| words::result(task, facts, &held, now));
+        if self.task(id).is_some_and(|it| it.run.judges.is_none()) {
+            self.wake_about(id, |task| words::result(task, facts, &held, now));
+        }
     }
 
     /// The queued tasks that depend on this one.

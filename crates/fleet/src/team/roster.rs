@@ -103,11 +103,17 @@ impl Roster {
         self.by_order.get(&order).into_iter().flatten().filter_map(|id| self.tasks.get(id))
     }
 
-    pub(super) fn next_task(&self) -> TaskId {
+    pub fn next_task(&self) -> TaskId {
         TaskId(self.tasks.keys().next_back().map_or(1, |last| last.0 + 1))
     }
 
-    pub(super) fn add_task(&mut self, task: Task) {
+    pub fn queue(&mut self, task: Task, by: Mover, note: &str, at: Timestamp) {
+        let id = task.id;
+        self.add_task(task);
+        self.move_task(id, TaskState::Queued, by, note, at);
+    }
+
+    fn add_task(&mut self, task: Task) {
         self.open.extend(task.state.is_open().then_some(task.id));
         self.by_order.entry(task.order).or_default().push(task.id);
         self.changed.tasks.insert(task.id);

@@ -109,6 +109,7 @@ impl Roster {
         while let Some(needed) = next.pop_last().and_then(|id| self.task(id)) {
             match needed.state {
                 TaskState::Queued => next.extend(&needed.depends_on),
+                TaskState::Done if needed.unlanded().is_some_and(|(_, it)| !it.is_moving()) => return true,
                 TaskState::Running | TaskState::Done => {}
                 TaskState::Idle | TaskState::Failed | TaskState::Cancelled => return true,
             }
@@ -125,9 +126,11 @@ fn blocker(roster: &Roster, task: &Task) -> Option<String> {
         _ => {}
     }
     let needed = task.depends_on.iter().filter(|_| task.session.is_none()).filter_map(|&id| roster.task(id));
-    let undone = needed.filter(|it| it.state != TaskState::Done).map(|it| match it.state.is_open() {
-        true => it.id.to_string(),
-        false => format!("{} ({})", it.id, it.state.word()),
+    let undone = needed.filter_map(|it| match (it.state, it.unlanded().filter(|_| task.reviewed_task() != Some(it.id))) {
+        (TaskState::Done, None) => None,
+        (TaskState::Done, Some((change, state))) => Some(format!("{} to land ({change} {})", it.id, state.word())),
+        (state, _) if state.is_open() => Some(it.id.to_string()),
+        (state, _) => Some(format!("{} ({})", it.id, state.word())),
     });
     let undone: Vec<String> = undone.collect();
     (!undone.is_empty()).then(|| format!("waits for {}", undone.join(", ")))

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::progress::Run;
 use super::{OrderId, Role};
 use crate::numbered::numbered_id;
+use crate::train::{ChangeId, ChangeState};
 use crate::{SessionId, Worktree};
 
 numbered_id!(TaskId, 'T', "a task's id looks like T7; `fm tasks` lists them");
@@ -104,6 +105,9 @@ pub struct Task {
     pub overlaps: Vec<TaskId>,
     pub cost_usd: Option<f64>,
     pub history: Vec<Move>,
+    /// A writer's newest change, and how far that is.
+    #[serde(default)]
+    pub change: Option<(ChangeId, ChangeState)>,
     #[serde(default)]
     pub run: Run,
 }
@@ -184,8 +188,14 @@ impl Task {
             overlaps: Vec::new(),
             cost_usd: None,
             history: Vec::new(),
+            change: None,
             run: Run::default(),
         }
+    }
+
+    /// Its change, unless that has been merged.
+    pub fn unlanded(&self) -> Option<(ChangeId, ChangeState)> {
+        self.change.filter(|(_, state)| *state != ChangeState::Merged)
     }
 
     pub fn branch(&self) -> Option<&str> {

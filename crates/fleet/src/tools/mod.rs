@@ -54,9 +54,14 @@ tools! {
     StopAgent(StopAgent),
     AskUser(AskUser),
     GetAnswer(GetAnswer),
+    ChangeEnqueue(ChangeEnqueue),
+    ReviewAgent(ReviewAgent),
+    ReviewRead(ReviewRead),
     BriefRead(BriefRead),
     AskLead(AskLead),
     UpdateTask(UpdateTask),
+    RequestReview(RequestReview),
+    Report(Report),
 }
 
 impl Tool {

@@ -9,12 +9,14 @@ use serde_json::{Value, json};
 
 use crate::request::RequestId;
 use crate::team::{OrderId, Outcome, Priority, TaskId, TaskKind, TaskState};
+use crate::train::ChangeId;
 
 /// The patterns that a parameter may have. [`form`] knows each without a regex engine.
 pub const LINE: &str = r"^[^\n]*$";
 pub const SLUG: &str = "^[a-z0-9][a-z0-9._-]{0,31}$";
 const ORDER: &str = "^W[0-9]+$";
 const TASK: &str = "^T[0-9]+$";
+const CHANGE: &str = "^C[0-9]+$";
 const REQUEST: &str = "^Q[0-9]+$";
 
 /// What a pattern asks for, in words and as a test.
@@ -29,6 +31,7 @@ pub fn form(schema: &Value) -> Option<Form> {
         SLUG => ("a name of up to 32 small letters, digits, dots, dashes and underscores", is_slug),
         ORDER => ("an order's id, such as W3", |text| text.parse::<OrderId>().is_ok()),
         TASK => ("a task's id, such as T7", |text| text.parse::<TaskId>().is_ok()),
+        CHANGE => ("a change's id, such as C2", |text| text.parse::<ChangeId>().is_ok()),
         REQUEST => ("a question's id, such as Q4", |text| text.parse::<RequestId>().is_ok()),
         _ => return None,
     };
@@ -106,6 +109,7 @@ macro_rules! variants {
 strings! {
     OrderId: "pattern" = ORDER;
     TaskId: "pattern" = TASK;
+    ChangeId: "pattern" = CHANGE;
     RequestId: "pattern" = REQUEST;
     TaskKind: "enum" = variants!(TaskKind: Write Read Review);
     TaskState: "enum" = variants!(TaskState: Queued Running Idle Done Failed Cancelled);

@@ -118,6 +118,8 @@ pub struct Change {
     /// It lands only with the person's approval of its commit.
     pub needs_approval: bool,
     pub reviews: Vec<Review>,
+    /// The tasks that were started to review it.
+    pub reviewers: Vec<TaskId>,
     pub awaited: Option<Awaited>,
     /// Why its verdict is left to the person.
     pub doubt: Option<String>,
@@ -199,6 +201,7 @@ impl Change {
             skips_review: false,
             needs_approval: false,
             reviews: Vec::new(),
+            reviewers: Vec::new(),
             awaited: None,
             doubt: None,
             returns: 0,
@@ -218,6 +221,11 @@ impl Change {
 
     pub fn pull(&self) -> Option<&Pull> {
         if let Source::Pull(pull) = &self.source { Some(pull) } else { None }
+    }
+
+    /// Whether it will get further with nothing from its lead or the person.
+    pub fn is_under_way(&self) -> bool {
+        self.state.is_moving() && self.held_at.is_none() && matches!(self.awaited, None | Some(Awaited::Reviewer(_)))
     }
 
     /// Of its present commit.

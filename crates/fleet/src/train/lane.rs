@@ -31,6 +31,8 @@ pub struct Lane {
     /// The last commit of the target's that passed.
     green: Option<String>,
     pub red: Option<Red>,
+    /// Where its checks run.
+    pub worktree: Option<Worktree>,
 }
 
 /// A target that fails its check with no change on it.
@@ -145,9 +147,9 @@ impl Train {
             return lane.key;
         }
         let key = self.lanes.keys().next_back().map_or(0, |last| last + 1);
-        let (turn, batch, check, suspects, green, red) = Default::default();
+        let (turn, batch, check, suspects, green, red, worktree) = Default::default();
         let (repo, target) = (repo.to_owned(), target.to_owned());
-        self.lanes.insert(key, Lane { key, repo, target, turn, batch, check, suspects, green, red });
+        self.lanes.insert(key, Lane { key, repo, target, turn, batch, check, suspects, green, red, worktree });
         self.changed.lanes.insert(key);
         key
     }
@@ -306,6 +308,7 @@ impl Train {
             }
         }
         let Some(lane) = self.lane_mut(key) else { return };
+        lane.worktree = worktree.clone().or(lane.worktree.take());
         lane.suspects.take_if(|it| it.base != base || kept != members);
         if kept.is_empty() && !members.is_empty() {
             return;

@@ -13,6 +13,10 @@ pub fn merged(change: &Change, note: &str) -> String {
     format!("{} has landed on {}: {note}.", name(change), one_line(&change.target))
 }
 
+pub fn withdrawn(change: &Change, why: &str) -> String {
+    format!("{} was {why}, and will not land.", name(change))
+}
+
 pub fn stuck(change: &Change, why: &str) -> String {
     format!("{} could not be merged: {}. change_enqueue tries it again.", name(change), one_line(why))
 }

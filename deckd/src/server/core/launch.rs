@@ -142,11 +142,15 @@ impl Core {
         let last_part = subject.file_name().unwrap_or_default().to_string_lossy();
         let subject = repo.as_deref().filter(|_| kind != Kind::Program).unwrap_or(&last_part);
         let name = names::default_name(subject, self.present.values().chain(self.ended.values()));
+        Session { repo, ..Session::new(self.free_id(), name, kind, at) }
+    }
+
+    pub(super) fn free_id(&self) -> SessionId {
         let mut id = SessionId(fastrand::u32(..));
         while self.record(id).is_some() {
             id.0 = id.0.wrapping_add(1);
         }
-        Session { repo, ..Session::new(id, name, kind, at) }
+        id
     }
 
     /// Asks the keeper to start a process for a session that is present.
@@ -172,7 +176,8 @@ impl Core {
         {
             log!("session {id} starts without hooks: {error}");
         }
-        if record.kind == Kind::Claude {
+        // A check runs what agents have written.
+        if record.kind == Kind::Claude || record.lane.is_some() {
             crate::mark::apply(&self.shared.paths, &mut launch);
         }
         let state = if record.kind == Kind::Claude { State::Starting } else { State::Running };
@@ -271,6 +276,7 @@ impl Core {
         self.refuse_waiters(id, why, |until| matches!(until, Until::Started(_) | Until::Replaced(_)));
         self.fail_messages(id, why);
         self.task_not_started(id, why);
+        self.check_not_started(id, why);
         self.remove_launch_files(id);
         match self.present.get(&id) {
             Some(Session { ended_at: Some(_), exit_code, .. }) => self.end(id, *exit_code),

@@ -15,6 +15,7 @@ mod requests;
 mod states;
 mod survey;
 mod team;
+mod train;
 mod waiters;
 mod watching;
 
@@ -105,6 +106,7 @@ pub enum Event {
     /// The processes of a session that is being parked or relaunched have been ended.
     Swept(SessionId),
     Team(Box<team::Done>),
+    Train(Box<train::Done>),
     /// A turn has been interrupted for a message.
     Interrupted(SessionId),
     /// Stopping has ended what processes it could.
@@ -184,6 +186,7 @@ pub struct Core {
     interrupting: HashSet<SessionId>,
     inbox: Inbox,
     team: Team,
+    yard: train::Yard,
     watchers: Watchers,
     notices: Notices,
     surveys: Surveys,
@@ -223,6 +226,7 @@ impl Core {
             interrupting: HashSet::new(),
             inbox: Inbox::default(),
             team: Team::default(),
+            yard: train::Yard::default(),
             watchers: Watchers::default(),
             sweeping: HashMap::new(),
             ssh_agent: None,
@@ -317,6 +321,7 @@ impl Core {
             Event::Swept(id) => {
                 self.sweeping.remove(&id).flatten().into_iter().for_each(|code| self.process_ended(id, code))
             }
+            Event::Train(done) => self.train_hears(*done),
             Event::Team(done) => self.team_hears(*done),
             Event::Interrupted(id) => {
                 self.interrupting.remove(&id);
@@ -338,6 +343,7 @@ impl Core {
         let settings = settings_file::load(&self.shared.paths).0;
         if std::mem::replace(&mut self.settings, settings) != self.settings {
             self.reschedule();
+            self.stir_train();
             self.present.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.refresh(id));
         }
     }

@@ -163,6 +163,9 @@ impl Core {
         record.conversation().map(|conversation| self.check_not_observed(conversation)).transpose()?;
         match state {
             State::Parked => {
+                if let Some(task) = record.post.as_ref().and_then(|it| it.task).filter(|_| !Path::new(&record.cwd).exists()) {
+                    bail!("{name}'s worktree has been removed; `fm task send {task} TEXT` makes it again, and continues the task");
+                }
                 let recipe = record.recipe.as_deref().context("how it was started is not known")?.clone();
                 self.spawn(id, for_resume(record, recipe)?)?;
             }
@@ -198,7 +201,10 @@ impl Core {
             (record.state, record.ended_at, record.exit_code) = (State::Parked, None, None);
             self.present.insert(id, record);
         }
-        self.present.entry(id).and_modify(|record| record.recipe = Some(Arc::new(recipe)));
+        self.present.entry(id).and_modify(|record| {
+            record.cwd = recipe.launch.cwd.to_string_lossy().into_owned();
+            record.recipe = Some(Arc::new(recipe));
+        });
         self.save(id);
         self.resume(id)
     }

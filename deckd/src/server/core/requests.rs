@@ -44,7 +44,7 @@ impl Core {
                 | Request::Resume { .. }
                 | Request::Park { .. }
                 | Request::Lead { .. }
-                | Request::Tool(_)
+                | Request::Steer { .. } | Request::Tool(_)
         );
         if starts && matches!(self.phase, Phase::Restarting(_) | Phase::Quitting(_) | Phase::Leaving) {
             // Hang up in a moment, and the client asks whichever deckd there is by then.
@@ -137,13 +137,13 @@ impl Core {
                 self.take_lead(*origin, text, skips_plan, asked_at)?
             }
             Request::Tool(call) => Step::Tool(call),
-            Request::Train { .. } => Response::Train { changes: Vec::new(), lanes: Vec::new() }.into(),
-            Request::Steer { .. } => bail!("this deckd runs no train"),
+            Request::Train { only, all } => self.list_train(only, all)?.into(),
+            Request::Steer { act, origin } => self.steer(act, origin.map(|it| *it))?,
             Request::Quiet { until } => self.set_quiet(until).map(|()| Response::Done)?.into(),
         })
     }
 
-    fn find(&self, wanted: &str) -> Result<&Session, NameError> {
+    pub(super) fn find(&self, wanted: &str) -> Result<&Session, NameError> {
         names::resolve(&self.unalias(wanted)?, self.present.values(), self.ended.values())
     }
 
@@ -217,6 +217,7 @@ impl Core {
     }
 
     fn kill(&mut self, id: SessionId) -> Step {
+        self.abandon_check(id);
         match self.present.get_mut(&id) {
             Some(record) if record.state == State::Parked => {
                 self.end(id, None);
@@ -235,18 +236,22 @@ impl Core {
     }
 
     fn remove(&mut self, wanted: &str) -> anyhow::Result<Step> {
-        let Session { id, name, state, started_at, .. } =
+        let Session { id, name, state, .. } =
             names::resolve(&self.unalias(wanted)?, self.ended.values(), self.present.values())?;
         let how = if *state == State::Parked { "parked" } else { "still running" };
         ensure!(*state == State::Exited, "{name} is {how}; end it first with `fm kill {id}`");
-        self.shared.archive.send(Job::Remove(*id, *started_at));
-        let (id, baseline) = (*id, self.shared.paths.baseline(*id));
-        self.ended.remove(&id);
+        self.forget(*id);
+        Ok(Step::Now(Answer::Commit(Response::Done)))
+    }
+
+    /// An ended session, with its history.
+    pub(super) fn forget(&mut self, id: SessionId) {
+        let Some(record) = self.ended.remove(&id) else { return };
+        self.shared.archive.send(Job::Remove(id, record.started_at));
         self.watchers.touch(id);
         self.drop_messages(|message| message.session == id);
-        self.shared.paths.outfit(id).iter().for_each(|file| drop(std::fs::remove_file(file)));
+        let baseline = self.shared.paths.baseline(id);
         tokio::task::spawn_blocking(|| std::fs::remove_dir_all(baseline));
-        Ok(Step::Now(Answer::Commit(Response::Done)))
     }
 }
 

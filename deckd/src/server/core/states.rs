@@ -75,6 +75,7 @@ impl Core {
         let Some(record) = self.record_mut(id).filter(|record| record.state != state) else { return };
         let (before, now) = (std::mem::replace(&mut record.state, state), Timestamp::now());
         record.state_since = now;
+        let is_check = record.lane.is_some();
         let turn =
             record.agent.as_ref().and_then(|agent| agent.witnesses.turn.as_ref()).map(|turn| turn.what);
         let was_interrupted =
@@ -92,8 +93,10 @@ impl Core {
             State::Running | State::Reviewed => false,
             _ => record.is_unseen,
         };
+        record.is_unseen &= !is_check;
         self.notices.changed(id, (before, state), finished, now + self.settings.notify_grace);
         self.announce_state(id);
+        (is_check || matches!(state, State::Parked | State::Exited)).then(|| self.stir_train());
         if state.is_at_rest() && !before.is_at_rest() {
             self.close_queued_messages(id, None);
             self.survey(id);

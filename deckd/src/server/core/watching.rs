@@ -45,6 +45,7 @@ impl Core {
         let (watcher, since) = (Rc::new(Watcher::default()), Some(Timestamp::now() - RECENT));
         let ended = self.ended.values().filter(|it| it.ended_at > since || it.worktree.is_some());
         watcher.tell(|pending| {
+            (pending.rest.changes, pending.rest.lanes) = self.train_records();
             (pending.rest.orders, pending.rest.tasks) = self.team_records(fleet::team::Order::is_open);
             pending.cards = self.present.values().chain(ended).map(|it| (it.id, self.card(it))).collect();
             pending.rest.inbox = Some(self.stored_inbox());

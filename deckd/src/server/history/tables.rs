@@ -5,6 +5,8 @@ use fleet::request::Request;
 use fleet::rules::Ledger;
 use fleet::team::desk::Desk;
 use fleet::team::{Order, Task};
+use fleet::train::Change;
+use fleet::train::lane::Lane;
 use fleet::{Session, audit, event};
 use serde::de::DeserializeOwned;
 use store::{Store, Table};
@@ -26,6 +28,8 @@ pub const ONLY: u64 = 0;
 pub const ORDERS: Table<Order> = Table::new("orders", 1);
 pub const TASKS: Table<Task> = Table::new("tasks", 1);
 pub const DESKS: Table<Desk> = Table::new("desks", 1);
+pub const CHANGES: Table<Change> = Table::new("changes", 1);
+pub const LANES: Table<Lane> = Table::new("lanes", 1);
 /// Of the last tool calls, in a ring.
 pub const RECEIPTS: Table<Receipt> = Table::new("receipts", 1);
 
@@ -45,6 +49,8 @@ pub struct StoredTeam {
     pub tasks: Vec<Task>,
     pub desks: Vec<Desk>,
     pub receipts: Vec<Receipt>,
+    pub changes: Vec<Change>,
+    pub lanes: Vec<Lane>,
 }
 
 impl Stored {
@@ -60,6 +66,8 @@ impl Stored {
                 tasks: sound(store, TASKS)?,
                 desks: sound(store, DESKS)?,
                 receipts: sound(store, RECEIPTS)?,
+                changes: sound(store, CHANGES)?,
+                lanes: sound(store, LANES)?,
             },
         })
     }

@@ -3,10 +3,12 @@
 
 mod orders;
 mod questions;
+mod reviews;
 mod tasks;
 
 pub use self::orders::{Brief, BriefRead, Close, SetBrief};
 pub use self::questions::{AskLead, AskUser, Choice, GetAnswer, Question};
+pub use self::reviews::{ChangeEnqueue, Finding, Report, RequestReview, ReviewAgent, ReviewRead};
 pub use self::tasks::{
     AgentTranscript, Agents, MessageAgent, SpawnAgent, StopAgent, UpdateTask, WaitForAgents,
 };

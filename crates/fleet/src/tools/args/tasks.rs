@@ -30,7 +30,7 @@ pub struct SpawnAgent {
     #[serde(default)]
     #[schemars(length(max = 50), inner(length(max = 500), pattern(LINE)))]
     pub paths: Vec<String>,
-    /// It starts once these tasks are done, with their commits in its worktree. Use it for shared types and
+    /// It starts once the work of these tasks has landed, with their commits in its worktree. Use it for shared types and
     /// interfaces.
     #[serde(default)]
     #[schemars(length(max = 64))]

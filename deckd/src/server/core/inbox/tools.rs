@@ -14,6 +14,10 @@ use crate::server::core::Core;
 const NO_SESSION: SessionId = SessionId(0);
 
 impl Inbox {
+    pub fn find_by_kind(&self, is_wanted: impl Fn(&Kind) -> bool) -> Option<RequestId> {
+        self.open.values().find(|it| is_wanted(&it.request.content.kind)).map(|it| it.request.id)
+    }
+
     /// The state that its oldest such request puts a session in.
     pub fn asked_by_tool(&self, session: SessionId) -> Option<State> {
         let open =
@@ -48,8 +52,16 @@ impl Core {
     }
 
     pub(super) fn answer_tool_request(&mut self, id: RequestId, answer: Answer, reply: Option<Reply>) {
+        let Some(kind) = self.inbox.open.get(&id).map(|it| it.request.content.kind.clone()) else { return };
+        if let Err(why) = self.apply_proposal(&kind, &answer) {
+            return drop(reply.map(|reply| reply.send(Response::Refused(format!("{why:#}; {id} is still open")))));
+        }
         self.withdraw_request(id, Action::of(&answer), &answer.words());
-        self.tool_request_answered(id, &answer);
+        match kind {
+            Kind::Landing(change) => self.landing_answered(change, &answer),
+            Kind::Setting { .. } => self.stir_train(),
+            _ => self.tool_request_answered(id, &answer),
+        }
         reply.map(|reply| reply.send(Response::Answered(None)));
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, ensure};
 use fleet::request::answer::Answer;
-use fleet::request::{self, Content, RequestId};
+use fleet::request::{self, Content, Kind, RequestId};
 use fleet::team::desk::{Asked, Desk};
 use fleet::team::{Actor, words};
 use fleet::tools::args::{AskUser, Choice, Question};
@@ -107,8 +107,13 @@ impl Core {
     /// For one that has no session: the order or project that it is about, and that project's name.
     pub(in crate::server::core) fn owner_of_request(
         &self,
-        id: RequestId,
+        request: &request::Request,
     ) -> Option<(String, Option<String>)> {
+        let id = match &request.content.kind {
+            Kind::Landing(id) => return Some((id.to_string(), repo::name(&self.yard.train.get(*id)?.repo))),
+            Kind::Setting { project, .. } => return Some(("train".to_owned(), repo::name(project))),
+            _ => request.id,
+        };
         let plan = self.order_awaiting(id).map(|it| (it.id.to_string(), repo::name(&it.project)));
         plan.or_else(|| self.question(id).map(|(desk, _)| ("lead".to_owned(), repo::name(&desk.project))))
     }

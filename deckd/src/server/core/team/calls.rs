@@ -95,6 +95,14 @@ impl Core {
             Call::SpawnAgent(args) => self.spawn_agent(actor, args, origin, now),
             Call::MessageAgent(args) => self.message_agent(actor, &args, origin, now),
             Call::StopAgent(args) => self.stop_agent(actor, &args, now),
+            Call::ReviewRead(args) => {
+                let changes = self.review_read(actor, &args);
+                return pending.show(changes);
+            }
+            Call::ChangeEnqueue(args) => self.change_enqueue(actor, args, origin),
+            Call::ReviewAgent(args) => self.review_agent(actor, &args),
+            Call::RequestReview(args) => self.request_review(actor, &args),
+            Call::Report(args) => self.report(actor, args),
             Call::AskLead(args) => self.team.roster.ask_lead(actor, &args, now).map_err(anyhow::Error::msg).map(|()| {
                 json!({"next": "The answer comes as a message. Go on with what you can, or end your turn."})
             }),

@@ -36,7 +36,7 @@ pub fn can_resume(record: &Session) -> bool {
 }
 
 impl Core {
-    pub(super) fn lead_of(&self, project: &Path) -> Option<&Session> {
+    pub(in crate::server::core) fn lead_of(&self, project: &Path) -> Option<&Session> {
         self.present.values().find(|it| leads(it, project))
     }
 
@@ -66,7 +66,7 @@ impl Core {
         if text.is_some() || skips_plan || present.is_none() {
             self.team.roster.desk_mut(&project).skips_plan = skips_plan;
         }
-        let recipe = || anyhow::Ok(recipe.with_context(not_installed)?.in_folder(&project));
+        let recipe = || anyhow::Ok(with_claude(recipe)?.in_folder(&project));
         let id = match (present, self.lead_to_bring_back(&project)) {
             // The server died under the request that started it.
             (Some((id, _, started_at)), _) if started_at == asked_at => {
@@ -115,28 +115,27 @@ impl Core {
         recipe.map(Arc::new)
     }
 
-    /// How the project's tasks start: as its lead did, or else as the person's own shell would start Claude Code.
-    pub(super) fn recipe_for(
-        &mut self,
-        project: &Path,
-        origin: Option<Origin>,
-    ) -> anyhow::Result<Arc<Recipe>> {
+    /// How the project's tasks, checks and git start: as its lead did, or else as from the person's own shell.
+    pub(in crate::server::core) fn environment_for(&mut self, project: &Path, origin: Option<Origin>) -> Option<Arc<Recipe>> {
         let of_lead = self.lead_of(project).and_then(|it| it.recipe.clone());
-        let recipe = of_lead.or_else(|| self.take_origin(origin?));
-        recipe.or_else(|| self.team.roster.desk(project)?.recipe.clone()).with_context(not_installed)
+        of_lead.or_else(|| self.take_origin(origin?)).or_else(|| self.team.roster.desk(project)?.recipe.clone())
+    }
+
+    /// The same, if it has a Claude Code to start.
+    pub(super) fn recipe_for(&mut self, project: &Path, origin: Option<Origin>) -> anyhow::Result<Arc<Recipe>> {
+        with_claude(self.environment_for(project, origin))
     }
 
     /// For its queued tasks, which start also if the lead has ended by then.
-    pub(super) fn keep_recipe(&mut self, project: &Path, recipe: Arc<Recipe>) {
+    pub(in crate::server::core) fn keep_recipe(&mut self, project: &Path, recipe: Arc<Recipe>) {
         if self.team.roster.desk(project).and_then(|it| it.recipe.as_ref()) != Some(&recipe) {
             self.team.roster.desk_mut(project).recipe = Some(recipe);
         }
     }
 }
 
-fn not_installed() -> String {
-    format!(
-        "cannot find Claude Code from here; run this in the project's folder, or {}",
-        claude::INSTALL_HINT
-    )
+fn with_claude(recipe: Option<Arc<Recipe>>) -> anyhow::Result<Arc<Recipe>> {
+    recipe.filter(|it| !it.launch.program.is_empty()).with_context(|| {
+        format!("cannot find Claude Code from here; run this in the project's folder, or {}", claude::INSTALL_HINT)
+    })
 }

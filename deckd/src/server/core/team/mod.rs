@@ -25,13 +25,15 @@ use repo::worktree::Prepared;
 
 pub use self::calls::{Pending, Receipt};
 pub use self::orders::Draft;
+pub use self::rows::lean;
 use self::waking::Waiter;
+pub use self::workshop::Bench;
 use super::{Core, Phase};
 use crate::server::history::tables::{DESKS, ORDERS, StoredTeam, TASKS};
 
 #[derive(Default)]
 pub struct Team {
-    roster: Roster,
+    pub roster: Roster,
     /// The newest last.
     receipts: VecDeque<Receipt>,
     waiters: Vec<Waiter>,
@@ -72,12 +74,15 @@ impl Core {
         self.team.due = None;
         if matches!(self.phase, Phase::Serving) && self.knows_messages {
             let now = Timestamp::now();
+            let train_due = self.settle_train(now);
             if self.team.roster.has_changed() || self.team.schedule_at.is_some_and(|at| at <= now) {
                 self.team.schedule_at = self.schedule(now);
             }
-            let due = [self.team.schedule_at, self.answer_tool_waiters(now), self.send_wakes(now)];
+            let due = [train_due, self.team.schedule_at, self.answer_tool_waiters(now), self.send_wakes(now)];
             self.team.due = due.into_iter().flatten().min();
         }
+        self.carry_news(Timestamp::now());
+        self.save_train();
         self.save_team();
     }
 
@@ -108,7 +113,9 @@ impl Core {
     }
 
     /// Before the spool is read, as that may have a task's last words.
-    pub(super) fn take_up_team(&mut self, StoredTeam { orders, tasks, desks, mut receipts }: StoredTeam) {
+    pub(super) fn take_up_team(&mut self, StoredTeam { orders, tasks, desks, mut receipts, changes, lanes }: StoredTeam) {
+        self.yard.train.take_up(changes, lanes);
+        self.stir_train();
         self.team.roster.take_up(orders, tasks, desks);
         if self.team.receipts.is_empty() {
             receipts.sort_by_key(|it| it.number);
@@ -162,6 +169,10 @@ impl Core {
     /// tasks at work has not finished.
     pub(super) fn reports_to_team(&self, record: &Session) -> bool {
         let post = record.post.as_ref().filter(|it| self.lead_of(&it.project).is_some());
-        post.is_some_and(|post| post.task.is_some() || self.team.roster.will_wake(&post.project))
+        let is_at_work = |project: &Path| {
+            self.team.roster.will_wake(project) || self.yard.train.open().any(|it| it.project == project && it.is_under_way())
+        };
+        post.is_some_and(|post| post.task.is_some() || is_at_work(&post.project))
+            || self.task_in(record.id).is_some_and(|it| it.run.judges.is_some())
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use fleet::audit::Action;
 use fleet::request::{Content, RequestId};
-use fleet::team::{Actor, Cut, Gate, Order, OrderId, words};
+use fleet::team::{Actor, Cut, Gate, Mover, Order, OrderId, TaskId, words};
 use fleet::text::{one_line, shorten};
 use fleet::tools::args::{Close, SetBrief};
 use jiff::Timestamp;
@@ -48,7 +48,7 @@ impl Core {
             Ok(draft) => draft,
             Err(why) => return self.conclude_call(call, Err(why)),
         };
-        let recipe = self.recipe_for(&draft.project, origin).ok();
+        let recipe = self.environment_for(&draft.project, origin);
         let (bench, subject) = (
             self.bench(&draft.project, recipe.as_deref()),
             format!("{} {}", draft.id, title_of(&draft.args)),
@@ -195,25 +195,30 @@ impl Core {
         let order = self.team.roster.find_order(actor, args.workstream_id).map_err(anyhow::Error::msg)?;
         let id = order.id;
         ensure!(order.is_open(), "{id} is closed already");
+        let stopped = self.end_order(id, actor.mover(), &args.why, now);
+        self.tell_lead_of_order(actor, id, "closed");
+        let left = self.yard.train.open().filter(|it| it.order == Some(id)).map(|it| it.id);
+        let branch = self.team.roster.order(id).and_then(|it| it.cuts.first()).filter(|it| repo::has_branch(&it.repo, &it.branch));
+        let branch = branch.map(|it| &it.branch);
+        Ok(json!({"workstreamId": id, "state": "closed", "stopped": stopped, "stillOnTheTrain": left.collect::<Vec<_>>(), "branch": branch}))
+    }
+
+    /// Returns the tasks that it stopped. The train's reviewers are left to the train.
+    pub(in crate::server::core) fn end_order(&mut self, id: OrderId, by: Mover, why: &str, now: Timestamp) -> Vec<TaskId> {
+        let Some(order) = self.team.roster.order_mut(id).filter(|it| it.is_open()) else { return Vec::new() };
+        order.closed = Some((now, why.to_owned()));
+        let cuts = order.cuts.clone();
         if matches!(order.gate, Gate::Waiting(_)) {
             self.set_gate(id, Gate::Denied, "its order was closed");
         }
-        self.team
-            .roster
-            .order_mut(id)
-            .into_iter()
-            .for_each(|order| order.closed = Some((now, args.why.clone())));
         self.end_order_grants(id);
-        let stopped: Vec<_> =
-            self.team.roster.open_tasks().filter(|it| it.order == id).map(|it| it.id).collect();
-        stopped.iter().for_each(|&task| self.stop_task(task, actor.mover(), "its order was closed", now));
-        let own =
-            self.present.values().filter(|it| it.post.as_ref().is_some_and(|post| post.order == Some(id)));
+        let open = self.team.roster.open_tasks().filter(|it| it.order == id && it.run.judges.is_none());
+        let stopped: Vec<_> = open.map(|it| it.id).collect();
+        stopped.iter().for_each(|&task| self.stop_task(task, by, "its order was closed", now));
+        let own = self.present.values().filter(|it| it.post.as_ref().is_some_and(|post| post.order == Some(id)));
         own.map(|it| it.id).collect::<Vec<_>>().into_iter().for_each(|session| self.refresh_later(session));
-        self.tell_lead_of_order(actor, id, "closed");
-        let written = self.team.roster.tasks_of(id).rev().filter(|it| !it.files.is_empty());
-        let branches: Vec<&str> = written.filter_map(|it| it.branch()).take(50).collect();
-        Ok(json!({"workstreamId": id, "state": "closed", "stopped": stopped, "branches": branches}))
+        cuts.iter().for_each(|cut| self.retire_lane(&cut.repo, &cut.branch));
+        stopped
     }
 
     fn tell_lead_of_order(&mut self, actor: &Actor, id: OrderId, what: &str) {

@@ -71,6 +71,7 @@ impl Core {
             "doing": record.and_then(|it| it.doing()).filter(|_| task.state.holds_slot()),
             "repo": repo::name(&task.repo).filter(|_| task.repo != task.project),
             "branch": task.branch(),
+            "change": task.change.and_then(|(id, _)| self.yard.train.get(id)).map(crate::server::core::train::heading),
             "worktree": task.worktree.as_ref().map(|it| it.path.to_string_lossy()),
             "startedAt": Some(&task.run.since).filter(|it| is_whole && !it.is_empty()),
             "costUsd": record.and_then(|it| it.agent.as_ref()?.cost_usd()).or(task.cost_usd),
@@ -145,7 +146,7 @@ pub fn heading(order: &Order) -> Value {
 }
 
 /// Without what is null or empty, but for `kept`. A model pays for each word.
-fn lean(mut row: Value, kept: &str) -> Value {
+pub fn lean(mut row: Value, kept: &str) -> Value {
     let is_empty = |it: &Value| it.is_null() || it.as_array().is_some_and(Vec::is_empty);
     row.as_object_mut()
         .into_iter()

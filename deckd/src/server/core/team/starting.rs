@@ -57,9 +57,9 @@ impl Core {
 
     /// The person's environment is kept no longer than it is needed.
     fn forget_idle_recipes(&mut self) {
-        let roster = &mut self.team.roster;
+        let (roster, train) = (&mut self.team.roster, &self.yard.train);
         let idle = roster.desks().filter(|desk| {
-            desk.recipe.is_some() && !roster.open_tasks().any(|it| it.project == desk.project)
+            desk.recipe.is_some() && !roster.open_tasks().any(|it| it.project == desk.project) && !train.unsettled().any(|it| it.project == desk.project)
         });
         for project in idle.map(|it| it.project.clone()).collect::<Vec<PathBuf>>() {
             roster.desk_mut(&project).recipe = None;
@@ -118,33 +118,52 @@ impl Core {
         else {
             return;
         };
-        let recipe = self.recipe_for(&task.project, None).ok();
+        let recipe = self.environment_for(&task.project, None);
         let (bench, roster) = (self.bench(&task.repo, recipe.as_deref()), &self.team.roster);
         let Some(order) = roster.order(task.order) else { return };
-        let branch_of =
-            |id: TaskId| roster.task(id).filter(|it| it.repo == task.repo)?.branch().map(String::from);
-        let reviewed = task.reviewed_task().map_or(task.run.reviews.clone(), branch_of);
-        let merge: Vec<String> =
-            task.depends_on.iter().filter(|_| reviewed.is_none()).filter_map(|&id| branch_of(id)).collect();
+        // A branch is removed once it has landed, and its change still has the commit.
+        let work_of = |id: TaskId| {
+            let branch = roster.task(id).filter(|it| it.repo == task.repo)?.branch()?;
+            let landed = self.yard.train.of_task(id).filter(|_| !repo::has_branch(&task.repo, branch));
+            Some(landed.map_or(branch, |it| &it.commit).to_owned())
+        };
+        let reviewed = task.reviewed_task().map_or(task.run.reviews.clone(), work_of);
+        let is_elsewhere = |id: &TaskId| reviewed.is_none() && roster.task(*id).is_some_and(|it| it.order != task.order);
+        let merge: Vec<String> = task.depends_on.iter().copied().filter(is_elsewhere).filter_map(work_of).collect();
         let (known, order_subject) =
             (order.cut(&task.repo).cloned(), format!("{} {}", order.id, order.title));
         self.team.preparing.insert(id, Some(bench.interrupt.clone()));
         self.elsewhere(move || {
             // An order gets a branch in each repository with its first task there, and again after `fm gc`.
             let known = known.filter(|it| repo::has_branch(&it.repo, &it.branch));
-            let cut = known.map_or_else(|| bench.cut(&order_subject), Ok);
-            let prepared = cut.clone().and_then(|cut| {
+            let cut = reviewed.is_none().then(|| known.map_or_else(|| bench.cut(&order_subject), Ok));
+            let start = cut.clone().map_or(Ok(reviewed.unwrap_or_default()), |cut| cut.map(|it| it.branch));
+            let prepared = start.and_then(|start| {
                 bench.prepare(&Prepare {
                     repo: &task.repo,
                     subject: &format!("{id} {}", task.title),
                     token: &format!("{id}-{}", task.created_at.as_nanosecond()),
-                    start: reviewed.as_ref().unwrap_or(&cut.branch),
+                    start: &start,
                     merge: &merge,
                     is_detached: task.kind != TaskKind::Write,
                 })
             });
-            Event::Team(Done::Prepared(id, cut.ok().map(Box::new), prepared).into())
+            Event::Team(Done::Prepared(id, cut.and_then(Result::ok).map(Box::new), prepared).into())
         });
+    }
+
+    pub(in crate::server::core) fn is_preparing(&self, id: TaskId) -> bool {
+        self.team.preparing.contains_key(&id)
+    }
+
+    /// Keeps its worktree from being made while that is being removed.
+    pub(in crate::server::core) fn hold_task(&mut self, id: TaskId) {
+        self.team.preparing.insert(id, None);
+    }
+
+    pub(in crate::server::core) fn release_task(&mut self, id: TaskId) {
+        self.team.preparing.remove(&id);
+        self.prepare_task(id);
     }
 
     pub(super) fn task_prepared(&mut self, id: TaskId, cut: Option<Cut>, prepared: Result<Prepared, String>) {

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use claude::hooks::Hook;
 use fleet::team::progress::{self, Findings, Next, Sight};
-use fleet::team::{Mover, Task, TaskId, TaskKind, TaskState};
+use fleet::team::{Delivery, Mover, Task, TaskId, TaskKind, TaskState};
 use fleet::{Ending, SessionId, State};
 use jiff::Timestamp;
 use repo::worktree::Work;
@@ -114,11 +114,34 @@ impl Core {
             let _ = self.post(session, reminder, false);
         } else if is_current {
             self.recall_question(id, now);
+            self.hand_in(id);
         }
         self.refresh_later(session);
     }
 
-    pub(super) fn stop_task(&mut self, id: TaskId, by: Mover, reason: &str, now: Timestamp) {
+    /// Puts the commits of a writer that is done on the train.
+    fn hand_in(&mut self, id: TaskId) {
+        let Some(task) = self.team.roster.task(id).filter(|it| it.state == TaskState::Done) else { return };
+        let tip = task.branch().and_then(|branch| repo::train::branch_tip(&task.repo, branch));
+        if tip.is_none_or(|tip| tip == task.run.since) {
+            return;
+        }
+        let (project, own) = (task.project.clone(), task.session.and_then(|id| self.record(id)?.recipe.clone()));
+        self.environment_for(&project, None).or(own).into_iter().for_each(|it| self.keep_recipe(&project, it));
+        if let Err(why) = self.submit(id) {
+            self.tell_lead(&project, format!("[fm] {id}'s work is not on the train: {why:#}. change_enqueue tries again."));
+        }
+    }
+
+    /// Gives a task fm's own words, which continues it. Returns whether it has them.
+    pub(in crate::server::core) fn hand_to_task(&mut self, id: TaskId, text: &str, note: &str, now: Timestamp) -> bool {
+        match self.team.roster.hand(id, text.to_owned(), Mover::Deckd, note, now) {
+            Delivery::Now(session, text) => self.post(session, text, false).is_ok(),
+            Delivery::Later => true,
+        }
+    }
+
+    pub(in crate::server::core) fn stop_task(&mut self, id: TaskId, by: Mover, reason: &str, now: Timestamp) {
         self.team.roster.stop(id, by, reason, now);
         self.team
             .preparing

@@ -26,7 +26,7 @@ pub struct Bench {
 }
 
 impl Core {
-    pub(super) fn bench(&self, repo: &Path, recipe: Option<&Recipe>) -> Bench {
+    pub(in crate::server::core) fn bench(&self, repo: &Path, recipe: Option<&Recipe>) -> Bench {
         let own = |it: &Recipe| {
             it.launch.env.iter().map(|(name, value)| (name.to_os_string(), value.to_os_string())).collect()
         };
@@ -43,7 +43,7 @@ impl Core {
 }
 
 impl Bench {
-    fn workshop(&self) -> Workshop<'_> {
+    pub fn workshop(&self) -> Workshop<'_> {
         let (Project { setup, teardown, .. }, env, mark) =
             (&self.settings, self.env.clone(), Some(self.mark));
         Workshop { home: &self.home, env, setup, teardown, mark, interrupt: &self.interrupt, report: &|_| () }

@@ -1,0 +1,122 @@
+//! Removing the worktrees and branches that fm made for a change, once it has ended.
+
+use std::path::Path;
+
+use fleet::team::{Mover, TaskId};
+use fleet::train::{Change, ChangeId, ChangeState, Source};
+use fleet::{SessionId, State, Worktree};
+use jiff::Timestamp;
+
+use super::Done;
+use crate::server::core::Core;
+
+struct Leftover {
+    worktree: Worktree,
+    session: Option<SessionId>,
+    task: Option<TaskId>,
+    /// The commit of its that has landed.
+    merged: Option<String>,
+}
+
+impl Core {
+    pub(super) fn clear_leftovers(&mut self) {
+        let ended = self.yard.train.unsettled().filter(|it| it.state.has_ended() && !self.yard.in_hand.contains(&it.id));
+        let ready = ended.filter_map(|it| Some((it.clone(), self.leftovers(it)?)));
+        for (change, leftovers) in ready.collect::<Vec<_>>() {
+            // Two changes may have one writer.
+            if leftovers.iter().filter_map(|it| it.task).all(|task| !self.is_preparing(task)) {
+                self.clear(change, leftovers);
+            }
+        }
+    }
+
+    /// `None` while one of them is in use.
+    fn leftovers(&self, change: &Change) -> Option<Vec<Leftover>> {
+        let merged = (change.state == ChangeState::Merged).then(|| change.commit.clone());
+        let state_of = |session: Option<SessionId>| session.and_then(|id| self.record(id)).map_or(State::Exited, |it| it.state);
+        let writer = change.task().filter(|&id| merged.is_some() && self.yard.train.of_task(id).is_some_and(|it| it.id == change.id));
+        let mut found = Vec::new();
+        for task in change.reviewers.iter().chain(&writer).filter_map(|&id| self.team.roster.task(id)) {
+            if task.state.is_open() || !matches!(state_of(task.session), State::Parked | State::Exited) {
+                return None;
+            }
+            let (session, merged) = (task.session, merged.clone().filter(|_| Some(task.id) == writer));
+            found.extend(task.worktree.clone().map(|worktree| Leftover { worktree, session, task: Some(task.id), merged }));
+        }
+        match change.source {
+            Source::Session(id) if merged.is_some() && state_of(Some(id)) != State::Exited => return None,
+            Source::Session(id) if merged.is_some() => {
+                let worktree = self.record(id).and_then(|it| it.worktree.clone());
+                found.extend(worktree.map(|worktree| Leftover { worktree, session: Some(id), task: None, merged }));
+            }
+            Source::Order if merged.is_some() && self.is_branch_in_use(change) => return None,
+            _ => {}
+        }
+        let is_entered = |it: &Leftover| {
+            let mut others = self.present.values().filter(|other| other.pid.is_some());
+            others.any(|other| Path::new(&other.cwd).starts_with(&it.worktree.path))
+        };
+        (!found.iter().any(is_entered)).then_some(found)
+    }
+
+    /// Whether more work may come to the integration branch that this change delivered.
+    fn is_branch_in_use(&self, change: &Change) -> bool {
+        self.team.roster.open_tasks().any(|it| Some(it.order) == change.order)
+            || self.yard.train.open().any(|it| it.repo == change.repo && it.target == change.branch)
+    }
+
+    fn clear(&mut self, change: Change, leftovers: Vec<Leftover>) {
+        let recipe = self.environment_for(&change.project, None);
+        let (id, bench) = (change.id, self.bench(&change.repo, recipe.as_deref()));
+        let tasks: Vec<TaskId> = leftovers.iter().filter_map(|it| it.task).collect();
+        tasks.iter().for_each(|&task| self.hold_task(task));
+        self.yard.in_hand.insert(id);
+        let has_branch = change.source == Source::Order && change.state == ChangeState::Merged;
+        if has_branch {
+            self.retire_lane(&change.repo, &change.branch);
+        }
+        self.train_elsewhere(move || {
+            // What cannot be removed is left for `fm gc`, which says why.
+            let is_gone = |it: &&Leftover| bench.workshop().clear_away(&it.worktree, it.merged.as_deref()).unwrap_or(false);
+            let sessions = leftovers.iter().filter(is_gone).filter_map(|it| it.session).collect();
+            has_branch.then(|| bench.workshop().clear_branch(&change.repo, &change.branch, &change.commit).ok());
+            Done::Cleared(id, tasks, sessions)
+        });
+    }
+
+    pub(super) fn cleared(&mut self, id: ChangeId, tasks: Vec<TaskId>, sessions: Vec<SessionId>) {
+        self.yard.in_hand.remove(&id);
+        self.yard.train.edit(id, |change| change.has_leftovers = false);
+        for session in sessions {
+            self.record_mut(session).into_iter().for_each(|record| record.worktree = None);
+            self.save(session);
+        }
+        tasks.into_iter().for_each(|task| self.release_task(task));
+        let Some(change) = self.yard.train.get(id) else { return };
+        let reviewers = change.reviewers.iter().filter_map(|&id| self.team.roster.task(id));
+        let own_order = reviewers.clone().next().map(|it| it.order).filter(|_| change.order.is_none());
+        let why = format!("{id} is {}", change.state.word());
+        for session in reviewers.filter_map(|it| it.session).collect::<Vec<_>>() {
+            self.record(session).is_some_and(|it| it.state == State::Parked).then(|| self.end(session, None));
+        }
+        own_order.into_iter().for_each(|order| drop(self.end_order(order, Mover::Deckd, &why, Timestamp::now())));
+    }
+
+    /// Removes the lane of an integration branch that takes no more changes, with its worktree.
+    pub(in crate::server::core) fn retire_lane(&mut self, repo: &Path, target: &str) {
+        let is_idle = |key| !self.yard.busy.contains(&key) && self.yard.train.changes_in(key).next().is_none();
+        let lane = self.yard.train.lanes().find(|it| it.repo == repo && it.target == target && it.batch.is_none());
+        let Some(lane) = lane.filter(|it| is_idle(it.key) && !self.present.values().any(|own| own.lane == Some(it.key))).cloned() else {
+            return;
+        };
+        let (key, (bench, _)) = (lane.key, self.lane_bench(&lane));
+        self.yard.train.remove_lane(key);
+        if let Some(worktree) = lane.worktree {
+            self.yard.busy.insert(key);
+            self.train_elsewhere(move || {
+                let _ = bench.workshop().remove(&worktree, true);
+                Done::Retired(key)
+            });
+        }
+    }
+}
