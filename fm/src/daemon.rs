@@ -12,7 +12,6 @@ use fleet::train::{Change, ChangeId};
 use protocol::client::{self, Connection};
 use protocol::team::{Origin, ToolCall};
 use protocol::train::Act;
-use protocol::train::Act;
 use protocol::{Listed, Paths, Request, Response, Waiting, settings_file};
 use serde_json::Value;
 
@@ -129,7 +128,6 @@ impl Daemon {
                     | Request::Keys { .. }
                     | Request::Stop { .. }
                     | Request::Resend(_)
-                    | Request::Steer { act: Act::Withdraw(_) | Act::Reject { .. }, .. }
                     | Request::Answer { .. }
                     | Request::RevokeRule { .. }
                     | Request::Rename { .. }

@@ -95,7 +95,8 @@ pub fn origin(settings: &Settings, dir: &Path) -> Option<Origin> {
     let (project, command) = (repo::main_path(dir)?, &settings.claude_command);
     // The train needs the environment even so.
     let without_claude = || {
-        let mut start = describe(Kind::Claude, None, PathBuf::new(), command.iter().map(Into::into).collect()).ok()?;
+        let mut start =
+            describe(Kind::Claude, None, PathBuf::new(), command.iter().map(Into::into).collect()).ok()?;
         (start.launch.program, start.command_words) = ("".into(), command.len());
         Some(start)
     };

@@ -30,6 +30,7 @@ mod parking;
 mod setup;
 mod states;
 mod team;
+mod train;
 
 mod prelude {
     pub use testkit::{

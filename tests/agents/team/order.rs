@@ -114,6 +114,7 @@ fn play(world: &World) {
     wait_until("the tasks to be parked", || {
         world.sessions().iter().filter(|it| it.state == "parked").count() == 5
     });
+    wait_until("the writers' work to land", || leads_prompts(world).matches("has landed").count() == 4);
     wait_until("the lead to rest", || world.session("lead").state == "idle");
 }
 
@@ -136,6 +137,7 @@ fn team() -> World {
     set(&world, "max_agents", "8");
     set(&world, "agents.disk_gb", "0");
     world.ok(&["config", "set", "--project", "max_agents", "2"]);
+    world.ok(&["config", "set", "--project", "review", "none"]);
     world.model().direct(direct);
     world
 }
@@ -150,12 +152,8 @@ fn check(world: &World) {
         (5, 6, 1)
     );
     assert_eq!(world.model().times_told("Make it fuzzy"), 1);
-    let show =
-        |task: usize, file: &str| shell(world, &format!("git show {}:{file}", tasks[task]["branch"])).stdout;
-    assert_eq!(
-        [show(2, "types.txt"), show(2, "checkout.txt"), show(3, "search.txt")],
-        ["Money\n", "pay\n", "fuzzy\n"]
-    );
+    let landed = "for name in types storage checkout search; do git show fm/w1-a-shop:$name.txt; done";
+    assert_eq!(shell(world, landed).stdout, "Money\nSQLite\npay\nfuzzy\n");
     assert_eq!(shell(world, "git status --porcelain; git rev-list --count HEAD").stdout, "1\n");
     let by_person = audit(world).into_iter().filter(|it| it["by"] == "person" && it["kind"].is_string());
     let answered = by_person.filter(|it| it["action"] == "allow" || it["action"] == "answer");

@@ -23,6 +23,7 @@ fn brief(mut more: Value) -> Value {
 pub fn open_order() -> World {
     let world = team();
     world.ok(&["config", "set", "--project", "plan_gate", "false"]);
+    world.ok(&["config", "set", "--project", "review", "lead"]);
     tool(&world, "brief", brief(json!({})));
     world
 }
@@ -126,7 +127,7 @@ fn overlaps_are_flagged_a_reviewer_reads_a_writers_branch_and_another_repository
 
     // Claude Code does not trust that folder yet, which is for the person to say.
     spawn(&world, "Page", json!([say("delta")]), json!({"repo": "site"}));
-    world.ok(&["allow", &request(&world, "rust").0]);
+    world.ok(&["allow", &request(&world, "Trust this").0]);
     task_in(&world, "T4", "done");
     assert_eq!(shell(&world, "git -C ../site branch --list 'fm/*'").stdout.lines().count(), 2);
 }

@@ -19,8 +19,12 @@ fn commit(files: &[(&str, &str)]) -> Value {
 
 fn lead(heard: &[Heard]) -> Value {
     let brief = json!({"goal": "Numbers", "why": "To count", "pointers": [], "constraints": [], "doneWhen": ["Green"]});
-    let spawn = |title| call("spawn_agent", json!({"workstreamId": "W1", "title": title, "prompt": "Do it."}));
-    let (last, landed) = (&heard[heard.len() - 1].words, heard.iter().map(|it| it.words.matches("has landed on fm/w1").count()));
+    let spawn =
+        |title| call("spawn_agent", json!({"workstreamId": "W1", "title": title, "prompt": "Do it."}));
+    let (last, landed) = (
+        &heard[heard.len() - 1].words,
+        heard.iter().map(|it| it.words.matches("has landed on fm/w1").count()),
+    );
     if heard.len() == 1 {
         json!({"tools": [call("brief", json!({"brief": brief})), spawn("Apples"), spawn("Pears"), spawn("Plums")]})
     } else if last.contains("has landed on fm/w1") && landed.sum::<usize>() == 3 {
@@ -34,7 +38,12 @@ fn lead(heard: &[Heard]) -> Value {
 
 fn reviewer(heard: &[Heard]) -> Value {
     let finding = json!([{"path": "apples.n", "line": 1, "text": "It is misspelt.", "blocking": true}]);
-    let report = |blocking, findings| call("report", json!({"blocking": blocking, "nonBlocking": 0, "summary": "Read.", "findings": findings}));
+    let report = |blocking, findings| {
+        call(
+            "report",
+            json!({"blocking": blocking, "nonBlocking": 0, "summary": "Read.", "findings": findings}),
+        )
+    };
     match heard {
         [_] => bash("cat apples.n"),
         [_, read] if read.results.contains("lrage") => report(1, finding),
@@ -51,7 +60,9 @@ fn writer(title: &str, heard: &[Heard]) -> Value {
         ("Apples", 1) => commit(&[("apples.n", "lrage"), ("list.txt", "apples")]),
         ("Pears", 1) => commit(&[("pears.n", "small"), ("list.txt", "pears")]),
         ("Plums", 1) => commit(&[("plums.n", "large")]),
-        _ if last.words.contains("apples.n:1 (blocking): It is misspelt.") => commit(&[("apples.n", "large")]),
+        _ if last.words.contains("apples.n:1 (blocking): It is misspelt.") => {
+            commit(&[("apples.n", "large")])
+        }
         _ if last.words.contains("conflicts in list.txt") && last.words.contains(merge) => bash(merge),
         _ if last.results.contains("CONFLICT") => commit(&[("list.txt", "both")]),
         _ if last.words.contains("large numbers: 2") => commit(&[("plums.n", "small")]),
@@ -65,7 +76,8 @@ fn writer(title: &str, heard: &[Heard]) -> Value {
 
 fn direct(heard: &[Heard]) -> Step {
     let first = &heard[0].words;
-    let title = ["Apples", "Pears", "Plums"].into_iter().find(|it| first.contains(&format!("of order W1: {it}.")));
+    let title =
+        ["Apples", "Pears", "Plums"].into_iter().find(|it| first.contains(&format!("of order W1: {it}.")));
     let step = match title {
         Some(title) => writer(title, heard),
         None if first.contains("Review change") => reviewer(heard),
@@ -91,7 +103,9 @@ fn work_that_is_sent_back_conflicts_or_breaks_the_check_is_mended_and_lands() {
     world.model().wait_for_hold("apples");
     wait_until("Apples to land", || changes(&world).first().is_some_and(|it| it["state"] == "merged"));
     world.model().release("apples");
-    wait_until("all three to land", || changes(&world).iter().filter(|it| it["state"] == "merged").count() == 3);
+    wait_until("all three to land", || {
+        changes(&world).iter().filter(|it| it["state"] == "merged").count() == 3
+    });
 
     let (id, _) = request(&world, "land C4 on main");
     let diff = world.ok(&["inbox", &id]);
@@ -99,12 +113,17 @@ fn work_that_is_sent_back_conflicts_or_breaks_the_check_is_mended_and_lands() {
     assert_eq!(git("rev-parse main"), before);
     world.ok(&["allow", &id]);
     wait_until("the order to be closed", || world.json::<Vec<Value>>(&["orders", "--json"]).is_empty());
-    assert_eq!(shell(&world, "cat apples.n pears.n plums.n list.txt; git status --short").stdout, "large\nsmall\nsmall\nboth\n");
+    assert_eq!(
+        shell(&world, "cat apples.n pears.n plums.n list.txt; git status --short").stdout,
+        "large\nsmall\nsmall\nboth\n"
+    );
 
     let histories: String = ["C1", "C2", "C3"].map(|id| world.ok(&["train", id])).concat();
     for words in ["sent back by T4", "it conflicts in list.txt", "the check fails with it"] {
         assert_contains(&histories, words);
     }
-    wait_until("what fm made to be gone", || git("branch --format='%(refname:short)'") == "main\n" && git("worktree list").lines().count() == 2);
+    wait_until("what fm made to be gone", || {
+        git("branch --format='%(refname:short)'") == "main\n" && git("worktree list").lines().count() == 2
+    });
     expect_empty(&world);
 }

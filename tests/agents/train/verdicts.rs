@@ -40,7 +40,9 @@ fn a_reviewer_that_gives_no_verdict_is_reminded_once_and_then_the_person_decides
     assert_eq!(world.model().times_told("counts only through the report tool"), 1);
     world.ok(&["allow", &id]);
     world.ok(&["train", "wait", "C1"]);
-    wait_until("the reviewer's order to be closed", || world.json::<Vec<Value>>(&["orders", "--json"]).is_empty());
+    wait_until("the reviewer's order to be closed", || {
+        world.json::<Vec<Value>>(&["orders", "--json"]).is_empty()
+    });
     assert_eq!(shell(&world, "git worktree list | wc -l; git branch --list 'fm/*' one").stdout, "1\n  one\n");
 }
 
@@ -51,7 +53,12 @@ fn a_lead_reviews_by_the_setting_and_a_dependent_task_starts_from_the_new_tip() 
     world.ok(&["config", "set", "--project", "review", "lead"]);
     let call = |name: &str, input| json!({"tool": format!("mcp__fm__{name}"), "input": input});
     let commit = |text: &str| bash(&format!("echo {text} > a.txt && git add . && git commit -m {text}"));
-    let spawn = |title, steps, needs| call("spawn_agent", json!({"workstreamId": "W1", "title": title, "prompt": scripted("go", steps), "dependsOn": needs}));
+    let spawn = |title, steps, needs| {
+        call(
+            "spawn_agent",
+            json!({"workstreamId": "W1", "title": title, "prompt": scripted("go", steps), "dependsOn": needs}),
+        )
+    };
     let brief = json!({"goal": "A", "why": "B", "pointers": [], "constraints": [], "doneWhen": ["C"]});
     let steps = json!([
         call("brief", json!({"brief": brief})),
@@ -63,9 +70,18 @@ fn a_lead_reviews_by_the_setting_and_a_dependent_task_starts_from_the_new_tip() 
         wait_until("the lead to be asked", || world.model().times_told("waits for your review") == reviews);
         world.ok(&["lead", "--detach", &scripted("now", json!([step]))]);
     };
-    lead_does(1, call("review_agent", json!({"taskId": "T1", "approve": false, "notes": scripted("Again", json!([commit("second")]))})));
+    lead_does(
+        1,
+        call(
+            "review_agent",
+            json!({"taskId": "T1", "approve": false, "notes": scripted("Again", json!([commit("second")]))}),
+        ),
+    );
     lead_does(2, call("review_agent", json!({"taskId": "T1", "approve": true})));
-    assert_eq!(wait_for("the second task", || world.model().results("Bash", "cat a.txt").pop()), r#""second""#);
+    assert_eq!(
+        wait_for("the second task", || world.model().results("Bash", "cat a.txt").pop()),
+        r#""second""#
+    );
 
     wait_until("the first one's branch to go", || !shell(&world, "git branch").stdout.contains("t1-one"));
     world.ok(&["task", "send", "T1", &scripted("More", json!([commit("third")]))]);

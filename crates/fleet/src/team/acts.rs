@@ -228,7 +228,9 @@ impl Roster {
 
     /// A message sets a task to work, or queues it if it has no slot.
     pub fn hand(&mut self, id: TaskId, text: String, by: Mover, note: &str, now: Timestamp) -> Delivery {
-        let Some((state, session)) = self.task(id).map(|it| (it.state, it.listener())) else { return Delivery::Later };
+        let Some((state, session)) = self.task(id).map(|it| (it.state, it.listener())) else {
+            return Delivery::Later;
+        };
         let to = if state.holds_slot() { TaskState::Running } else { TaskState::Queued };
         if to != state {
             self.move_task(id, to, by, note, now);

@@ -101,8 +101,9 @@ impl Roster {
             return;
         };
         let finished = self.tasks_of(task.order).rev().take(MAX_FINISHED);
-        let finished =
-            finished.filter(|it| it.state == TaskState::Done && it.unlanded().is_some() && it.repo == task.repo && it.id != id);
+        let finished = finished.filter(|it| {
+            it.state == TaskState::Done && it.unlanded().is_some() && it.repo == task.repo && it.id != id
+        });
         let mut found: Vec<(TaskId, Vec<String>)> = Vec::new();
         for other in self.writers_beside(task).chain(finished) {
             let shared: Vec<String> =

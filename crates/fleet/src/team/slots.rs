@@ -126,11 +126,15 @@ fn blocker(roster: &Roster, task: &Task) -> Option<String> {
         _ => {}
     }
     let needed = task.depends_on.iter().filter(|_| task.session.is_none()).filter_map(|&id| roster.task(id));
-    let undone = needed.filter_map(|it| match (it.state, it.unlanded().filter(|_| task.reviewed_task() != Some(it.id))) {
-        (TaskState::Done, None) => None,
-        (TaskState::Done, Some((change, state))) => Some(format!("{} to land ({change} {})", it.id, state.word())),
-        (state, _) if state.is_open() => Some(it.id.to_string()),
-        (state, _) => Some(format!("{} ({})", it.id, state.word())),
+    let undone = needed.filter_map(|it| {
+        match (it.state, it.unlanded().filter(|_| task.reviewed_task() != Some(it.id))) {
+            (TaskState::Done, None) => None,
+            (TaskState::Done, Some((change, state))) => {
+                Some(format!("{} to land ({change} {})", it.id, state.word()))
+            }
+            (state, _) if state.is_open() => Some(it.id.to_string()),
+            (state, _) => Some(format!("{} ({})", it.id, state.word())),
+        }
     });
     let undone: Vec<String> = undone.collect();
     (!undone.is_empty()).then(|| format!("waits for {}", undone.join(", ")))

@@ -57,7 +57,7 @@ fn schemas_are_small_bounded_and_use_only_what_is_enforced() {
         assert!(most * char::MAX.len_utf8() <= crate::message::MAX_BYTES, "{schema}");
     }
     let bytes = |role| Tool::of(role).map(|tool| tool.schema().to_string().len()).sum::<usize>();
-    assert!(bytes(Role::Lead) < 10_000 && bytes(Role::Writer) < 2500, "{:?}", Role::ALL.map(bytes));
+    assert!(bytes(Role::Lead) < 14_000 && bytes(Role::Writer) < 2500, "{:?}", Role::ALL.map(bytes));
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn a_refusal_names_the_parameter_the_limit_and_the_way_out() {
             Role::Reader,
             "\x1b",
             json!({}),
-            "there is no tool \\u{1b}; there are message_agent, brief_read, ask_lead, update_task",
+            "there is no tool \\u{1b}; there are message_agent, review_read, brief_read, ask_lead, update_task",
         ),
         (
             Role::Writer,

@@ -149,7 +149,8 @@ impl Train {
         let key = self.lanes.keys().next_back().map_or(0, |last| last + 1);
         let (turn, batch, check, suspects, green, red, worktree) = Default::default();
         let (repo, target) = (repo.to_owned(), target.to_owned());
-        self.lanes.insert(key, Lane { key, repo, target, turn, batch, check, suspects, green, red, worktree });
+        self.lanes
+            .insert(key, Lane { key, repo, target, turn, batch, check, suspects, green, red, worktree });
         self.changed.lanes.insert(key);
         key
     }

@@ -30,7 +30,9 @@ enum Move {
     Work,
     /// The stage's work is done, and the server dies before it hears of that.
     Crash,
-    Push { breaks: bool },
+    Push {
+        breaks: bool,
+    },
     Edit(bool),
     Withdraw(prop::sample::Index),
     Fix(prop::sample::Index),
@@ -51,7 +53,9 @@ fn count(commit: &str, word: &str) -> usize {
 }
 
 fn is_green(commit: &str) -> bool {
-    count(commit, "Bad") == 0 && count(commit, "Half") < 2 && (count(commit, "Break") == 0 || count(commit, "Mend") > 0)
+    count(commit, "Bad") == 0
+        && count(commit, "Half") < 2
+        && (count(commit, "Break") == 0 || count(commit, "Mend") > 0)
 }
 
 impl World {
@@ -66,7 +70,9 @@ impl World {
     fn assemble(&self, members: &[ChangeId]) -> Assembly {
         let mut tip = self.target.clone();
         let fate = |id: &ChangeId| match &self.train.get(*id).unwrap().commit {
-            commit if commit.contains("Clash") && tip.contains("Clash") => Fate::Conflict(vec!["a.rs".into()]),
+            commit if commit.contains("Clash") && tip.contains("Clash") => {
+                Fate::Conflict(vec!["a.rs".into()])
+            }
             // Like a squash, this would apply a change twice if it were asked to.
             commit => {
                 tip += commit;
@@ -82,8 +88,12 @@ impl World {
     fn work(&mut self, is_heard: bool) -> bool {
         let key = self.train.lane_for("/shop".as_ref(), "main");
         self.train.advance(key, &self.target, "make test", NOW);
-        let Some(Batch { members, stage, .. }) = self.train.lane(key).unwrap().batch.clone() else { return false };
-        let stored = serde_json::to_string(&(Vec::from_iter(self.train.all()), Vec::from_iter(self.train.lanes()))).unwrap();
+        let Some(Batch { members, stage, .. }) = self.train.lane(key).unwrap().batch.clone() else {
+            return false;
+        };
+        let stored = (!is_heard).then(|| {
+            (Vec::from_iter(self.train.all().cloned()), Vec::from_iter(self.train.lanes().cloned()))
+        });
         match stage {
             Stage::Assembling => self.train.assembled(key, Ok(self.assemble(&members)), SessionId(1), NOW),
             Stage::Checking { merge, .. } => {
@@ -107,8 +117,7 @@ impl World {
             Stage::Blocked(_) if self.has_edits => return false,
             Stage::Blocked(_) => self.train.unblock(key),
         }
-        if !is_heard {
-            let (changes, lanes) = serde_json::from_str(&stored).unwrap();
+        if let Some((changes, lanes)) = stored {
             self.train = Train::default();
             self.train.take_up(changes, lanes);
         }
@@ -133,7 +142,9 @@ impl World {
                 self.target += &format!("<{}{}>", if breaks { "Break" } else { "Push" }, self.pushes);
             }
             Move::Edit(has_edits) => self.has_edits = has_edits,
-            Move::Withdraw(index) => drop(self.pick(index).map(|id| self.train.withdraw(id, Mover::Person, "", NOW))),
+            Move::Withdraw(index) => {
+                drop(self.pick(index).map(|id| self.train.withdraw(id, Mover::Person, "", NOW)))
+            }
             Move::Fix(index) => {
                 let Some(id) = self.pick(index) else { return };
                 if self.train.renew(id, &format!("<Fixed{id}>"), Mover::Task, NOW).is_ok() {
@@ -149,7 +160,15 @@ impl World {
 }
 
 fn moves() -> impl Strategy<Value = Vec<Move>> {
-    let work = prop::sample::select(vec![Work::Good, Work::Good, Work::Good, Work::Bad, Work::Half, Work::Clash, Work::Mend]);
+    let work = prop::sample::select(vec![
+        Work::Good,
+        Work::Good,
+        Work::Good,
+        Work::Bad,
+        Work::Half,
+        Work::Clash,
+        Work::Mend,
+    ]);
     let one = prop_oneof![
         6 => (work, prop::option::weighted(0.2, any::<prop::sample::Index>())).prop_map(|(work, after)| Move::Add(work, after)),
         12 => Just(Move::Work),
@@ -180,7 +199,8 @@ proptest! {
             match change.state {
                 ChangeState::Merged => {
                     prop_assert!(target.starts_with(change.merged_as.as_ref().unwrap()) && target.contains(&change.commit));
-                    prop_assert!(change.after.iter().all(|it| target.find(&format!("{it}>")).is_some_and(|at| Some(at) < target.find(&change.commit))));
+                    let is_in_order = change.after.iter().all(|it| target.find(&format!("{it}>")).is_some_and(|at| Some(at) < target.find(&change.commit)));
+                    prop_assert!(is_in_order);
                 }
                 ChangeState::Failed | ChangeState::Conflict => prop_assert!(!is_sound, "{:?}", change),
                 ChangeState::Queued => prop_assert!(train.blocker(change).is_some() || !is_green(target), "{:?}", change),
@@ -194,21 +214,29 @@ proptest! {
 fn sixteen_take_one_check_and_with_a_bad_one_at_most_seven() {
     for bad in 0..=16 {
         let mut world = World::default();
-        (1..=16).for_each(|number| drop(world.add(if number == bad { Work::Bad } else { Work::Good }, None)));
+        for number in 1..=16 {
+            world.add(if number == bad { Work::Bad } else { Work::Good }, None);
+        }
         world.run();
         assert!(world.checks <= if bad == 0 { 1 } else { 7 }, "{bad}: {}", world.checks);
         assert_eq!(count(&world.target, "Good"), if bad == 0 { 16 } else { 15 });
-        assert_eq!(world.train.take_news().iter().filter(|it| matches!(it, News::SentBack(..))).count(), usize::from(bad > 0));
+        assert_eq!(
+            world.train.take_news().iter().filter(|it| matches!(it, News::SentBack(..))).count(),
+            usize::from(bad > 0)
+        );
     }
 }
 
 #[test]
 fn a_red_target_blames_nobody_and_takes_the_change_that_mends_it() {
     let mut world = World { target: "<Break>".into(), ..World::default() };
-    [Work::Good, Work::Good].map(|work| world.add(work, None));
+    world.add(Work::Good, None);
+    world.add(Work::Good, None);
     world.run();
     assert_eq!(world.states(), ["queued", "queued"]);
-    assert!(matches!(&world.train.take_news()[..], [News::ForLead(_, text)] if text.contains("no change is blamed")));
+    assert!(
+        matches!(&world.train.take_news()[..], [News::ForLead(_, text)] if text.contains("no change is blamed"))
+    );
     world.add(Work::Mend, None);
     world.run();
     assert_eq!(world.states(), ["merged"; 3]);
@@ -218,10 +246,21 @@ fn a_red_target_blames_nobody_and_takes_the_change_that_mends_it() {
 fn a_verdict_holds_for_its_commit_and_rounds_end_with_the_person() {
     let mut train = Train::default();
     let id = train.next_id();
-    train.add(Change { source: Source::Task(TaskId(1)), ..Change::new(id, "/shop".into(), "topic", "0", "main", NOW) }, NOW);
+    train.add(
+        Change {
+            source: Source::Task(TaskId(1)),
+            ..Change::new(id, "/shop".into(), "topic", "0", "main", NOW)
+        },
+        NOW,
+    );
     let judge = |train: &mut Train, by, commit: u32, blocking| {
         let (commit, summary, findings) = (commit.to_string(), String::new(), Vec::new());
-        train.judge(id, Review { at: NOW, commit, by, blocking, non_blocking: 0, summary, findings }, 2, NOW)?;
+        train.judge(
+            id,
+            Review { at: NOW, commit, by, blocking, non_blocking: 0, summary, findings },
+            2,
+            NOW,
+        )?;
         Ok::<_, String>(train.get(id).unwrap().need(ReviewMode::Agent, true))
     };
     let reviewer = Reviewer::Task(TaskId(2));
@@ -231,7 +270,10 @@ fn a_verdict_holds_for_its_commit_and_rounds_end_with_the_person() {
         train.renew(id, &commit.to_string(), Mover::Task, NOW).unwrap();
         assert_eq!(train.get(id).unwrap().need(ReviewMode::Agent, true), Need::Reviewer);
         assert!(judge(&mut train, reviewer, commit - 1, 0).unwrap_err().contains("moved on"));
-        assert_eq!(judge(&mut train, reviewer, commit, 1), Ok(if commit < 3 { Need::Nothing } else { Need::Person }));
+        assert_eq!(
+            judge(&mut train, reviewer, commit, 1),
+            Ok(if commit < 3 { Need::Nothing } else { Need::Person })
+        );
     }
     assert_eq!(train.take_news().len(), 2);
     assert_eq!(judge(&mut train, Reviewer::Person, 3, 0), Ok(Need::Queue));

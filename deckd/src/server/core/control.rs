@@ -63,7 +63,12 @@ impl Core {
             }
             Control::Stop { .. } => {
                 log!("stopping");
-                self.present.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.abandon_check(id));
+                self.present
+                    .keys()
+                    .copied()
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .for_each(|id| self.abandon_check(id));
                 self.phase = Phase::Stopping { wire, trees_ended: false };
                 let (sessions, events): (Vec<_>, _) = (
                     self.running.iter().map(|(id, it)| (*id, it.live.pid)).collect(),

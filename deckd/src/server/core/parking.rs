@@ -163,8 +163,12 @@ impl Core {
         record.conversation().map(|conversation| self.check_not_observed(conversation)).transpose()?;
         match state {
             State::Parked => {
-                if let Some(task) = record.post.as_ref().and_then(|it| it.task).filter(|_| !Path::new(&record.cwd).exists()) {
-                    bail!("{name}'s worktree has been removed; `fm task send {task} TEXT` makes it again, and continues the task");
+                if let Some(task) =
+                    record.post.as_ref().and_then(|it| it.task).filter(|_| !Path::new(&record.cwd).exists())
+                {
+                    bail!(
+                        "{name}'s worktree has been removed; `fm task send {task} TEXT` makes it again, and continues the task"
+                    );
                 }
                 let recipe = record.recipe.as_deref().context("how it was started is not known")?.clone();
                 self.spawn(id, for_resume(record, recipe)?)?;

@@ -44,7 +44,8 @@ impl Core {
                 | Request::Resume { .. }
                 | Request::Park { .. }
                 | Request::Lead { .. }
-                | Request::Steer { .. } | Request::Tool(_)
+                | Request::Steer { .. }
+                | Request::Tool(_)
         );
         if starts && matches!(self.phase, Phase::Restarting(_) | Phase::Quitting(_) | Phase::Leaving) {
             // Hang up in a moment, and the client asks whichever deckd there is by then.

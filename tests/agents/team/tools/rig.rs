@@ -248,7 +248,7 @@ pub fn names(tools: &Value) -> Vec<String> {
     tools.as_array().unwrap().iter().map(|tool| text(&tool["name"])).collect()
 }
 
-pub const LEAD_TOOLS: [&str; 10] = [
+pub const LEAD_TOOLS: [&str; 13] = [
     "brief",
     "close",
     "spawn_agent",
@@ -259,8 +259,11 @@ pub const LEAD_TOOLS: [&str; 10] = [
     "stop_agent",
     "ask_user",
     "get_answer",
+    "change_enqueue",
+    "review_agent",
+    "review_read",
 ];
-pub const TASK_TOOLS: [&str; 4] = ["message_agent", "brief_read", "ask_lead", "update_task"];
+pub const TASK_TOOLS: [&str; 5] = ["message_agent", "review_read", "brief_read", "ask_lead", "update_task"];
 
 /// Approves the one plan that is waiting.
 #[track_caller]

@@ -22,13 +22,29 @@ fn work_as_lead(caller: &Caller, call: Way) {
     assert_eq!(ok("stop_agent", json!({"taskId": task}))["state"], "cancelled");
     let question = &ok("ask_user", example("ask_user", json!({})))["questionId"];
     assert_eq!(ok("get_answer", json!({"questionId": question}))["state"], "waiting");
+    assert_refused(call("change_enqueue", json!({"taskId": task})), "has no branch");
+    assert_refused(
+        call("review_agent", json!({"taskId": task, "approve": true})),
+        "not on this project's train",
+    );
+    assert_eq!(ok("review_read", json!({}))["changes"], json!([]));
     assert_eq!(ok("close", json!({"workstreamId": order, "why": "Done."}))["state"], "closed");
 }
 
-fn work_as_task(own: &Value, peer: &Value, call: Way) {
+fn work_as_task(role: &str, own: &Value, peer: &Value, call: Way) {
     let ok = |tool, arguments| call(tool, arguments).unwrap();
     assert_eq!(ok("brief_read", Value::Null)["brief"], example("brief", json!({}))["brief"]);
     assert_contains(&text(&ok("ask_lead", json!({"question": "Which?"}))["next"]), "message");
+    assert_eq!(ok("review_read", json!({}))["changes"], json!([]));
+    match role {
+        "writer" => assert_refused(call("request_review", json!({})), "has committed nothing"),
+        "reviewer" => {
+            let report = || call("report", example("report", json!({})));
+            report().inspect(|it| assert_eq!(it["blocking"], 1)).ok();
+            assert_refused(report(), "reported already");
+        }
+        _ => {}
+    }
     assert_eq!(ok("update_task", json!({"notes": "Half way."}))["taskId"], *own);
     assert_eq!(ok("message_agent", json!({"taskId": peer, "message": "Mind the types."}))["taskId"], *peer);
 }
@@ -65,14 +81,16 @@ fn each_caller_has_its_roles_tools_and_no_other() {
     let reader = lead.spawn(&order, json!({"kind": "read"}));
     let reviewer = lead.spawn(&order, json!({"kind": "review", "pr": "main"}));
 
-    for (id, role) in [(writer, "writer"), (reader, "reader"), (reviewer, "reviewer")] {
-        let refusal = format!("is for leads, not {role}s; ");
-        check(&lead.task(&id), &TASK_TOOLS, &refusal, |call| work_as_task(&id, &peer, call));
+    for (id, role, own) in [
+        (writer, "writer", &["request_review"][..]),
+        (reader, "reader", &[]),
+        (reviewer, "reviewer", &["report"]),
+    ] {
+        let (tools, refusal) = ([&TASK_TOOLS, own].concat(), format!("s, not {role}s; "));
+        check(&lead.task(&id), &tools, &refusal, |call| work_as_task(role, &id, &peer, call));
     }
     for caller in [&person, &lead] {
-        check(caller, &LEAD_TOOLS, "is for writers, readers, reviewers, not leads; ", |call| {
-            work_as_lead(caller, call)
-        });
+        check(caller, &LEAD_TOOLS, "s, not leads; ", |call| work_as_lead(caller, call));
     }
     let outsider = Caller::outsider(&world);
     check(&outsider, &[], "only a lead and its tasks", |_| {});

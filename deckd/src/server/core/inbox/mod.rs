@@ -144,9 +144,8 @@ impl Core {
 
     fn waiting(&self, request: &Request, max_body: usize) -> Waiting {
         let owner = self.record(request.session).map(|it| (it.name.clone(), it.repo.clone()));
-        let (name, repo) = owner
-            .or_else(|| self.owner_of_request(request))
-            .unwrap_or((request.session.to_string(), None));
+        let (name, repo) =
+            owner.or_else(|| self.owner_of_request(request)).unwrap_or((request.session.to_string(), None));
         Waiting { request: request.public(max_body), name, repo }
     }
 

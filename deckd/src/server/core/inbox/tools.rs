@@ -54,7 +54,9 @@ impl Core {
     pub(super) fn answer_tool_request(&mut self, id: RequestId, answer: Answer, reply: Option<Reply>) {
         let Some(kind) = self.inbox.open.get(&id).map(|it| it.request.content.kind.clone()) else { return };
         if let Err(why) = self.apply_proposal(&kind, &answer) {
-            return drop(reply.map(|reply| reply.send(Response::Refused(format!("{why:#}; {id} is still open")))));
+            return drop(
+                reply.map(|reply| reply.send(Response::Refused(format!("{why:#}; {id} is still open")))),
+            );
         }
         self.withdraw_request(id, Action::of(&answer), &answer.words());
         match kind {

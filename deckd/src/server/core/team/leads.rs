@@ -116,13 +116,23 @@ impl Core {
     }
 
     /// How the project's tasks, checks and git start: as its lead did, or else as from the person's own shell.
-    pub(in crate::server::core) fn environment_for(&mut self, project: &Path, origin: Option<Origin>) -> Option<Arc<Recipe>> {
+    pub(in crate::server::core) fn environment_for(
+        &mut self,
+        project: &Path,
+        origin: Option<Origin>,
+    ) -> Option<Arc<Recipe>> {
         let of_lead = self.lead_of(project).and_then(|it| it.recipe.clone());
-        of_lead.or_else(|| self.take_origin(origin?)).or_else(|| self.team.roster.desk(project)?.recipe.clone())
+        of_lead
+            .or_else(|| self.take_origin(origin?))
+            .or_else(|| self.team.roster.desk(project)?.recipe.clone())
     }
 
     /// The same, if it has a Claude Code to start.
-    pub(super) fn recipe_for(&mut self, project: &Path, origin: Option<Origin>) -> anyhow::Result<Arc<Recipe>> {
+    pub(super) fn recipe_for(
+        &mut self,
+        project: &Path,
+        origin: Option<Origin>,
+    ) -> anyhow::Result<Arc<Recipe>> {
         with_claude(self.environment_for(project, origin))
     }
 
@@ -136,6 +146,9 @@ impl Core {
 
 fn with_claude(recipe: Option<Arc<Recipe>>) -> anyhow::Result<Arc<Recipe>> {
     recipe.filter(|it| !it.launch.program.is_empty()).with_context(|| {
-        format!("cannot find Claude Code from here; run this in the project's folder, or {}", claude::INSTALL_HINT)
+        format!(
+            "cannot find Claude Code from here; run this in the project's folder, or {}",
+            claude::INSTALL_HINT
+        )
     })
 }

@@ -113,7 +113,10 @@ impl Core {
     }
 
     /// Before the spool is read, as that may have a task's last words.
-    pub(super) fn take_up_team(&mut self, StoredTeam { orders, tasks, desks, mut receipts, changes, lanes }: StoredTeam) {
+    pub(super) fn take_up_team(
+        &mut self,
+        StoredTeam { orders, tasks, desks, mut receipts, changes, lanes }: StoredTeam,
+    ) {
         self.yard.train.take_up(changes, lanes);
         self.stir_train();
         self.team.roster.take_up(orders, tasks, desks);

@@ -198,13 +198,26 @@ impl Core {
         let stopped = self.end_order(id, actor.mover(), &args.why, now);
         self.tell_lead_of_order(actor, id, "closed");
         let left = self.yard.train.open().filter(|it| it.order == Some(id)).map(|it| it.id);
-        let branch = self.team.roster.order(id).and_then(|it| it.cuts.first()).filter(|it| repo::has_branch(&it.repo, &it.branch));
+        let branch = self
+            .team
+            .roster
+            .order(id)
+            .and_then(|it| it.cuts.first())
+            .filter(|it| repo::has_branch(&it.repo, &it.branch));
         let branch = branch.map(|it| &it.branch);
-        Ok(json!({"workstreamId": id, "state": "closed", "stopped": stopped, "stillOnTheTrain": left.collect::<Vec<_>>(), "branch": branch}))
+        Ok(
+            json!({"workstreamId": id, "state": "closed", "stopped": stopped, "stillOnTheTrain": left.collect::<Vec<_>>(), "branch": branch}),
+        )
     }
 
     /// Returns the tasks that it stopped. The train's reviewers are left to the train.
-    pub(in crate::server::core) fn end_order(&mut self, id: OrderId, by: Mover, why: &str, now: Timestamp) -> Vec<TaskId> {
+    pub(in crate::server::core) fn end_order(
+        &mut self,
+        id: OrderId,
+        by: Mover,
+        why: &str,
+        now: Timestamp,
+    ) -> Vec<TaskId> {
         let Some(order) = self.team.roster.order_mut(id).filter(|it| it.is_open()) else { return Vec::new() };
         order.closed = Some((now, why.to_owned()));
         let cuts = order.cuts.clone();
@@ -215,7 +228,8 @@ impl Core {
         let open = self.team.roster.open_tasks().filter(|it| it.order == id && it.run.judges.is_none());
         let stopped: Vec<_> = open.map(|it| it.id).collect();
         stopped.iter().for_each(|&task| self.stop_task(task, by, "its order was closed", now));
-        let own = self.present.values().filter(|it| it.post.as_ref().is_some_and(|post| post.order == Some(id)));
+        let own =
+            self.present.values().filter(|it| it.post.as_ref().is_some_and(|post| post.order == Some(id)));
         own.map(|it| it.id).collect::<Vec<_>>().into_iter().for_each(|session| self.refresh_later(session));
         cuts.iter().for_each(|cut| self.retire_lane(&cut.repo, &cut.branch));
         stopped

@@ -59,7 +59,9 @@ impl Core {
     fn forget_idle_recipes(&mut self) {
         let (roster, train) = (&mut self.team.roster, &self.yard.train);
         let idle = roster.desks().filter(|desk| {
-            desk.recipe.is_some() && !roster.open_tasks().any(|it| it.project == desk.project) && !train.unsettled().any(|it| it.project == desk.project)
+            desk.recipe.is_some()
+                && !roster.open_tasks().any(|it| it.project == desk.project)
+                && !train.unsettled().any(|it| it.project == desk.project)
         });
         for project in idle.map(|it| it.project.clone()).collect::<Vec<PathBuf>>() {
             roster.desk_mut(&project).recipe = None;
@@ -128,8 +130,10 @@ impl Core {
             Some(landed.map_or(branch, |it| &it.commit).to_owned())
         };
         let reviewed = task.reviewed_task().map_or(task.run.reviews.clone(), work_of);
-        let is_elsewhere = |id: &TaskId| reviewed.is_none() && roster.task(*id).is_some_and(|it| it.order != task.order);
-        let merge: Vec<String> = task.depends_on.iter().copied().filter(is_elsewhere).filter_map(work_of).collect();
+        let is_elsewhere =
+            |id: &TaskId| reviewed.is_none() && roster.task(*id).is_some_and(|it| it.order != task.order);
+        let merge: Vec<String> =
+            task.depends_on.iter().copied().filter(is_elsewhere).filter_map(work_of).collect();
         let (known, order_subject) =
             (order.cut(&task.repo).cloned(), format!("{} {}", order.id, order.title));
         self.team.preparing.insert(id, Some(bench.interrupt.clone()));

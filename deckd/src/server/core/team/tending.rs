@@ -126,15 +126,28 @@ impl Core {
         if tip.is_none_or(|tip| tip == task.run.since) {
             return;
         }
-        let (project, own) = (task.project.clone(), task.session.and_then(|id| self.record(id)?.recipe.clone()));
-        self.environment_for(&project, None).or(own).into_iter().for_each(|it| self.keep_recipe(&project, it));
+        let (project, own) =
+            (task.project.clone(), task.session.and_then(|id| self.record(id)?.recipe.clone()));
+        self.environment_for(&project, None)
+            .or(own)
+            .into_iter()
+            .for_each(|it| self.keep_recipe(&project, it));
         if let Err(why) = self.submit(id) {
-            self.tell_lead(&project, format!("[fm] {id}'s work is not on the train: {why:#}. change_enqueue tries again."));
+            self.tell_lead(
+                &project,
+                format!("[fm] {id}'s work is not on the train: {why:#}. change_enqueue tries again."),
+            );
         }
     }
 
     /// Gives a task fm's own words, which continues it. Returns whether it has them.
-    pub(in crate::server::core) fn hand_to_task(&mut self, id: TaskId, text: &str, note: &str, now: Timestamp) -> bool {
+    pub(in crate::server::core) fn hand_to_task(
+        &mut self,
+        id: TaskId,
+        text: &str,
+        note: &str,
+        now: Timestamp,
+    ) -> bool {
         match self.team.roster.hand(id, text.to_owned(), Mover::Deckd, note, now) {
             Delivery::Now(session, text) => self.post(session, text, false).is_ok(),
             Delivery::Later => true,

@@ -36,18 +36,30 @@ pub fn id_in<T: std::str::FromStr>(text: &str, letter: char) -> Option<T> {
 }
 
 impl Core {
-    pub(in crate::server::core) fn steer(&mut self, act: Act, origin: Option<Origin>) -> anyhow::Result<Step> {
-        ensure!(self.knows_messages, "the train stands still while the store cannot be opened; see `fm status`");
+    pub(in crate::server::core) fn steer(
+        &mut self,
+        act: Act,
+        origin: Option<Origin>,
+    ) -> anyhow::Result<Step> {
+        ensure!(
+            self.knows_messages,
+            "the train stands still while the store cannot be opened; see `fm status`"
+        );
         let project = origin.as_ref().map(|it| it.project.clone());
-        let (person, now) = (Actor { role: Role::Lead, session: None, task: None, project }, Timestamp::now());
+        let (person, now) =
+            (Actor { role: Role::Lead, session: None, task: None, project }, Timestamp::now());
         let ids = match act {
             Act::Add { subjects, onto, after, skips_review } => {
                 self.enqueue(&person, &subjects, &Wish { onto, order: None, after, skips_review })?
             }
             Act::Retry(id) => self.retry(id, Mover::Person).map(|()| vec![id])?,
             Act::Withdraw(id) => self.withdraw(id, "withdrawn by the person", now).map(|()| vec![id])?,
-            Act::Approve { id, commit } => self.give_verdict(id, Reviewer::Person, commit.as_deref(), None).map(|()| vec![id])?,
-            Act::Reject { id, reason } => self.give_verdict(id, Reviewer::Person, None, Some(&reason)).map(|()| vec![id])?,
+            Act::Approve { id, commit } => {
+                self.give_verdict(id, Reviewer::Person, commit.as_deref(), None).map(|()| vec![id])?
+            }
+            Act::Reject { id, reason } => {
+                self.give_verdict(id, Reviewer::Person, None, Some(&reason)).map(|()| vec![id])?
+            }
         };
         self.keep_environment(&ids, origin);
         self.settle_train(now);
@@ -59,13 +71,16 @@ impl Core {
         let changes = ids.iter().filter_map(|&id| self.yard.train.get(id));
         let projects: std::collections::BTreeSet<PathBuf> = changes.map(|it| it.project.clone()).collect();
         for project in projects {
-            self.environment_for(&project, origin.clone()).into_iter().for_each(|it| self.keep_recipe(&project, it));
+            self.environment_for(&project, origin.clone())
+                .into_iter()
+                .for_each(|it| self.keep_recipe(&project, it));
         }
     }
 
     pub(super) fn withdraw(&mut self, id: ChangeId, why: &str, now: Timestamp) -> anyhow::Result<()> {
         let change = self.change(id)?;
-        let news = change.order.map(|_| (change.project.clone(), fleet::train::words::withdrawn(change, why)));
+        let news =
+            change.order.map(|_| (change.project.clone(), fleet::train::words::withdrawn(change, why)));
         self.yard.train.withdraw(id, Mover::Person, why, now).map_err(anyhow::Error::msg)?;
         news.into_iter().for_each(|(project, text)| self.tell_lead(&project, text));
         Ok(())
@@ -82,10 +97,16 @@ impl Core {
         Ok(())
     }
 
-    pub(in crate::server::core) fn renew(&mut self, id: ChangeId, commit: &str, by: Mover) -> anyhow::Result<()> {
+    pub(in crate::server::core) fn renew(
+        &mut self,
+        id: ChangeId,
+        commit: &str,
+        by: Mover,
+    ) -> anyhow::Result<()> {
         let change = self.change(id)?;
         // The person's word was for the commit that they added.
-        let is_others = by != Mover::Person && change.commit != commit && !matches!(change.source, Source::Session(_));
+        let is_others =
+            by != Mover::Person && change.commit != commit && !matches!(change.source, Source::Session(_));
         let needs_approval = is_others && self.order_with_branch(&change.repo, &change.target).is_none();
         repo::train::pin(&change.repo, id.0, commit)?;
         self.yard.train.renew(id, commit, by, Timestamp::now()).map_err(anyhow::Error::msg)?;
@@ -109,14 +130,25 @@ impl Core {
     }
 
     /// Every subject is looked up before any is added.
-    pub(super) fn enqueue(&mut self, actor: &Actor, subjects: &[String], wish: &Wish) -> anyhow::Result<Vec<ChangeId>> {
-        let after = wish.after.iter().map(|it| Ok(self.find_change(actor, it)?.id)).collect::<anyhow::Result<Vec<_>>>()?;
+    pub(super) fn enqueue(
+        &mut self,
+        actor: &Actor,
+        subjects: &[String],
+        wish: &Wish,
+    ) -> anyhow::Result<Vec<ChangeId>> {
+        let after = wish
+            .after
+            .iter()
+            .map(|it| Ok(self.find_change(actor, it)?.id))
+            .collect::<anyhow::Result<Vec<_>>>()?;
         let (pulls, rest): (Vec<&String>, _) = subjects.iter().partition(|it| is_pull(it));
         let mut drafts = Vec::new();
         for subject in rest {
             let draft = Change { after: after.clone(), ..self.draft(actor, subject, wish)? };
             let known = self.yard.train.of_branch(&draft.repo, &draft.branch, &draft.target).map(|it| it.id);
-            if let Some(id) = known.filter(|&id| after.iter().any(|&other| self.yard.train.would_circle(id, other))) {
+            if let Some(id) =
+                known.filter(|&id| after.iter().any(|&other| self.yard.train.would_circle(id, other)))
+            {
                 bail!("{id} would wait for itself; take that change out of after");
             }
             drafts.push(draft);
@@ -124,7 +156,14 @@ impl Core {
         let mut ids = Vec::new();
         for subject in pulls {
             let project = actor.project().map_err(anyhow::Error::msg)?;
-            ids.push(self.add_pull(project, project, subject, after.clone(), actor.mover(), wish.skips_review)?);
+            ids.push(self.add_pull(
+                project,
+                project,
+                subject,
+                after.clone(),
+                actor.mover(),
+                wish.skips_review,
+            )?);
         }
         for draft in drafts {
             ids.push(self.add_or_renew(draft)?);
@@ -132,7 +171,15 @@ impl Core {
         Ok(ids)
     }
 
-    fn add_pull(&mut self, _project: &Path, _repo: &Path, subject: &str, _after: Vec<ChangeId>, _by: Mover, _skips_review: bool) -> anyhow::Result<ChangeId> {
+    fn add_pull(
+        &mut self,
+        _project: &Path,
+        _repo: &Path,
+        subject: &str,
+        _after: Vec<ChangeId>,
+        _by: Mover,
+        _skips_review: bool,
+    ) -> anyhow::Result<ChangeId> {
         bail!("{} is a pull request, which this deckd cannot take", one_line(subject))
     }
 
@@ -140,20 +187,28 @@ impl Core {
         let train = &self.yard.train;
         let Some(known) = train.of_branch(&draft.repo, &draft.branch, &draft.target) else {
             let is_same = |it: &&Change| {
-                it.state == ChangeState::Merged && it.commit == draft.commit && it.repo == draft.repo && it.target == draft.target
+                it.state == ChangeState::Merged
+                    && it.commit == draft.commit
+                    && it.repo == draft.repo
+                    && it.target == draft.target
             };
             let tip = branch_tip(&draft.repo, &draft.target).unwrap_or_default();
-            let is_still_there = |it: &&Change| it.merged_as.as_ref().is_some_and(|it| contains(&draft.repo, &tip, it));
-            return match train.all().rfind(is_same).filter(is_still_there) {
-                Some(merged) => Ok(merged.id),
-                None => self.add_change(draft),
-            };
+            let is_still_there =
+                |it: &&Change| it.merged_as.as_ref().is_some_and(|it| contains(&draft.repo, &tip, it));
+            let merged = train.all().rfind(is_same).filter(is_still_there).map(|it| it.id);
+            return merged.map_or_else(|| self.add_change(draft), Ok);
         };
         let (id, has_more_after) = (known.id, draft.after.iter().any(|it| !known.after.contains(it)));
-        if known.commit != draft.commit || !known.state.is_moving() || has_more_after || draft.skips_review && !known.skips_review {
+        if known.commit != draft.commit
+            || !known.state.is_moving()
+            || has_more_after
+            || draft.skips_review && !known.skips_review
+        {
             self.renew(id, &draft.commit, draft.by)?;
             self.yard.train.edit(id, |change| {
-                change.after.extend(draft.after.into_iter().filter(|it| !change.after.contains(it)).collect::<Vec<_>>());
+                change.after.extend(
+                    draft.after.into_iter().filter(|it| !change.after.contains(it)).collect::<Vec<_>>(),
+                );
                 change.skips_review = draft.skips_review;
             });
         }
@@ -164,44 +219,66 @@ impl Core {
     pub(super) fn find_change(&self, actor: &Actor, wanted: &str) -> anyhow::Result<&Change> {
         let (train, wanted) = (&self.yard.train, wanted.trim());
         let is_named = |it: &&Change| {
-            let is_its_pull = it.pull().is_some_and(|pull| pull.url == wanted || wanted.trim_start_matches('#').parse() == Ok(pull.number));
+            let is_its_pull = it.pull().is_some_and(|pull| {
+                pull.url == wanted || wanted.trim_start_matches('#').parse() == Ok(pull.number)
+            });
             (it.branch == wanted || is_its_pull) && Some(&it.project) == actor.project.as_ref()
         };
-        let found = id_in(wanted, 'C').and_then(|id| train.get(id)).or_else(|| train.of_task(id_in(wanted, 'T')?));
+        let found =
+            id_in(wanted, 'C').and_then(|id| train.get(id)).or_else(|| train.of_task(id_in(wanted, 'T')?));
         let found = found.or_else(|| train.all().rfind(is_named)).filter(|it| actor.reaches(&it.project));
-        found.with_context(|| format!("{} is not on this project's train; `fm train --all` lists what is", one_line(wanted)))
+        found.with_context(|| {
+            format!("{} is not on this project's train; `fm train --all` lists what is", one_line(wanted))
+        })
     }
 
     pub(super) fn order_with_branch(&self, repo: &Path, branch: &str) -> Option<OrderId> {
-        self.team.roster.orders().rfind(|it| it.cut(repo).is_some_and(|cut| cut.branch == branch)).map(|it| it.id)
+        self.team
+            .roster
+            .orders()
+            .rfind(|it| it.cut(repo).is_some_and(|cut| cut.branch == branch))
+            .map(|it| it.id)
     }
 
     fn draft(&self, actor: &Actor, subject: &str, wish: &Wish) -> anyhow::Result<Change> {
         let roster = &self.team.roster;
-        let named = wish.order.map(|id| roster.find_open_order(actor, id)).transpose().map_err(anyhow::Error::msg)?;
+        let named =
+            wish.order.map(|id| roster.find_open_order(actor, id)).transpose().map_err(anyhow::Error::msg)?;
         let is_branch = actor.project.as_ref().is_some_and(|repo| repo::has_branch(repo, subject));
         let mut draft = if let Some(id) = id_in(subject, 'T').filter(|_| !is_branch) {
             self.draft_of_task(roster.find_task(actor, id).map_err(anyhow::Error::msg)?)?
         } else if let Some(id) = id_in(subject, 'W').filter(|_| !is_branch) {
             let order = roster.find_order(actor, id).map_err(anyhow::Error::msg)?;
             self.draft_of_order(id, &order.project)?
-        } else if let Some(record) = self.find(subject).ok().filter(|it| !is_branch && actor.is_person() && it.worktree.is_some()) {
+        } else if let Some(record) =
+            self.find(subject).ok().filter(|it| !is_branch && actor.is_person() && it.worktree.is_some())
+        {
             self.draft_of_session(record)?
         } else {
-            let repo = named.map_or_else(|| actor.project(), |it| Ok(&it.project)).map_err(anyhow::Error::msg)?;
+            let repo =
+                named.map_or_else(|| actor.project(), |it| Ok(&it.project)).map_err(anyhow::Error::msg)?;
             self.draft_of_branch(repo, subject)?
         };
         let integration = named.filter(|_| draft.source != Source::Order).and_then(|it| it.cut(&draft.repo));
         draft.target = match wish.onto.clone().or(integration.map(|it| it.branch.clone())) {
             Some(target) => target,
-            None if draft.target.is_empty() => {
-                repo::train::base_branch(&draft.repo, &settings_file::project(&self.settings, &draft.repo).base)?
-            }
+            None if draft.target.is_empty() => repo::train::base_branch(
+                &draft.repo,
+                &settings_file::project(&self.settings, &draft.repo).base,
+            )?,
             None => draft.target,
         };
         let Change { repo, branch, target, .. } = &draft;
-        ensure!(repo::has_branch(repo, target), "there is no branch {} to land on; make it, or name another", one_line(target));
-        ensure!(branch != target, "{} would land on itself; name another target with --onto", one_line(branch));
+        ensure!(
+            repo::has_branch(repo, target),
+            "there is no branch {} to land on; make it, or name another",
+            one_line(target)
+        );
+        ensure!(
+            branch != target,
+            "{} would land on itself; name another target with --onto",
+            one_line(branch)
+        );
         let order = self.order_with_branch(repo, target);
         (draft.by, draft.order) = (actor.mover(), draft.order.or(order));
         draft.needs_approval = !actor.is_person() && order.is_none();
@@ -212,15 +289,21 @@ impl Core {
     /// With no target yet.
     fn blank_change(&self, repo: &Path, branch: &str) -> anyhow::Result<Change> {
         let commit = resolve(repo, branch).with_context(|| {
-            format!("there is no branch {} in {}; `git branch` lists them", one_line(branch), one_line(&repo.to_string_lossy()))
+            format!(
+                "there is no branch {} in {}; `git branch` lists them",
+                one_line(branch),
+                one_line(&repo.to_string_lossy())
+            )
         })?;
         Ok(Change::new(self.yard.train.next_id(), repo.to_owned(), branch, &commit, "", Timestamp::now()))
     }
 
     /// One that fm made is known by whom it was made for, so that it can be sent back.
     fn draft_of_branch(&self, repo: &Path, branch: &str) -> anyhow::Result<Change> {
-        let is_its = |it: &&Session| it.worktree.as_ref().is_some_and(|it| it.repo == repo && it.branch == branch);
-        let session = self.present.values().chain(self.ended.values()).filter(is_its).max_by_key(|it| it.started_at);
+        let is_its =
+            |it: &&Session| it.worktree.as_ref().is_some_and(|it| it.repo == repo && it.branch == branch);
+        let session =
+            self.present.values().chain(self.ended.values()).filter(is_its).max_by_key(|it| it.started_at);
         match (session, self.order_with_branch(repo, branch)) {
             (Some(record), _) => self.draft_of_session(record),
             (None, Some(order)) => self.draft_of_order(order, repo),
@@ -239,8 +322,15 @@ impl Core {
 
     fn draft_of_task(&self, task: &Task) -> anyhow::Result<Change> {
         let Task { id, order, .. } = *task;
-        let branch = task.branch().with_context(|| format!("{id} has no branch; only a writer that has started does"))?;
-        if let Some(merged) = self.yard.train.of_task(id).filter(|it| it.merged_as.is_some() && !repo::has_branch(&task.repo, branch)) {
+        let branch = task
+            .branch()
+            .with_context(|| format!("{id} has no branch; only a writer that has started does"))?;
+        if let Some(merged) = self
+            .yard
+            .train
+            .of_task(id)
+            .filter(|it| it.merged_as.is_some() && !repo::has_branch(&task.repo, branch))
+        {
             bail!("{id} has landed on {} already, as {}", merged.target, merged.id);
         }
         let cut = self.team.roster.order(order).and_then(|it| it.cut(&task.repo));
@@ -260,11 +350,24 @@ impl Core {
     fn draft_of_order(&self, id: OrderId, repo: &Path) -> anyhow::Result<Change> {
         let order = self.team.roster.order(id).context("the order has gone")?;
         let cut = order.cut(repo).with_context(|| format!("{id} has no branch in that repository"))?;
-        let coming: Vec<ChangeId> =
-            self.yard.train.open().filter(|it| it.repo == repo && it.target == cut.branch && it.state.is_moving()).map(|it| it.id).collect();
-        ensure!(coming.is_empty(), "{id} has changes on their way: {}; deliver it when they have landed", fleet::team::words::listed(&coming));
+        let coming: Vec<ChangeId> = self
+            .yard
+            .train
+            .open()
+            .filter(|it| it.repo == repo && it.target == cut.branch && it.state.is_moving())
+            .map(|it| it.id)
+            .collect();
+        ensure!(
+            coming.is_empty(),
+            "{id} has changes on their way: {}; deliver it when they have landed",
+            fleet::team::words::listed(&coming)
+        );
         let (tip, base) = (branch_tip(repo, &cut.branch), branch_tip(repo, &cut.base).unwrap_or_default());
-        ensure!(tip.is_some_and(|tip| !contains(repo, &base, &tip)), "{id} has nothing that {} lacks", cut.base);
+        ensure!(
+            tip.is_some_and(|tip| !contains(repo, &base, &tip)),
+            "{id} has nothing that {} lacks",
+            cut.base
+        );
         Ok(Change {
             project: order.project.clone(),
             order: Some(id),
@@ -278,27 +381,47 @@ impl Core {
     }
 
     /// Puts an order's integration branch on the train for its base.
-    pub(in crate::server::core) fn deliver_locally(&mut self, order: OrderId, repo: &Path, by: Mover) -> anyhow::Result<ChangeId> {
+    pub(in crate::server::core) fn deliver_locally(
+        &mut self,
+        order: OrderId,
+        repo: &Path,
+        by: Mover,
+    ) -> anyhow::Result<ChangeId> {
         let draft = self.draft_of_order(order, repo)?;
         self.add_or_renew(Change { by, needs_approval: true, ..draft })
     }
 
     /// Makes a change of what a writer has committed, or moves its change on to that.
     pub(in crate::server::core) fn submit(&mut self, id: TaskId) -> anyhow::Result<ChangeId> {
-        let task = self.team.roster.task(id).filter(|it| it.kind == TaskKind::Write).context("only a writer has work to review")?;
+        let task = self
+            .team
+            .roster
+            .task(id)
+            .filter(|it| it.kind == TaskKind::Write)
+            .context("only a writer has work to review")?;
         let draft = self.draft_of_task(task)?;
         match self.yard.train.of_task(id).map(|it| (it.id, it.state, it.commit == draft.commit)) {
             Some((id, state, true)) if state.is_moving() || state.has_ended() => Ok(id),
             // One that is landing just now is followed by another.
-            Some((id, state, _)) if !state.has_ended() && self.renew(id, &draft.commit, Mover::Task).is_ok() => Ok(id),
+            Some((id, state, _))
+                if !state.has_ended() && self.renew(id, &draft.commit, Mover::Task).is_ok() =>
+            {
+                Ok(id)
+            }
             _ => self.add_change(draft),
         }
     }
 
     /// A session's change that was sent back starts over when a turn leaves a new commit.
     pub(in crate::server::core) fn turn_ended(&mut self, session: SessionId) {
-        let own = self.yard.train.open().filter(|it| it.source == Source::Session(session) && !it.state.is_moving());
-        let moved = own.filter_map(|it| Some((it.id, branch_tip(&it.repo, &it.branch).filter(|tip| *tip != it.commit)?)));
+        let own = self
+            .yard
+            .train
+            .open()
+            .filter(|it| it.source == Source::Session(session) && !it.state.is_moving());
+        let moved = own.filter_map(|it| {
+            Some((it.id, branch_tip(&it.repo, &it.branch).filter(|tip| *tip != it.commit)?))
+        });
         for (id, commit) in moved.collect::<Vec<_>>() {
             if let Err(why) = self.renew(id, &commit, Mover::Task) {
                 self.yard.train.explain(id, Some(format!("{why:#}")));

@@ -30,9 +30,13 @@ impl Core {
         worktree: Worktree,
         recipe: Option<Arc<Recipe>>,
     ) -> anyhow::Result<()> {
-        let mut launch = recipe.context("the environment that it is to run in is not known")?.in_folder(&worktree.path).launch;
+        let mut launch = recipe
+            .context("the environment that it is to run in is not known")?
+            .in_folder(&worktree.path)
+            .launch;
         let setup = settings_file::project(&self.settings, &lane.repo).setup;
-        (launch.program, launch.args) = ("/bin/sh".into(), ["sh", "-c", SCRIPT, "check", &setup, check].map(Into::into).into());
+        (launch.program, launch.args) =
+            ("/bin/sh".into(), ["sh", "-c", SCRIPT, "check", &setup, check].map(Into::into).into());
         // Nobody is there to page, or to end a watch mode.
         let ours = [("CI", "true".into()), ("PAGER", "cat".into()), ("GIT_PAGER", "cat".into())];
         for (name, value) in worktree.variables().into_iter().chain(ours) {
@@ -41,14 +45,19 @@ impl Core {
         }
         self.forget_old_checks(lane.key);
         let name = names::default_name("check", self.present.values().chain(self.ended.values()));
-        let record = Session { repo: repo::name(&lane.repo), lane: Some(lane.key), ..Session::new(id, name, Kind::Program, Timestamp::now()) };
+        let record = Session {
+            repo: repo::name(&lane.repo),
+            lane: Some(lane.key),
+            ..Session::new(id, name, Kind::Program, Timestamp::now())
+        };
         self.begin(record, Recipe { launch, command_words: 1, size: Size::DEFAULT }, None)?;
         self.present.entry(id).and_modify(|record| record.command = fleet::text::shorten(check, 300));
         Ok(())
     }
 
     fn forget_old_checks(&mut self, key: u64) {
-        let mut old: Vec<_> = self.ended.values().filter(|it| it.lane == Some(key)).map(|it| (it.started_at, it.id)).collect();
+        let mut old: Vec<_> =
+            self.ended.values().filter(|it| it.lane == Some(key)).map(|it| (it.started_at, it.id)).collect();
         old.sort();
         for &(_, id) in old.iter().rev().skip(MAX_KEPT) {
             if !self.yard.train.open().any(|it| it.check == Some(id)) {
@@ -60,7 +69,12 @@ impl Core {
     /// That says nothing of its tree, so nobody is sent to mend it.
     pub(in crate::server::core) fn check_not_started(&mut self, id: SessionId, why: &str) {
         if let Some(key) = self.lane_checking_in(id) {
-            self.yard.train.assembled(key, Err(format!("its check could not be started: {why}")), id, Timestamp::now());
+            self.yard.train.assembled(
+                key,
+                Err(format!("its check could not be started: {why}")),
+                id,
+                Timestamp::now(),
+            );
         }
     }
 
@@ -70,13 +84,21 @@ impl Core {
     }
 
     pub(super) fn end_stale_checks(&mut self) {
-        let stale = self.present.values().filter(|it| it.lane.is_some() && self.lane_checking_in(it.id).is_none());
+        let stale =
+            self.present.values().filter(|it| it.lane.is_some() && self.lane_checking_in(it.id).is_none());
         stale.map(|it| it.id).collect::<Vec<_>>().into_iter().for_each(|id| self.end_process(id));
     }
 
     /// Returns when its time is up.
-    pub(super) fn follow_check(&mut self, lane: &Lane, id: SessionId, limit: SignedDuration, now: Timestamp) -> Option<Timestamp> {
-        let (&Session { started_at, ended_at, exit_code, .. }, &Lane { key, turn, .. }) = (self.record(id)?, lane);
+    pub(super) fn follow_check(
+        &mut self,
+        lane: &Lane,
+        id: SessionId,
+        limit: SignedDuration,
+        now: Timestamp,
+    ) -> Option<Timestamp> {
+        let (&Session { started_at, ended_at, exit_code, .. }, &Lane { key, turn, .. }) =
+            (self.record(id)?, lane);
         let (deadline, source) = (started_at + limit, Source::new(&self.shared, id));
         let verdict = match (ended_at, exit_code) {
             (None, _) if now < deadline => return Some(deadline),
@@ -88,7 +110,9 @@ impl Core {
                 self.abandon_check(id);
                 return Some(now);
             }
-            (Some(at), _) if at >= deadline => format!("The check was ended after {limit:#}, which is its check_minutes."),
+            (Some(at), _) if at >= deadline => {
+                format!("The check was ended after {limit:#}, which is its check_minutes.")
+            }
             (Some(_), Some(0)) => {
                 self.yard.train.checked(key, Ok(()), now);
                 return Some(now);
@@ -96,7 +120,9 @@ impl Core {
             (Some(_), Some(code)) => format!("The check ended with status {code}."),
         };
         self.yard.busy.insert(key);
-        self.train_elsewhere(move || Done::Checked(key, turn, Err(format!("{}\n{verdict}", tail(source)).trim().to_owned())));
+        self.train_elsewhere(move || {
+            Done::Checked(key, turn, Err(format!("{}\n{verdict}", tail(source)).trim().to_owned()))
+        });
         None
     }
 }

@@ -20,7 +20,11 @@ struct Leftover {
 
 impl Core {
     pub(super) fn clear_leftovers(&mut self) {
-        let ended = self.yard.train.unsettled().filter(|it| it.state.has_ended() && !self.yard.in_hand.contains(&it.id));
+        let ended = self
+            .yard
+            .train
+            .unsettled()
+            .filter(|it| it.state.has_ended() && !self.yard.in_hand.contains(&it.id));
         let ready = ended.filter_map(|it| Some((it.clone(), self.leftovers(it)?)));
         for (change, leftovers) in ready.collect::<Vec<_>>() {
             // Two changes may have one writer.
@@ -33,21 +37,35 @@ impl Core {
     /// `None` while one of them is in use.
     fn leftovers(&self, change: &Change) -> Option<Vec<Leftover>> {
         let merged = (change.state == ChangeState::Merged).then(|| change.commit.clone());
-        let state_of = |session: Option<SessionId>| session.and_then(|id| self.record(id)).map_or(State::Exited, |it| it.state);
-        let writer = change.task().filter(|&id| merged.is_some() && self.yard.train.of_task(id).is_some_and(|it| it.id == change.id));
+        let state_of = |session: Option<SessionId>| {
+            session.and_then(|id| self.record(id)).map_or(State::Exited, |it| it.state)
+        };
+        let writer = change.task().filter(|&id| {
+            merged.is_some() && self.yard.train.of_task(id).is_some_and(|it| it.id == change.id)
+        });
         let mut found = Vec::new();
         for task in change.reviewers.iter().chain(&writer).filter_map(|&id| self.team.roster.task(id)) {
             if task.state.is_open() || !matches!(state_of(task.session), State::Parked | State::Exited) {
                 return None;
             }
             let (session, merged) = (task.session, merged.clone().filter(|_| Some(task.id) == writer));
-            found.extend(task.worktree.clone().map(|worktree| Leftover { worktree, session, task: Some(task.id), merged }));
+            found.extend(task.worktree.clone().map(|worktree| Leftover {
+                worktree,
+                session,
+                task: Some(task.id),
+                merged,
+            }));
         }
         match change.source {
             Source::Session(id) if merged.is_some() && state_of(Some(id)) != State::Exited => return None,
             Source::Session(id) if merged.is_some() => {
                 let worktree = self.record(id).and_then(|it| it.worktree.clone());
-                found.extend(worktree.map(|worktree| Leftover { worktree, session: Some(id), task: None, merged }));
+                found.extend(worktree.map(|worktree| Leftover {
+                    worktree,
+                    session: Some(id),
+                    task: None,
+                    merged,
+                }));
             }
             Source::Order if merged.is_some() && self.is_branch_in_use(change) => return None,
             _ => {}
@@ -77,9 +95,12 @@ impl Core {
         }
         self.train_elsewhere(move || {
             // What cannot be removed is left for `fm gc`, which says why.
-            let is_gone = |it: &&Leftover| bench.workshop().clear_away(&it.worktree, it.merged.as_deref()).unwrap_or(false);
+            let is_gone = |it: &&Leftover| {
+                bench.workshop().clear_away(&it.worktree, it.merged.as_deref()).unwrap_or(false)
+            };
             let sessions = leftovers.iter().filter(is_gone).filter_map(|it| it.session).collect();
-            has_branch.then(|| bench.workshop().clear_branch(&change.repo, &change.branch, &change.commit).ok());
+            has_branch
+                .then(|| bench.workshop().clear_branch(&change.repo, &change.branch, &change.commit).ok());
             Done::Cleared(id, tasks, sessions)
         });
     }
@@ -99,14 +120,21 @@ impl Core {
         for session in reviewers.filter_map(|it| it.session).collect::<Vec<_>>() {
             self.record(session).is_some_and(|it| it.state == State::Parked).then(|| self.end(session, None));
         }
-        own_order.into_iter().for_each(|order| drop(self.end_order(order, Mover::Deckd, &why, Timestamp::now())));
+        own_order
+            .into_iter()
+            .for_each(|order| drop(self.end_order(order, Mover::Deckd, &why, Timestamp::now())));
     }
 
     /// Removes the lane of an integration branch that takes no more changes, with its worktree.
     pub(in crate::server::core) fn retire_lane(&mut self, repo: &Path, target: &str) {
-        let is_idle = |key| !self.yard.busy.contains(&key) && self.yard.train.changes_in(key).next().is_none();
-        let lane = self.yard.train.lanes().find(|it| it.repo == repo && it.target == target && it.batch.is_none());
-        let Some(lane) = lane.filter(|it| is_idle(it.key) && !self.present.values().any(|own| own.lane == Some(it.key))).cloned() else {
+        let is_idle =
+            |key| !self.yard.busy.contains(&key) && self.yard.train.changes_in(key).next().is_none();
+        let lane =
+            self.yard.train.lanes().find(|it| it.repo == repo && it.target == target && it.batch.is_none());
+        let Some(lane) = lane
+            .filter(|it| is_idle(it.key) && !self.present.values().any(|own| own.lane == Some(it.key)))
+            .cloned()
+        else {
             return;
         };
         let (key, (bench, _)) = (lane.key, self.lane_bench(&lane));

@@ -106,8 +106,12 @@ impl Core {
         for change in changed.changes.iter().filter_map(|&id| train.get(id)) {
             self.shared.archive.put(CHANGES, change.id.0, Some(change.clone()));
             self.watchers.tell(|pending| drop(pending.changes.insert(change.id, change.clone())));
-            let (task, stage) = (change.task().and_then(|id| self.team.roster.task(id)), Some((change.id, change.state)));
-            if let Some(id) = task.filter(|it| it.change != stage && it.change.is_none_or(|(id, _)| id <= change.id)).map(|it| it.id) {
+            let (task, stage) =
+                (change.task().and_then(|id| self.team.roster.task(id)), Some((change.id, change.state)));
+            if let Some(id) = task
+                .filter(|it| it.change != stage && it.change.is_none_or(|(id, _)| id <= change.id))
+                .map(|it| it.id)
+            {
                 self.team.roster.edit(id, |task| task.change = stage);
             }
         }
@@ -123,8 +127,12 @@ impl Core {
                 News::Released(awaited) => self.release(awaited, now),
                 News::SentBack(id, text) if self.send_back(id, &text, now) => {}
                 News::SentBack(id, text) | News::ForLead(id, text) => {
-                    let change = self.yard.train.get(id).filter(|it| it.order.is_some() || it.by == Mover::Lead);
-                    change.map(|it| it.project.clone()).into_iter().for_each(|project| self.tell_lead(&project, text.clone()));
+                    let change =
+                        self.yard.train.get(id).filter(|it| it.order.is_some() || it.by == Mover::Lead);
+                    change
+                        .map(|it| it.project.clone())
+                        .into_iter()
+                        .for_each(|project| self.tell_lead(&project, text.clone()));
                 }
             }
         }
@@ -139,7 +147,8 @@ impl Core {
         match self.yard.train.get(id).map(|it| &it.source) {
             Some(&Source::Task(task)) => {
                 let is_able = self.team.roster.task(task).is_some_and(|it| {
-                    it.state != TaskState::Cancelled && self.team.roster.order(it.order).is_some_and(|it| it.is_open())
+                    it.state != TaskState::Cancelled
+                        && self.team.roster.order(it.order).is_some_and(|it| it.is_open())
                 });
                 is_able && self.hand_to_task(task, text, &format!("{id} was sent back"), now)
             }
@@ -171,6 +180,9 @@ impl Core {
     }
 
     fn change(&self, id: ChangeId) -> anyhow::Result<&Change> {
-        self.yard.train.get(id).ok_or_else(|| anyhow::anyhow!("there is no change {id}; `fm train --all` lists them"))
+        self.yard
+            .train
+            .get(id)
+            .ok_or_else(|| anyhow::anyhow!("there is no change {id}; `fm train --all` lists them"))
     }
 }

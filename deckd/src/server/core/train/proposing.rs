@@ -12,15 +12,31 @@ use crate::server::core::Core;
 
 impl Core {
     pub(in crate::server::core) fn proposal(&self, repo: &Path, wanted: &str) -> Option<RequestId> {
-        self.inbox.find_by_kind(|kind| matches!(kind, Kind::Setting { project, key, .. } if project == repo && key == wanted))
+        self.inbox.find_by_kind(
+            |kind| matches!(kind, Kind::Setting { project, key, .. } if project == repo && key == wanted),
+        )
     }
 
     /// One that is open already serves.
-    pub(in crate::server::core) fn propose_setting(&mut self, project: &Path, key: &str, value: &str, summary: &str, body: &str) -> RequestId {
+    pub(in crate::server::core) fn propose_setting(
+        &mut self,
+        project: &Path,
+        key: &str,
+        value: &str,
+        summary: &str,
+        body: &str,
+    ) -> RequestId {
         self.proposal(project, key).unwrap_or_else(|| {
-            let kind = Kind::Setting { project: project.to_owned(), key: key.to_owned(), value: value.to_owned() };
+            let kind =
+                Kind::Setting { project: project.to_owned(), key: key.to_owned(), value: value.to_owned() };
             let notes = vec![format!("this sets {key} for {}", project.display())];
-            let content = Content { kind, summary: summary.to_owned(), body: body.to_owned(), format: Format::Text, notes };
+            let content = Content {
+                kind,
+                summary: summary.to_owned(),
+                body: body.to_owned(),
+                format: Format::Text,
+                notes,
+            };
             let waiting = self.yard.train.open().find(|it| it.repo == project);
             let session = waiting.and_then(|it| self.spokesman(it)).or(self.lead_of(project).map(|it| it.id));
             self.open_tool_request(session, content)
@@ -28,7 +44,11 @@ impl Core {
     }
 
     /// An error leaves the request open.
-    pub(in crate::server::core) fn apply_proposal(&mut self, kind: &Kind, answer: &Answer) -> anyhow::Result<()> {
+    pub(in crate::server::core) fn apply_proposal(
+        &mut self,
+        kind: &Kind,
+        answer: &Answer,
+    ) -> anyhow::Result<()> {
         let Kind::Setting { project, key, value } = kind else { return Ok(()) };
         let is_allowed = matches!(answer, Answer::Allow(_));
         if is_allowed {

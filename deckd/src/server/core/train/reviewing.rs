@@ -6,7 +6,9 @@ use fleet::request::answer::Answer;
 use fleet::request::{Content, Format, Kind};
 use fleet::team::{Brief, Gate, Mover, Order, OrderId, Task, TaskKind, TaskState};
 use fleet::text::one_line;
-use fleet::train::{Awaited, Change, ChangeId, ChangeState, Need, Review, ReviewMode, Reviewer, Source, words};
+use fleet::train::{
+    Awaited, Change, ChangeId, ChangeState, Need, Review, ReviewMode, Reviewer, Source, words,
+};
 use fleet::{SessionId, message};
 use jiff::Timestamp;
 use protocol::settings_file;
@@ -35,7 +37,8 @@ impl Core {
                 Need::Person if self.yard.in_hand.insert(id) => {
                     let Change { repo, target, commit, .. } = change.clone();
                     self.train_elsewhere(move || {
-                        let diff = repo::train::diff(&repo, &target, &commit).map_err(|error| error.to_string());
+                        let diff =
+                            repo::train::diff(&repo, &target, &commit).map_err(|error| error.to_string());
                         Done::Diffed(id, commit, diff)
                     });
                 }
@@ -51,25 +54,41 @@ impl Core {
     /// Sees to it that a verdict that is waited for can still come.
     fn mind_reviewer(&mut self, id: ChangeId, projects: &mut Projects, now: Timestamp) {
         let Some(change) = self.yard.train.get(id) else { return };
-        let (mode, has_lead) = (projects.of(&self.settings, &change.repo).train.review, self.lead_of(&change.project).is_some());
+        let (mode, has_lead) =
+            (projects.of(&self.settings, &change.repo).train.review, self.lead_of(&change.project).is_some());
         let task = match change.awaited {
             Some(Awaited::Reviewer(_)) if mode == ReviewMode::None => None,
             Some(Awaited::Reviewer(task)) => self.team.roster.task(task),
             Some(Awaited::Lead) if mode != ReviewMode::Lead || !has_lead => None,
             _ => return,
         };
-        let Some(task) = task else { return self.yard.train.step(id, ChangeState::Reviewing, Mover::Deckd, "", now) };
+        let Some(task) = task else {
+            return self.yard.train.step(id, ChangeState::Reviewing, Mover::Deckd, "", now);
+        };
         let reviewer = task.id;
         match task.state {
             TaskState::Queued | TaskState::Running => {}
             TaskState::Idle if has_lead => {}
             TaskState::Done if !task.run.was_reminded => {
                 self.team.roster.edit(reviewer, |task| task.run.was_reminded = true);
-                self.hand_to_task(reviewer, "[fm] Your review counts only through the report tool. Call it now.", "it gave no verdict", now);
+                self.hand_to_task(
+                    reviewer,
+                    "[fm] Your review counts only through the report tool. Call it now.",
+                    "it gave no verdict",
+                    now,
+                );
             }
             state => {
-                let said = task.result.as_deref().or(task.why.as_deref()).map(|it| fleet::text::shorten(&one_line(it), 300));
-                let why = format!("its reviewer {reviewer} is {} with no verdict: {}", state.word(), said.unwrap_or_default());
+                let said = task
+                    .result
+                    .as_deref()
+                    .or(task.why.as_deref())
+                    .map(|it| fleet::text::shorten(&one_line(it), 300));
+                let why = format!(
+                    "its reviewer {reviewer} is {} with no verdict: {}",
+                    state.word(),
+                    said.unwrap_or_default()
+                );
                 self.yard.train.leave_to_person(id, &why);
                 self.release(Awaited::Reviewer(reviewer), now);
             }
@@ -82,8 +101,10 @@ impl Core {
         let request = change.task().and_then(|id| self.team.roster.task(id)).map(|it| it.prompt.as_str());
         let title = fleet::text::shorten(&format!("Review {} {}", change.id, one_line(&change.title)), 80);
         let mut task = Task::new(self.team.roster.next_task(), order, change.project.clone(), &title, now);
-        (task.kind, task.repo, task.prompt) = (TaskKind::Review, change.repo.clone(), words::for_reviewer(change, request));
-        (task.run.reviews, task.run.judges, task.run.is_qa) = (Some(change.commit.clone()), Some(change.id), is_qa);
+        (task.kind, task.repo, task.prompt) =
+            (TaskKind::Review, change.repo.clone(), words::for_reviewer(change, request));
+        (task.run.reviews, task.run.judges, task.run.is_qa) =
+            (Some(change.commit.clone()), Some(change.id), is_qa);
         let reviewer = task.id;
         self.team.roster.queue(task, Mover::Deckd, "", now);
         self.yard.train.edit(change.id, |change| change.reviewers.push(reviewer));
@@ -111,8 +132,12 @@ impl Core {
 
     pub(super) fn release(&mut self, awaited: Awaited, now: Timestamp) {
         match awaited {
-            Awaited::Person(request) => self.withdraw_request(request, Action::Expired, "its change has moved on"),
-            Awaited::Reviewer(id) if self.team.roster.task(id).is_some_and(|it| it.state.is_open() && !it.run.has_reported) => {
+            Awaited::Person(request) => {
+                self.withdraw_request(request, Action::Expired, "its change has moved on")
+            }
+            Awaited::Reviewer(id)
+                if self.team.roster.task(id).is_some_and(|it| it.state.is_open() && !it.run.has_reported) =>
+            {
                 self.stop_task(id, Mover::Deckd, "its verdict is no longer needed", now)
             }
             Awaited::Reviewer(_) | Awaited::Lead => {}
@@ -136,16 +161,25 @@ impl Core {
         }
         let mut notes = vec![format!("{} at {commit:.8}", change.branch)];
         notes.extend(change.doubt.clone());
-        notes.extend(change.last_review().map(|it| format!("review by {}: {}", it.by, words::review_text(it))));
+        notes.extend(
+            change.last_review().map(|it| format!("review by {}: {}", it.by, words::review_text(it))),
+        );
         let mut body = diff.unwrap_or_else(|why| format!("Its diff cannot be read: {why}"));
         if body.len() > MAX_DIFF_BYTES {
             body.truncate(body.floor_char_boundary(MAX_DIFF_BYTES));
-            notes.push(format!("only the first {} MB of its diff are here; `fm diff {id}` has all of it", MAX_DIFF_BYTES >> 20));
+            notes.push(format!(
+                "only the first {} MB of its diff are here; `fm diff {id}` has all of it",
+                MAX_DIFF_BYTES >> 20
+            ));
         }
         let summary = format!("land {id} on {}: {}", one_line(&change.target), one_line(&change.title));
         let content = Content { kind: Kind::Landing(id), summary, body, format: Format::Diff, notes };
         let request = self.open_tool_request(self.spokesman(change), content);
-        self.await_verdict(id, Awaited::Person(request), format!("waits for the person's approval ({request})"));
+        self.await_verdict(
+            id,
+            Awaited::Person(request),
+            format!("waits for the person's approval ({request})"),
+        );
     }
 
     pub(in crate::server::core) fn landing_answered(&mut self, id: ChangeId, answer: &Answer) {
@@ -158,18 +192,43 @@ impl Core {
     }
 
     /// `commit` is the start of the one that was read. With no `objection` it is an approval.
-    pub(super) fn give_verdict(&mut self, id: ChangeId, by: Reviewer, commit: Option<&str>, objection: Option<&str>) -> anyhow::Result<()> {
+    pub(super) fn give_verdict(
+        &mut self,
+        id: ChangeId,
+        by: Reviewer,
+        commit: Option<&str>,
+        objection: Option<&str>,
+    ) -> anyhow::Result<()> {
         let change = self.change(id)?;
-        let commit = commit.map(str::trim).filter(|read| read.len() < 4 || !change.commit.starts_with(read)).unwrap_or(&change.commit);
+        let commit = commit
+            .map(str::trim)
+            .filter(|read| read.len() < 4 || !change.commit.starts_with(read))
+            .unwrap_or(&change.commit);
         let is_mendable = change.state == ChangeState::Conflict || !change.log.is_empty();
-        ensure!(objection.is_some() || !is_mendable, "{id} did not land, as {}; an approval does not mend that", change.why.as_deref().unwrap_or("it failed"));
+        ensure!(
+            objection.is_some() || !is_mendable,
+            "{id} did not land, as {}; an approval does not mend that",
+            change.why.as_deref().unwrap_or("it failed")
+        );
         let summary = objection.map(message::clean).transpose()?.unwrap_or_default();
         let (blocking, findings) = (objection.is_some().into(), Vec::new());
-        self.take_review(id, Review { at: Timestamp::now(), commit: one_line(commit), by, blocking, non_blocking: 0, summary, findings })
+        self.take_review(
+            id,
+            Review {
+                at: Timestamp::now(),
+                commit: one_line(commit),
+                by,
+                blocking,
+                non_blocking: 0,
+                summary,
+                findings,
+            },
+        )
     }
 
     pub(super) fn take_review(&mut self, id: ChangeId, review: Review) -> anyhow::Result<()> {
-        let (rounds, now) = (settings_file::project(&self.settings, &self.change(id)?.repo).train.rounds, review.at);
+        let (rounds, now) =
+            (settings_file::project(&self.settings, &self.change(id)?.repo).train.rounds, review.at);
         self.yard.train.judge(id, review, rounds, now).map_err(anyhow::Error::msg)
     }
 }

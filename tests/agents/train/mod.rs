@@ -1,0 +1,4 @@
+//! Reviews and the merge train.
+
+mod order;
+mod verdicts;
