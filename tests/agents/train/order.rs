@@ -97,7 +97,7 @@ fn work_that_is_sent_back_conflicts_or_breaks_the_check_is_mended_and_lands() {
     set(&world, "agents.disk_gb", "0");
     world.ok(&["config", "set", "--project", "check", CHECK]);
     world.model().direct(direct);
-    let git = |command: &str| shell(&world, &format!("git {command}")).success().stdout;
+    let git = |command: &str| shell(&world, &format!("git {command}")).success();
     let before = git("rev-parse main");
     world.ok(&["lead", "--detach", "--no-plan", "Count the fruit"]);
     world.model().wait_for_hold("apples");
@@ -122,8 +122,7 @@ fn work_that_is_sent_back_conflicts_or_breaks_the_check_is_mended_and_lands() {
     for words in ["sent back by T4", "it conflicts in list.txt", "the check fails with it"] {
         assert_contains(&histories, words);
     }
-    wait_until("what fm made to be gone", || {
-        git("branch --format='%(refname:short)'") == "main\n" && git("worktree list").lines().count() == 2
-    });
+    wait_until("the branches that fm made to be gone", || { let b = git("branch"); println!("{b} {}", git("worktree list")); b == "* main\n" });
+    wait_until("only the train's own worktree to be left", || git("worktree list").lines().count() == 2);
     expect_empty(&world);
 }

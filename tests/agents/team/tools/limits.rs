@@ -130,7 +130,7 @@ fn each_limit_of_each_schema_passes_at_its_edge_and_is_refused_past_it() {
                     assert!(why.starts_with(&parameter) && why.contains(refusal), "{path}: {why}");
                     if let Some(Err(why)) = at.as_ref().map(|at| call(&name, with(example.clone(), path, at)))
                     {
-                        let is_past_the_check = why.contains("no task T7") || why.contains("W3");
+                        let is_past_the_check = ["no task T7", "W3", "not on this project's train"].iter().any(|it| why.contains(it));
                         assert!(is_past_the_check && !why.starts_with(&format!("{name}: ")), "{path}: {why}");
                     }
                 }
