@@ -174,12 +174,17 @@ impl Daemon {
 
     /// The open orders, or all, or only this one, with their tasks.
     pub fn teams(&self, only: Option<OrderId>, all: bool) -> anyhow::Result<Teams> {
-        let Response::Team { orders, tasks } = self.ask(Request::Team { only, all })? else {
-            return Err(unexpected());
-        };
-        let mut teams = Teams::default();
-        teams.extend(orders, tasks);
-        Ok(teams)
+        let (mut teams, mut after) = (Teams::default(), None);
+        loop {
+            let Response::Team { orders, tasks } = self.ask(Request::Team { only, all, after })? else {
+                return Err(unexpected());
+            };
+            after = tasks.get(protocol::team::TASKS_IN_A_PAGE - 1).map(|it| it.id);
+            teams.extend(orders, tasks);
+            if after.is_none() {
+                return Ok(teams);
+            }
+        }
     }
 
     pub fn task(&self, id: TaskId) -> anyhow::Result<Task> {

@@ -38,6 +38,7 @@ pub struct Agent {
     pub edited_at: Option<Timestamp>,
     pub surveyed_at: Option<Timestamp>,
     pub worked_at: Option<Timestamp>,
+    pub prompted_at: Option<Timestamp>,
     pub reviewed_at: Option<Timestamp>,
 }
 
@@ -152,6 +153,7 @@ impl Agent {
         let works = report.signs.contains(&Sign::Turn(Turn::Working));
         current.prompted |= works || report.signs.contains(&Sign::Turn(Turn::Over));
         self.worked_at = self.worked_at.max(Some(at).filter(|_| works));
+        self.prompted_at = self.prompted_at.max(report.prompt.map(|_| at));
         self.edited_at = self.edited_at.max(Some(at).filter(|_| report.may_have_edited));
         report.signs.iter().for_each(|sign| self.witnesses.hear(at, sign.clone()));
         offer(&mut self.doing, at, &report.doing);

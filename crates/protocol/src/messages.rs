@@ -184,10 +184,12 @@ pub enum Request {
     Mcp {
         origin: Option<Box<Origin>>,
     },
-    /// The open orders, or all, or only this one. Answered with [`Response::Team`], with all their tasks.
+    /// The open orders, or all, or only this one. Answered with [`Response::Team`], with a page of their tasks.
     Team {
         only: Option<OrderId>,
         all: bool,
+        /// The last task of the page before. The orders come with the first.
+        after: Option<fleet::team::TaskId>,
     },
     /// The changes that have not ended, or all, or only this one. Answered with [`Response::Train`].
     Train {

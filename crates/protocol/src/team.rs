@@ -11,6 +11,8 @@ use crate::OsText;
 /// The field of an MCP call's `_meta` that carries its [`ToolCall::key`].
 pub const KEY_FIELD: &str = "fm/key";
 
+pub const TASKS_IN_A_PAGE: usize = 500;
+
 /// Where the person is. It counts for nothing from an agent, whose own session says all this.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Origin {

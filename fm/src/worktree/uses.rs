@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use fleet::team::{Cut, Order, OrderId, Task, TaskId, TaskKind};
 use fleet::{Session, State, Worktree};
-use protocol::{Request, Response};
 
-use crate::daemon::{Daemon, unexpected};
+use crate::daemon::Daemon;
 
 #[derive(Default)]
 pub struct Uses {
@@ -36,10 +35,8 @@ impl Uses {
     }
 
     fn ask(daemon: &Daemon, all: bool) -> anyhow::Result<Uses> {
-        let Response::Team { orders, mut tasks } = daemon.ask(Request::Team { only: None, all })? else {
-            return Err(unexpected());
-        };
-        tasks.sort_by_key(|task| task.id);
+        let teams = daemon.teams(None, all)?;
+        let (orders, tasks) = (teams.orders.into_values().collect(), teams.tasks.into_values().collect());
         let sessions = daemon.list(all)?.into_iter().map(|listed| {
             let cwd =
                 (!listed.session.has_ended()).then(|| Path::new(&listed.session.cwd).canonicalize().ok());

@@ -7,7 +7,7 @@ pub fn team_world() -> World {
     let world = claude_world();
     set(&world, "max_agents", "8");
     set(&world, "agents.disk_gb", "0");
-    world.ok(&["config", "set", "--project", "review", "lead"]);
+    world.ok(&["config", "set", "--project", "review", "none"]);
     world
 }
 

@@ -114,7 +114,8 @@ fn an_ordinary_feature_asks_nothing() {
     let log = wait_for("the lead to read the log", || world.model().results("Bash", "git log").pop());
     assert_contains(&log, "Don't (ever) flood");
     assert_contains(&world.model().results("Read", "new.js")[0], "let a = `$b`;");
-    let reasons: Vec<_> = audit(&world).iter().filter(|row| row["kind"] != "landing").map(|row| text(&row["by"])).collect();
+    let reasons: Vec<_> =
+        audit(&world).iter().filter(|row| row["kind"] != "landing").map(|row| text(&row["by"])).collect();
     assert_eq!(reasons.join(" "), "worktree worktree worktree safe project worktree safe safe");
     assert!(inbox(&world).iter().all(|it| it["kind"] == "landing"));
 }

@@ -122,7 +122,7 @@ fn work_that_is_sent_back_conflicts_or_breaks_the_check_is_mended_and_lands() {
     for words in ["sent back by T4", "it conflicts in list.txt", "the check fails with it"] {
         assert_contains(&histories, words);
     }
-    wait_until("the branches that fm made to be gone", || { let b = git("branch"); println!("{b} {}", git("worktree list")); b == "* main\n" });
+    wait_until("the branches that fm made to be gone", || git("branch") == "* main");
     wait_until("only the train's own worktree to be left", || git("worktree list").lines().count() == 2);
     expect_empty(&world);
 }

@@ -291,6 +291,11 @@ fn check_peers(own: &Task, other: &Task, is_urgent: bool) -> Result<(), String> 
         id if !other.state.is_open() => {
             format!("{id} is {}, and only the lead continues it", other.state.word())
         }
+        id if other.state == TaskState::Idle
+            && other.history.last().is_some_and(|it| it.by == Mover::Person) =>
+        {
+            format!("the person has interrupted {id}, and only they or the lead continue it")
+        }
         _ if is_urgent => return Err("only the lead may interrupt a task; leave out now".into()),
         _ => return Ok(()),
     };

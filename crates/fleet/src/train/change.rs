@@ -225,7 +225,9 @@ impl Change {
 
     /// Whether it will get further with nothing from its lead or the person.
     pub fn is_under_way(&self) -> bool {
-        self.state.is_moving() && self.held_at.is_none() && matches!(self.awaited, None | Some(Awaited::Reviewer(_)))
+        self.state.is_moving()
+            && self.held_at.is_none()
+            && matches!(self.awaited, None | Some(Awaited::Reviewer(_)))
     }
 
     /// Of its present commit.

@@ -119,6 +119,7 @@ impl Core {
         if let Phase::Restarting(wire) = &self.phase {
             refuse(wire.clone(), format!("deckd could not restart, and runs on as it was: {why}"));
             self.phase = Phase::Serving;
+            self.carry_on_with_team();
             self.present
                 .keys()
                 .copied()

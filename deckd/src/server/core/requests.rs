@@ -133,7 +133,7 @@ impl Core {
                 Response::Done.into()
             }
             Request::Role => Response::Role(self.actor(wire, None)?.map(|it| it.role)).into(),
-            Request::Team { only, all } => self.list_team(only, all).into(),
+            Request::Team { only, all, after } => self.list_team(only, all, after).into(),
             Request::Lead { origin, text, skips_plan, asked_at } => {
                 self.take_lead(*origin, text, skips_plan, asked_at)?
             }

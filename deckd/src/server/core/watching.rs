@@ -46,7 +46,7 @@ impl Core {
         let ended = self.ended.values().filter(|it| it.ended_at > since || it.worktree.is_some());
         watcher.tell(|pending| {
             (pending.rest.changes, pending.rest.lanes) = self.train_records();
-            (pending.rest.orders, pending.rest.tasks) = self.team_records(fleet::team::Order::is_open);
+            (pending.rest.orders, pending.rest.tasks) = self.team_records();
             pending.cards = self.present.values().chain(ended).map(|it| (it.id, self.card(it))).collect();
             pending.rest.inbox = Some(self.stored_inbox());
             pending.rest.problems = Some(self.shared.problems.all());

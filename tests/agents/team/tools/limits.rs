@@ -41,7 +41,15 @@ const STATED: &str = "\
     ask_user questions[].options maxItems 8
     ask_user questions[].options[].label maxLength 200
     ask_user questions[].options[].description maxLength 1000
+    change_enqueue prUrl maxLength 500
+    change_enqueue branch maxLength 500
+    change_enqueue after maxItems 20
+    change_enqueue after[] maxLength 500
+    review_agent notes maxLength 8000
+    review_agent commit maxLength 64
+    review_read pr maxLength 500
     message_agent message maxLength 8000
+    review_read pr maxLength 500
     ask_lead question maxLength 4000
     update_task notes maxLength 4000";
 
@@ -130,7 +138,9 @@ fn each_limit_of_each_schema_passes_at_its_edge_and_is_refused_past_it() {
                     assert!(why.starts_with(&parameter) && why.contains(refusal), "{path}: {why}");
                     if let Some(Err(why)) = at.as_ref().map(|at| call(&name, with(example.clone(), path, at)))
                     {
-                        let is_past_the_check = ["no task T7", "W3", "not on this project's train"].iter().any(|it| why.contains(it));
+                        let is_past_the_check = ["no task T7", "W3", "not on this project's train"]
+                            .iter()
+                            .any(|it| why.contains(it));
                         assert!(is_past_the_check && !why.starts_with(&format!("{name}: ")), "{path}: {why}");
                     }
                 }

@@ -12,6 +12,7 @@ mod waking;
 mod workshop;
 
 use std::collections::{HashMap, VecDeque};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -21,6 +22,7 @@ use fleet::team::{Cut, Order, OrderId, Roster, Task, TaskId};
 use fleet::{Session, SessionId};
 use jiff::Timestamp;
 use protocol::Response;
+use protocol::team::TASKS_IN_A_PAGE;
 use repo::worktree::Prepared;
 
 pub use self::calls::{Pending, Receipt};
@@ -74,11 +76,17 @@ impl Core {
         self.team.due = None;
         if matches!(self.phase, Phase::Serving) && self.knows_messages {
             let now = Timestamp::now();
-            let train_due = self.settle_train(now);
+            let (setup_due, train_due) = (self.limit_setups(now), self.settle_train(now));
             if self.team.roster.has_changed() || self.team.schedule_at.is_some_and(|at| at <= now) {
                 self.team.schedule_at = self.schedule(now);
             }
-            let due = [train_due, self.team.schedule_at, self.answer_tool_waiters(now), self.send_wakes(now)];
+            let due = [
+                setup_due,
+                train_due,
+                self.team.schedule_at,
+                self.answer_tool_waiters(now),
+                self.send_wakes(now),
+            ];
             self.team.due = due.into_iter().flatten().min();
         }
         self.carry_news(Timestamp::now());
@@ -118,12 +126,17 @@ impl Core {
         StoredTeam { orders, tasks, desks, mut receipts, changes, lanes }: StoredTeam,
     ) {
         self.yard.train.take_up(changes, lanes);
-        self.stir_train();
         self.team.roster.take_up(orders, tasks, desks);
         if self.team.receipts.is_empty() {
             receipts.sort_by_key(|it| it.number);
             self.team.receipts = receipts.into();
         }
+        self.carry_on_with_team();
+    }
+
+    /// Also after a restart that did not come about.
+    pub(super) fn carry_on_with_team(&mut self) {
+        self.stir_train();
         let unfinished = self.team.roster.open_tasks().filter(|it| it.state.holds_slot());
         for id in unfinished.map(|it| it.id).collect::<Vec<_>>() {
             self.take_up_task(id);
@@ -136,20 +149,31 @@ impl Core {
         Task { cost_usd: agent.and_then(|it| it.cost_usd()).or(task.cost_usd), ..task.clone() }
     }
 
-    /// These orders, with all their tasks.
-    pub(super) fn team_records(&self, is_wanted: impl Fn(&Order) -> bool) -> (Vec<Order>, Vec<Task>) {
-        let orders: Vec<Order> = self.team.roster.orders().filter(|it| is_wanted(it)).cloned().collect();
+    /// For a new watcher: the open orders, with all their tasks.
+    pub(super) fn team_records(&self) -> (Vec<Order>, Vec<Task>) {
+        let orders: Vec<Order> = self.team.roster.orders().filter(|it| it.is_open()).cloned().collect();
         let tasks =
             orders.iter().flat_map(|it| self.team.roster.tasks_of(it.id)).map(|it| self.with_cost(it));
         let tasks = tasks.collect();
         (orders, tasks)
     }
 
-    pub(super) fn list_team(&self, only: Option<OrderId>, all: bool) -> Response {
-        let (orders, tasks) = self.team_records(|it| only.map_or(all || it.is_open(), |id| id == it.id));
-        match only.filter(|_| orders.is_empty()) {
-            Some(id) => Response::Refused(format!("there is no order {id}; `fm orders --all` lists them")),
-            None => Response::Team { orders, tasks },
+    pub(super) fn list_team(&self, only: Option<OrderId>, all: bool, after: Option<TaskId>) -> Response {
+        let roster = &self.team.roster;
+        let is_wanted = |it: &&Order| only.map_or(all || it.is_open(), |id| id == it.id);
+        if let Some(id) = only.filter(|&id| roster.order(id).is_none()) {
+            return Response::Refused(format!("there is no order {id}; `fm orders --all` lists them"));
+        }
+        let mut tasks: Vec<&Task> = roster
+            .orders()
+            .filter(is_wanted)
+            .flat_map(|it| roster.tasks_of(it.id))
+            .filter(|it| Some(it.id) > after)
+            .collect();
+        tasks.sort_by_key(|it| it.id);
+        Response::Team {
+            orders: roster.orders().filter(is_wanted).filter(|_| after.is_none()).cloned().collect(),
+            tasks: tasks.into_iter().take(TASKS_IN_A_PAGE).map(|it| self.with_cost(it)).collect(),
         }
     }
 
@@ -173,7 +197,8 @@ impl Core {
     pub(super) fn reports_to_team(&self, record: &Session) -> bool {
         let post = record.post.as_ref().filter(|it| self.lead_of(&it.project).is_some());
         let is_at_work = |project: &Path| {
-            self.team.roster.will_wake(project) || self.yard.train.open().any(|it| it.project == project && it.is_under_way())
+            self.team.roster.will_wake(project)
+                || self.yard.train.open().any(|it| it.project == project && it.is_under_way())
         };
         post.is_some_and(|post| post.task.is_some() || is_at_work(&post.project))
             || self.task_in(record.id).is_some_and(|it| it.run.judges.is_some())

@@ -114,12 +114,14 @@ impl Core {
     fn change_order(&mut self, actor: &Actor, id: OrderId, args: SetBrief) -> anyhow::Result<Value> {
         let order = self.team.roster.find_order(actor, id).map_err(anyhow::Error::msg)?;
         let (is_gated, was_closed) = (self.is_gated(&order.project, &order.gate), !order.is_open());
-        // An approval is for the work that was planned, and a lead that reopens an order has other work in mind.
-        let is_lapsed = was_closed && !actor.is_person();
+        // An approval is for the work that was planned, and a lead that reopens an order or changes its goal has
+        // other work in mind.
+        let has_new_goal = args.brief.goal != order.brief.goal;
+        let is_lapsed = (was_closed || has_new_goal && order.gate == Gate::Approved) && !actor.is_person();
         ensure!(args.plan.is_some() || !(is_gated && is_lapsed), NEEDS_PLAN);
         let is_refused = order.gate == Gate::Denied && (args.plan.is_some() || was_closed);
         // The request shows the goal.
-        let is_outdated = matches!(order.gate, Gate::Waiting(_)) && args.brief.goal != order.brief.goal;
+        let is_outdated = matches!(order.gate, Gate::Waiting(_)) && has_new_goal;
         let is_new_plan =
             is_lapsed || is_refused || is_outdated || args.plan.is_some() && args.plan != order.plan;
         let order = self.team.roster.order_mut(id).context("the order has gone")?;

@@ -2,6 +2,7 @@
 //! next, and can be done again.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 
 use anyhow::Context;
 use fleet::team::slots::{self, Room};
@@ -21,7 +22,29 @@ const STAGGER: SignedDuration = SignedDuration::from_millis(250);
 /// How often memory and disk are looked at while a task waits for them.
 const SHORTAGE_PACE: SignedDuration = SignedDuration::from_secs(15);
 
+/// For making a worktree and setting it up.
+const SETUP_LIMIT: SignedDuration = SignedDuration::from_mins(30);
+
 impl Core {
+    /// Fails the tasks whose setup hangs. Returns when the next one's time is up.
+    pub(super) fn limit_setups(&mut self, now: Timestamp) -> Option<Timestamp> {
+        let starting = self.team.preparing.keys().filter_map(|&id| self.starting_task(id));
+        let deadlines: Vec<_> = starting.map(|it| (it.state_since + SETUP_LIMIT, it.id)).collect();
+        for &(_, id) in deadlines.iter().filter(|(at, _)| *at <= now) {
+            self.interrupt_setup(id);
+            self.team.roster.fail(id, &format!("its setup had not ended after {SETUP_LIMIT:#}"), now);
+        }
+        deadlines.into_iter().map(|(at, _)| at).min()
+    }
+
+    pub(super) fn interrupt_setup(&mut self, id: TaskId) {
+        self.team
+            .preparing
+            .get_mut(&id)
+            .and_then(Option::take)
+            .inspect(|it| it.store(true, Ordering::Relaxed));
+    }
+
     /// How many tasks the project may run at once.
     pub(super) fn slots_of(&self, project: &Path) -> usize {
         match (settings_file::project(&self.settings, project).max_agents, self.settings.max_agents) {

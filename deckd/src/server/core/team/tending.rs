@@ -1,7 +1,5 @@
 //! Keeping a task true to its session.
 
-use std::sync::atomic::Ordering;
-
 use claude::hooks::Hook;
 use fleet::team::progress::{self, Findings, Next, Sight};
 use fleet::team::{Delivery, Mover, Task, TaskId, TaskKind, TaskState};
@@ -156,11 +154,7 @@ impl Core {
 
     pub(in crate::server::core) fn stop_task(&mut self, id: TaskId, by: Mover, reason: &str, now: Timestamp) {
         self.team.roster.stop(id, by, reason, now);
-        self.team
-            .preparing
-            .get_mut(&id)
-            .and_then(Option::take)
-            .inspect(|it| it.store(true, Ordering::Relaxed));
+        self.interrupt_setup(id);
         if let Some(session) = self.team.roster.task(id).and_then(|it| it.session) {
             self.cancel_messages(session, "its task was stopped");
             self.refresh_later(session);

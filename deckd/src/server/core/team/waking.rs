@@ -23,6 +23,7 @@ const RETRY: SignedDuration = SignedDuration::from_secs(45);
 pub struct Waiter {
     call: Pending,
     until: Until,
+    since: Timestamp,
     deadline: Timestamp,
 }
 
@@ -34,9 +35,9 @@ pub enum Until {
 
 impl Core {
     pub(super) fn hold_call(&mut self, call: Pending, until: Until, seconds: Option<u32>) {
-        let deadline =
-            Timestamp::now() + SignedDuration::from_secs(seconds.unwrap_or(PATIENCE_SECONDS).into());
-        self.team.waiters.push(Waiter { call, until, deadline });
+        let since = Timestamp::now();
+        let deadline = since + SignedDuration::from_secs(seconds.unwrap_or(PATIENCE_SECONDS).into());
+        self.team.waiters.push(Waiter { call, until, since, deadline });
     }
 
     pub(super) fn wait_for_agents(&mut self, args: &WaitForAgents, call: Pending) {
@@ -66,12 +67,15 @@ impl Core {
 
     /// Returns the next deadline.
     pub(super) fn answer_tool_waiters(&mut self, now: Timestamp) -> Option<Timestamp> {
-        for Waiter { call, until, deadline } in std::mem::take(&mut self.team.waiters) {
-            let is_met = self.is_met(&call.actor, &until);
+        for Waiter { call, until, since, deadline } in std::mem::take(&mut self.team.waiters) {
+            // A prompt that the person has given it meanwhile reaches it only once the call returns.
+            let caller = call.actor.session.and_then(|id| self.record(id)?.agent.as_ref());
+            let is_met =
+                caller.is_some_and(|it| it.prompted_at > Some(since)) || self.is_met(&call.actor, &until);
             let result = match &until {
                 _ if call.answer.is_closed() => continue,
                 _ if !is_met && now < deadline => {
-                    self.team.waiters.push(Waiter { call, until, deadline });
+                    self.team.waiters.push(Waiter { call, until, since, deadline });
                     continue;
                 }
                 Until::Answered(id) => self.get_answer(&call.actor, *id),
