@@ -11,8 +11,9 @@ use crate::Paths;
 
 /// Within a hook's timeout. After that the agent goes ahead, and has the tools once they come.
 const PATIENCE: Duration = Duration::from_secs(4);
-/// For Claude Code to take in a list of tools that it has been sent.
-const UPTAKE: Duration = Duration::from_millis(50);
+/// For Claude Code to take in a list of tools that it has been sent. It gives no sign of that and answers no
+/// ping, and on a busy machine 50 ms was too little one time in six.
+const UPTAKE: Duration = Duration::from_millis(400);
 
 fn file(paths: &Paths, id: SessionId) -> PathBuf {
     paths.state.join(format!("launch/{id}.loading"))
