@@ -93,14 +93,14 @@ fn start_in_worktree(daemon: &Daemon, mut start: Start) -> anyhow::Result<Sessio
         move_to(&mut start, cwd.as_ref().unwrap_or(&worktree.path));
         start.worktree = Some(worktree.clone());
 
-        let from_setup = workshop.losses(&worktree, Safe::Elsewhere).ok();
+        let from_setup = workshop.losses(&worktree, Safe::Elsewhere { changes: &[] }).ok();
         let started = ask_to_start(daemon, start).and_then(|id| watch(daemon, id));
         let place = format!("{} on branch {}", shown(&worktree.path), worktree.branch);
         match started.as_ref().map_err(|error| error.downcast_ref()) {
             Ok(_) => say(format_args!("working in {place}")),
             // A deckd that is only slow may start the session yet.
             Err(Some(client::Error::Silent(_))) => say(format_args!("keeping {place}")),
-            Err(_) if workshop.losses(&worktree, Safe::Elsewhere).ok() != from_setup => {
+            Err(_) if workshop.losses(&worktree, Safe::Elsewhere { changes: &[] }).ok() != from_setup => {
                 say(format_args!("keeping the work in {place}"))
             }
             Err(_) => workshop

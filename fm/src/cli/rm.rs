@@ -47,7 +47,9 @@ pub fn run(daemon: &Daemon, Args { force, keep_worktree, dry_run, sessions }: Ar
         // `fm gc` may have removed it, and its name may be another's by now.
         let worktree = session.worktree.as_ref().filter(|it| repo::worktree::is_there(it));
         let is_task = session.post.as_ref().is_some_and(|it| it.task.is_some());
-        let safe = if is_task { Safe::Merged { going: &[] } } else { Safe::Elsewhere };
+        let train = worktree.map(|_| daemon.train(None, true)).transpose()?.unwrap_or_default();
+        let changes = &Vec::from_iter(train.changes.into_values());
+        let safe = if is_task { Safe::Merged { going: &[], changes } } else { Safe::Elsewhere { changes } };
         let losses = |worktree: &Worktree| {
             let losses = with_workshop(daemon, &interrupts, &worktree.repo, |it| it.losses(worktree, safe));
             at_stake(&place(worktree), &losses)

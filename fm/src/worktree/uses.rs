@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use fleet::team::{Cut, Order, OrderId, Task, TaskId, TaskKind};
+use fleet::train::Change;
+use fleet::train::lane::Lane;
 use fleet::{Session, State, Worktree};
 
 use crate::daemon::Daemon;
@@ -14,6 +16,8 @@ pub struct Uses {
     pub orders: Vec<Order>,
     /// In order of id.
     tasks: Vec<Task>,
+    pub changes: Vec<Change>,
+    lanes: Vec<Lane>,
 }
 
 /// Why something cannot be removed, even by force.
@@ -42,7 +46,9 @@ impl Uses {
                 (!listed.session.has_ended()).then(|| Path::new(&listed.session.cwd).canonicalize().ok());
             (listed.session, cwd.flatten())
         });
-        Ok(Uses { sessions: sessions.collect(), orders, tasks })
+        let train = daemon.train(None, all)?;
+        let (changes, lanes) = (train.changes.into_values().collect(), train.lanes);
+        Ok(Uses { sessions: sessions.collect(), orders, tasks, changes, lanes })
     }
 
     /// A task's worktree is named after it, from before the task is told of it.
@@ -79,11 +85,32 @@ impl Uses {
             true => Some(for_task(task, format!("is {}", task.state.word()))),
             false => self.needed_by(task).or(self.open(task.order).filter(|_| task.kind == TaskKind::Write)),
         };
-        task.and_then(of_task).or_else(|| self.reviewed(&worktree.repo, &worktree.branch)).or_else(by_session)
+        let (repo, branch) = (&worktree.repo, &worktree.branch);
+        let by_branch = || self.reviewed(repo, branch).or_else(|| self.on_train(repo, branch));
+        task.and_then(of_task).or_else(by_branch).or_else(by_session)
     }
 
     pub fn hold_on_cut(&self, order: OrderId, cut: &Cut) -> Option<Hold> {
-        self.open(order).or_else(|| self.reviewed(&cut.repo, &cut.branch))
+        self.open(order)
+            .or_else(|| self.reviewed(&cut.repo, &cut.branch))
+            .or_else(|| self.on_train(&cut.repo, &cut.branch))
+    }
+
+    /// On the worktree in which changes to `target` are checked.
+    pub fn hold_on_lane(&self, repo: &Path, target: &str) -> Option<Hold> {
+        let is_busy = |it: &Lane| it.repo == repo && it.target == target && it.batch.is_some();
+        let waiting =
+            self.changes.iter().find(|it| it.state.is_moving() && it.repo == repo && it.target == target);
+        waiting.map(for_change).or_else(|| {
+            let (why, remedy) = (format!("{target} is being checked"), "wait for that".to_owned());
+            self.lanes.iter().any(is_busy).then_some(Hold { why, remedy })
+        })
+    }
+
+    /// An open change needs its branch for the next commit, and its target.
+    fn on_train(&self, repo: &Path, branch: &str) -> Option<Hold> {
+        let needs = |it: &&Change| it.repo == repo && (it.branch == branch || it.target == branch);
+        self.changes.iter().filter(|it| !it.state.has_ended()).find(needs).map(for_change)
     }
 
     /// A review of a task depends on it, so this is for one that names a branch.
@@ -101,6 +128,13 @@ impl Uses {
     fn needed_by(&self, task: &Task) -> Option<Hold> {
         let other = self.tasks.iter().find(|it| it.state.is_open() && it.depends_on.contains(&task.id))?;
         Some(for_task(other, format!("depends on {}", task.id)))
+    }
+}
+
+fn for_change(Change { id, .. }: &Change) -> Hold {
+    Hold {
+        why: format!("{id} is on the train"),
+        remedy: format!("wait for it or run `fm train withdraw {id}`"),
     }
 }
 

@@ -42,7 +42,12 @@ fn nothing_of_the_persons_is_overwritten() {
         ("git bisect start; git checkout -q --detach", "a bisect", "git bisect reset"),
         ("git rebase -q --root -x false || true", "a rebase", "git rebase --abort"),
         ("git merge -q --no-ff --no-commit a", "a merge", "git merge --abort"),
-        ("git worktree add -qf ../other main", "switch one", "rm -r ../other"),
+        ("git worktree add -qf ../other main", "switch one", "git worktree remove ../other"),
+        (
+            "git checkout -q a; git worktree add -q ../other main; rm -r ../other",
+            "gone",
+            "git worktree prune",
+        ),
         ("touch .git/index.lock", "index.lock", "rm .git/index.lock"),
         ("touch .git/refs/heads/main.lock", "put right", "rm .git/refs/heads/main.lock"),
         (refuse, "not today", "rm .git/hooks/ref*"),
@@ -87,7 +92,7 @@ fn only_what_has_merged_is_cleared_away_and_it_can_come_back() {
         let inside = |script: &str| sh(&yard, &format!("cd {}; {script}", worktree.path.display()));
         let first = inside("rm b; commit; git rev-parse HEAD");
         train::pin(repo, 1, &first).unwrap();
-        assert_eq!(workshop.losses(&worktree, Safe::Elsewhere).unwrap().commits.len(), 1);
+        assert_eq!(workshop.losses(&worktree, Safe::Elsewhere { changes: &[] }).unwrap().commits.len(), 1);
         assert!(!workshop.clear_away(&worktree, None).unwrap());
         inside("touch more");
         assert!(!workshop.clear_away(&worktree, Some(&first)).unwrap());

@@ -117,7 +117,10 @@ fn a_detached_worktree_has_no_branch() {
     assert!(work(&made.worktree, &made.commit).unwrap().is_on_branch);
     yard.sh(&format!("{INSIDE}; commit"));
     assert_eq!(
-        with_workshop(&yard, |it| it.losses(&made.worktree, Safe::Elsewhere)).unwrap().commits.len(),
+        with_workshop(&yard, |it| it.losses(&made.worktree, Safe::Elsewhere { changes: &[] }))
+            .unwrap()
+            .commits
+            .len(),
         1
     );
     with_workshop(&yard, |it| it.remove(&made.worktree, false)).unwrap();
@@ -191,7 +194,10 @@ fn no_series_of_removals_loses_an_unmerged_commit() {
     );
     let made = prepare_with(&yard, "", |it| it, &["fm/a", "fm/b"]).unwrap();
     let lost = |going: &[String]| {
-        with_workshop(&yard, |it| it.losses(&made.worktree, Safe::Merged { going })).unwrap().commits.len()
+        with_workshop(&yard, |it| it.losses(&made.worktree, Safe::Merged { going, changes: &[] }))
+            .unwrap()
+            .commits
+            .len()
     };
     assert_eq!((lost(&[]), lost(&["fm/a".into()])), (0, 1));
     for (script, count) in [

@@ -60,7 +60,9 @@ fn losses(before: &str, script: &str) -> Vec<String> {
     yard.sh(&format!(
         "touch -d '1 hour ago' ../trees/.ports/*; cd ../trees/shop/fix; touch -d '2 hours ago' .env; {script}"
     ));
-    let losses = with_workshop(&yard, |workshop| workshop.losses(&worktree, Safe::Elsewhere)).unwrap();
+    let losses =
+        with_workshop(&yard, |workshop| workshop.losses(&worktree, Safe::Elsewhere { changes: &[] }))
+            .unwrap();
     with_workshop(&yard, |workshop| workshop.remove(&worktree, false)).unwrap();
     assert_eq!(yard.sh("git branch --list fm/fix; git worktree list | sed 1d; ls ../trees/shop ../trees/.ports | grep -v '[:]' | xargs"), "\n");
     let files = losses.files.iter().map(|path| path.display().to_string());

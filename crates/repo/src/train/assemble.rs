@@ -59,8 +59,8 @@ impl Workshop<'_> {
             self.go_on()?;
             fates.push(assembler.add(&mut tip, member)?);
         }
-        keep(&assembler.lane.git, &batch_ref(&job.target)?, tip)?;
         let worktree = job.needs_checkout.then(|| assembler.lane.check_out(tip)).transpose()?;
+        keep(&assembler.lane.git, &batch_ref(&job.target)?, tip)?;
         Ok(Assembly { base: base.to_string(), tip: tip.to_string(), fates, worktree })
     }
 }

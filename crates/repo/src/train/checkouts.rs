@@ -84,6 +84,12 @@ pub fn way(workshop: &Workshop, git: &Repository, target: &str, base: Oid, tip: 
             "{target} is checked out in {top} and in {other}; switch one to another branch"
         ));
     }
+    // It may have been moved, or be on a disk that is not there just now.
+    if !place.top.join(".git").exists() {
+        return blocked(format!(
+            "{target} is checked out in {top}, which is gone; run `git worktree prune` or `git worktree repair`"
+        ));
+    }
     if let Some((_, command)) = UNFINISHED.iter().find(|(file, _)| place.git_dir.join(file).exists()) {
         return blocked(format!("a {command} is under way on {target} in {top}; finish or abort it"));
     }
@@ -129,7 +135,7 @@ pub fn way(workshop: &Workshop, git: &Repository, target: &str, base: Oid, tip: 
     Ok(Way::Through { place, ahead })
 }
 
-/// Every checkout of the repository whose folder is there.
+/// Every checkout that git has on record.
 fn places(git: &Repository) -> Result<Vec<Place>, Error> {
     let main = Repository::open(git.commondir())?;
     let own = main.workdir().or(git.workdir().filter(|_| !git.is_worktree()));
@@ -139,8 +145,7 @@ fn places(git: &Repository) -> Result<Vec<Place>, Error> {
     for entry in fs::read_dir(git.commondir().join("worktrees")).into_iter().flatten().flatten() {
         let Ok(link) = fs::read(entry.path().join("gitdir")) else { continue };
         let link = entry.path().join(OsStr::from_bytes(link.trim_ascii_end()));
-        let top = link.parent().filter(|_| link.exists());
-        places.extend(top.map(|top| Place { top: top.to_owned(), git_dir: entry.path() }));
+        places.extend(link.parent().map(|top| Place { top: top.to_owned(), git_dir: entry.path() }));
     }
     Ok(places)
 }

@@ -32,6 +32,18 @@ pub fn target_of(token: &str) -> Option<&str> {
     token.strip_prefix(TOKEN)
 }
 
+/// The token that is locked for a turn at `target`.
+pub fn turn_token(target: &str) -> String {
+    format!("turn at {target}")
+}
+
+/// Leaves the target's last batch to `git gc`.
+pub fn forget_batch(repo: &Path, target: &str) -> Result<(), Error> {
+    let Ok(git) = Repository::open(repo) else { return Ok(()) };
+    let batch = git.find_reference(&batch_ref(target)?);
+    batch.map_or(Ok(()), |mut batch| batch.delete().map_err(Error::Write))
+}
+
 /// The reference to the tip of the target's last batch. Named by a hash, as `a` may outlive its branch and
 /// be in the way of `a/b`.
 pub fn batch_ref(target: &str) -> Result<String, Error> {
@@ -40,7 +52,7 @@ pub fn batch_ref(target: &str) -> Result<String, Error> {
 
 impl<'a> Lane<'a> {
     pub fn enter(workshop: &'a Workshop<'a>, repo: &'a Path, target: &'a str) -> Result<Self, Error> {
-        let file = records::token_file(&workshop.folder(repo)?, repo, &format!("turn at {target}"))?;
+        let file = records::token_file(&workshop.folder(repo)?, repo, &turn_token(target))?;
         let lock = workshop.wait_for(&file)?;
         Ok(Self { workshop, git: cut::open(repo)?, repo, target, lock })
     }
@@ -113,7 +125,6 @@ impl Workshop<'_> {
     pub fn clear_lane(&self, repo: &Path, target: &str) -> Result<(), Error> {
         let lane = Lane::enter(self, repo, target)?;
         lane.worktree()?.map_or(Ok(()), |worktree| self.remove(&worktree, true))?;
-        let batch = lane.git.find_reference(&batch_ref(target)?);
-        batch.map_or(Ok(()), |mut batch| batch.delete().map_err(Error::Write))
+        forget_batch(repo, target)
     }
 }

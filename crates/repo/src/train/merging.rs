@@ -23,7 +23,8 @@ pub fn squashed(git: &Repository, onto: Oid, commit: Oid) -> Result<Vec<Oid>, Er
     walk.push(onto).and_then(|()| walk.hide(commit))?;
     for id in walk {
         let message = String::from_utf8_lossy(git.find_commit(id?)?.message_bytes()).into_owned();
-        let named = message.lines().filter_map(|line| commit_id(git, line.strip_prefix(SQUASHED)?).ok());
+        let names = message.lines().filter_map(|line| line.strip_prefix(SQUASHED));
+        let named = names.filter_map(|name| commit_id(git, name).ok().filter(|id| id.to_string() == name));
         found.extend(named.filter(|id| descends(git, commit, *id)));
     }
     Ok(found)

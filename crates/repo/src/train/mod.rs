@@ -15,7 +15,7 @@ use std::path::Path;
 pub use assemble::{Assemble, Member};
 pub use checkouts::obstacle;
 use git2::{Oid, Repository};
-pub(crate) use lane::target_of;
+pub(crate) use lane::{forget_batch, target_of, turn_token};
 pub use usual::usual_check;
 
 use crate::baseline::Budget;
@@ -96,7 +96,7 @@ pub(crate) fn commit_id(git: &Repository, revision: &str) -> Result<Oid, git2::E
     Ok(git.revparse_single(revision)?.peel_to_commit()?.id())
 }
 
-fn descends(git: &Repository, commit: Oid, ancestor: Oid) -> bool {
+pub(crate) fn descends(git: &Repository, commit: Oid, ancestor: Oid) -> bool {
     commit == ancestor || git.graph_descendant_of(commit, ancestor).unwrap_or(false)
 }
 

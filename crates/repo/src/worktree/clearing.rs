@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::records::{Record, Stage};
-use super::{Safe, Workshop, Worktree, is_locked, is_there, lock, losses, naming};
+use super::{Safe, Workshop, Worktree, is_locked, is_there, lock, losses, naming, ports};
 use crate::Error;
 
 impl Workshop<'_> {
@@ -36,6 +36,15 @@ impl Workshop<'_> {
             self.despite(self.delete_branch(&worktree.repo, &worktree.branch));
         }
         record.enter(Stage::Cleared).map(|()| true)
+    }
+
+    /// Frees the name of a worktree that was cleared away, for a task that will not go on.
+    pub fn forget_cleared(&self, worktree: &Worktree) -> Result<(), Error> {
+        let _turn = self.withhold(worktree)?;
+        let Some(record) = Record::read(&worktree.path).filter(|it| it.stage == Stage::Cleared) else {
+            return Ok(());
+        };
+        ports::release(self.home, worktree).and_then(|()| record.forget())
     }
 
     /// Deletes an integration branch and its lane, unless it has a commit beyond `merged` or is checked out.

@@ -13,6 +13,8 @@ use super::{Worktree, ports};
 pub struct Inventory {
     /// Also those whose folder was deleted by other means.
     pub found: Vec<Found>,
+    /// Those that were cleared away after a merge, of which only the name is kept.
+    pub cleared: Vec<Worktree>,
     /// Folders among them that fm has no record of.
     pub strays: Vec<PathBuf>,
 }
@@ -23,8 +25,6 @@ pub struct Found {
     pub is_tasks: bool,
     /// The target whose changes are checked in it, if it is the train's.
     pub lane: Option<String>,
-    /// It was cleared away after a merge, and only its name is kept.
-    pub is_cleared: bool,
     /// The command that makes it is still running, so its session may be yet to start.
     pub is_new: bool,
 }
@@ -36,12 +36,16 @@ pub fn inventory(home: &Path) -> Inventory {
     let names: BTreeSet<_> = names(&home).chain(names(&home.join(records::FOLDER))).collect();
     for path in names.iter().map(|name| home.join(name)) {
         match Record::read(&path) {
-            Some(Record { worktree, token, maker, stage, .. }) if worktree.path == path => {
+            Some(Record { worktree, stage: Stage::Cleared, .. }) => {
+                inventory.cleared.push(worktree);
+                inventory.strays.extend(path.exists().then_some(path));
+            }
+            Some(Record { worktree, token, maker, .. }) if worktree.path == path => {
                 let is_running = Pid::from_raw(maker as i32).is_some_and(|it| test_kill_process(it).is_ok());
-                let (is_tasks, is_cleared) = (token.is_some(), stage == Stage::Cleared);
+                let is_tasks = token.is_some();
                 let lane = token.as_deref().and_then(crate::train::target_of).map(str::to_owned);
                 let is_new = is_running && !is_tasks;
-                inventory.found.push(Found { worktree, is_tasks, lane, is_cleared, is_new });
+                inventory.found.push(Found { worktree, is_tasks, lane, is_new });
             }
             _ => inventory.strays.extend(path.exists().then_some(path)),
         }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+use fleet::train::{Change, ChangeState};
 use git2::{Oid, Repository};
 
 use super::prepare::MERGE_SUBJECT;
@@ -28,12 +29,13 @@ impl Losses {
 /// When a commit can do without a branch that goes.
 #[derive(Clone, Copy)]
 pub enum Safe<'a> {
-    /// Any other branch, tag or remote has it.
-    Elsewhere,
+    /// Any other branch, tag or remote has it, or one of `changes` has merged it, in whatever style.
+    Elsewhere { changes: &'a [Change] },
     /// A tag has it, or a branch that is not named like fm's, here or on a remote. As fm deletes none of
     /// those, no series of removals loses it. What a branch only started from is also safe for as long as
-    /// another of fm's has it, apart from those that are `going` too.
-    Merged { going: &'a [String] },
+    /// another of fm's has it, apart from those that are `going` too, and so is what one of `changes` has
+    /// merged into a branch that stays.
+    Merged { going: &'a [String], changes: &'a [Change] },
     /// This commit has it.
     Within(&'a str),
 }
@@ -83,9 +85,16 @@ fn commits(
         // The stash is no home for a commit: it is there to be dropped. So are the train's pins.
         None => name != "refs/stash" && !name.starts_with(train::REFS),
     };
-    let going = match safe {
-        Safe::Merged { going } => going,
-        Safe::Elsewhere => return describe(git, only_under(git, tips, None, |name| stays(name, &[]))?),
+    let without_landed = |mut ids: Vec<Oid>, changes: &[Change], going: &[String]| {
+        let landed = landed(git, &ids, changes, |target| stays(&format!("refs/heads/{target}"), going));
+        ids.retain(|id| !landed.iter().any(|commit| train::descends(git, *commit, *id)));
+        describe(git, ids)
+    };
+    let (going, changes) = match safe {
+        Safe::Merged { going, changes } => (going, changes),
+        Safe::Elsewhere { changes } => {
+            return without_landed(only_under(git, tips, None, |name| stays(name, &[]))?, changes, &[]);
+        }
         Safe::Within(commit) => {
             return describe(git, only_under(git, tips, train::commit_id(git, commit).ok(), |_| false)?);
         }
@@ -108,7 +117,23 @@ fn commits(
         };
         unmerged.retain(|id| own.contains(id) || alone.contains(id) && !is_our_merge(id));
     }
-    describe(git, unmerged)
+    without_landed(unmerged, changes, going)
+}
+
+/// The commits of the merged changes that may include some of `ids`, and are still on a target that `stays`.
+fn landed(git: &Repository, ids: &[Oid], changes: &[Change], stays: impl Fn(&str) -> bool) -> Vec<Oid> {
+    let made = ids.iter().filter_map(|id| Some(git.find_commit(*id).ok()?.time().seconds()));
+    let Some(earliest) = made.min() else { return Vec::new() };
+    let is_on_target = |change: &Change| {
+        let merged_as = change.merged_as.as_deref().and_then(|it| train::commit_id(git, it).ok());
+        let ends = crate::tip(git, &change.target).zip(merged_as);
+        // A forge has merged into a branch of its own.
+        change.pull().is_some() || ends.is_some_and(|(tip, commit)| train::descends(git, tip, commit))
+    };
+    let merged =
+        changes.iter().filter(|it| it.state == ChangeState::Merged && it.state_since.as_second() >= earliest);
+    let there = merged.filter(|it| stays(&it.target) && is_on_target(it));
+    there.filter_map(|it| train::commit_id(git, &it.commit).ok()).collect()
 }
 
 fn edited_copies(

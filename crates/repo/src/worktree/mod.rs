@@ -181,6 +181,8 @@ impl Workshop<'_> {
             // git keeps a branch that is checked out elsewhere.
             self.despite(self.delete_branch(repo, branch));
         }
+        let lane = record.as_ref().and_then(|it| crate::train::target_of(it.token.as_deref()?));
+        self.despite(lane.map_or(Ok(()), |target| crate::train::forget_batch(repo, target)));
         record.map_or(Ok(()), Record::forget)
     }
 

@@ -89,10 +89,11 @@ impl Workshop<'_> {
         Ok(record)
     }
 
-    /// Keeps [`Self::prepare`] from handing out `worktree`, until the result is dropped.
+    /// Keeps [`Self::prepare`] and [`Self::assemble`] from handing out `worktree`, until the result is dropped.
     pub fn withhold(&self, worktree: &Worktree) -> Result<Option<File>, Error> {
         let token = Record::read(&worktree.path).and_then(|it| it.token);
         let Some((token, folder)) = token.zip(worktree.path.parent()) else { return Ok(None) };
+        let token = crate::train::target_of(&token).map(crate::train::turn_token).unwrap_or(token);
         self.wait_for(&records::token_file(folder, &worktree.repo, &token)?).map(Some)
     }
 

@@ -110,11 +110,12 @@ impl Item {
     }
 
     pub fn hold(&self, uses: &Uses) -> Option<Hold> {
-        let Found { worktree, is_new, .. } = match &self.thing {
+        let Found { worktree, lane, is_new, .. } = match &self.thing {
             Thing::Worktree(found) => found,
             Thing::Branch(order, cut) => return uses.hold_on_cut(*order, cut),
         };
-        uses.hold(worktree).or_else(|| {
+        let by_lane = lane.as_ref().and_then(|target| uses.hold_on_lane(&worktree.repo, target));
+        by_lane.or_else(|| uses.hold(worktree)).or_else(|| {
             let (why, remedy) = if *is_new {
                 ("`fm new` is setting it up", "wait for that")
             } else if std::env::current_dir().is_ok_and(|it| it.starts_with(&worktree.path)) {
@@ -130,6 +131,8 @@ impl Item {
 
     pub fn losses(&self, workshop: &Workshop, safe: Safe) -> Result<Losses, repo::Error> {
         match &self.thing {
+            // All that is in it comes from pinned commits, or from a check.
+            Thing::Worktree(Found { lane: Some(_), .. }) => Ok(Losses::default()),
             Thing::Worktree(found) => workshop.losses(&found.worktree, safe),
             Thing::Branch(_, cut) => workshop.losses_of_cut(cut, safe),
         }

@@ -4,8 +4,11 @@ mod report;
 use std::process::ExitCode;
 
 use anyhow::{bail, ensure};
+use fleet::Worktree;
 use fleet::caller::Privilege;
 use fleet::text::printable;
+use fleet::train::Change;
+use jiff::{SignedDuration, Timestamp};
 use repo::worktree::{Losses, Safe, Workshop};
 
 use self::item::{Item, Thing};
@@ -15,6 +18,10 @@ use crate::failure::Outcome;
 use crate::worktree::removal::{agrees, at_stake};
 use crate::worktree::uses::Uses;
 use crate::worktree::{Interrupts, with_workshop};
+
+/// How long an ended change's commits stay pinned.
+const PIN_DAYS: i64 = 30;
+const PINS_LAST: SignedDuration = SignedDuration::from_hours(24 * PIN_DAYS);
 
 /// Show what fm keeps on disk, and remove the worktrees and branches that hold nothing unmerged
 ///
@@ -47,7 +54,9 @@ pub fn run(daemon: &Daemon, args: Args) -> Outcome {
     let sweep = Sweep { daemon, interrupts: Interrupts::watch()?, uses, args: &args };
     let rows = match &args.discard[..] {
         [] => {
-            sweep.collect(&items)?.into_iter().chain(inventory.strays.into_iter().map(Row::stray)).collect()
+            let rows = sweep.collect(&items)?.into_iter().chain(sweep.unpin());
+            sweep.free_names(&inventory.cleared)?;
+            rows.chain(inventory.strays.into_iter().map(Row::stray)).collect()
         }
         names => sweep.discard(&item::named(&items, names)?)?,
     };
@@ -66,6 +75,7 @@ impl Sweep<'_> {
     /// Removes what is safe.
     fn collect(&self, items: &[Item]) -> anyhow::Result<Vec<Row>> {
         let mut rows: Vec<Row> = Vec::new();
+        let safe = Safe::Merged { going: &[], changes: &self.uses.changes };
         for item in items {
             let is_kept = |(other, row): &(&Item, &Row)| other.order == item.order && !row.fate.is_gone();
             let why_not = match item.thing {
@@ -76,15 +86,38 @@ impl Sweep<'_> {
                 Thing::Worktree(_) => None,
             };
             let why_not = item.hold(&self.uses).map(|it| it.why).or(why_not);
-            let losses = || self.with(item, |it| item.losses(it, Safe::Merged { going: &[] }));
+            let losses = || self.with(item, |it| item.losses(it, safe));
             rows.push(match why_not.or_else(|| summary(&losses())) {
                 Some(why) => Row::new(item, Fate::Stays, why),
-                None => self.remove(item, "nothing unmerged", |it| {
-                    summary(&item.losses(it, Safe::Merged { going: &[] }))
-                })?,
+                None => self.remove(item, "nothing unmerged", |it| summary(&item.losses(it, safe)))?,
             });
         }
         Ok(rows)
+    }
+
+    /// Leaves the commits of changes that ended long ago to git. It is one row for all of them.
+    fn unpin(&self) -> Option<Row> {
+        let is_old = |it: &&Change| {
+            it.state.has_ended() && Timestamp::now().duration_since(it.state_since) > PINS_LAST
+        };
+        let old =
+            self.uses.changes.iter().filter(is_old).filter(|it| repo::train::is_pinned(&it.repo, it.id.0));
+        let old = Some(Vec::from_iter(old)).filter(|it| !it.is_empty())?;
+        let why = format!("{} ended over {PIN_DAYS} days ago", fleet::text::counted(old.len(), "change"));
+        if self.args.dry_run {
+            return Some(Row::pins(Fate::Goes, why));
+        }
+        Some(match old.iter().try_for_each(|it| repo::train::unpin(&it.repo, it.id.0)) {
+            Ok(()) => Row::pins(Fate::Removed, why),
+            Err(error) => Row::pins(Fate::Failed, printable(&error.to_string())),
+        })
+    }
+
+    fn free_names(&self, cleared: &[Worktree]) -> Result<(), repo::Error> {
+        let mut spare = cleared.iter().filter(|it| !self.args.dry_run && self.uses.hold(it).is_none());
+        spare.try_for_each(|worktree| {
+            with_workshop(self.daemon, &self.interrupts, &worktree.repo, |it| it.forget_cleared(worktree))
+        })
     }
 
     /// Removes all of `items`, once the person has agreed to what that loses.
@@ -93,7 +126,7 @@ impl Sweep<'_> {
             bail!("nothing was removed: {} stays while {}; {}", item.name(), hold.why, hold.remedy);
         }
         let going: Vec<_> = items.iter().map(|it| it.branch().to_owned()).collect();
-        let safe = Safe::Merged { going: &going };
+        let safe = Safe::Merged { going: &going, changes: &self.uses.changes };
         let losses: Vec<_> = items.iter().map(|item| self.with(item, |it| item.losses(it, safe))).collect();
         let stakes = items.iter().zip(&losses).filter_map(|(item, losses)| at_stake(&item.place(), losses));
         let question = stakes.collect::<Vec<_>>().join("\n");

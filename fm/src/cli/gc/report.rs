@@ -84,6 +84,11 @@ impl Row {
         }
     }
 
+    pub fn pins(fate: Fate, why: String) -> Row {
+        let (path, branch, order, task, session) = Default::default();
+        Row { name: "refs/fm/changes".to_owned(), path, branch, order, task, session, bytes: 0, fate, why }
+    }
+
     fn cells(&self) -> [String; 5] {
         let owner = match (self.task, self.order, &self.session) {
             (Some(task), Some(order), _) => format!("{task} of {order}"),
