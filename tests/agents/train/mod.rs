@@ -1,4 +1,7 @@
 //! Reviews and the merge train.
 
+mod crashes;
+mod landing;
 mod order;
 mod verdicts;
+mod yard;
