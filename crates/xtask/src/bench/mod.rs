@@ -57,6 +57,7 @@ struct Sizes {
     stored_tasks: usize,
     /// In the large repository.
     files: usize,
+    train_files: usize,
     /// Samples a round, for what takes milliseconds.
     repeats: usize,
     idle: Duration,
@@ -75,6 +76,7 @@ impl Sizes {
         crowd: 500,
         stored_tasks: 10_000,
         files: 10_000,
+        train_files: 50_000,
         repeats: 10,
         idle: Duration::from_secs(5),
         stall: Duration::from_secs(6),
@@ -91,6 +93,7 @@ impl Sizes {
         crowd: 20,
         stored_tasks: 200,
         files: 200,
+        train_files: 200,
         repeats: 3,
         idle: Duration::from_millis(500),
         stall: Duration::from_millis(500),

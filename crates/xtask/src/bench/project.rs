@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use protocol::Paths;
 use serde_json::{Value, json};
 use store::{Store, Table};
-use testkit::Output;
+use testkit::{Output, World};
 
 use super::host::{Host, Subject};
 use super::{Bench, puppet};
@@ -39,15 +39,7 @@ impl Project {
         let world = &host.world;
         world.ok(&["daemon", "stop", "--yes"]);
         store_past(&Store::open(&Paths::under(world.fm_home()).store())?, &world.repo(), tasks as u64)?;
-        for number in 0..files {
-            world.write(
-                format!("repo/src/{}/{number}.rs", number / 20),
-                format!("// Line of file {number:05}\n").repeat(90),
-            );
-        }
-        for args in [&["add", "--all"][..], &["-c", "gc.auto=0", "commit", "--message=Files"], &["gc"]] {
-            Output::of(world.command("git").args(args)).success();
-        }
+        fill(world, files);
         let starts = puppet::fifo(&host.folder().join("starts"))?;
         world.script("claude", &format!("echo >{}; exec cat", puppet::quote(&host.folder().join("starts"))));
         world.ok(&["config", "set", "agents.disk_gb", "0"]);
@@ -112,6 +104,19 @@ impl Project {
 impl Drop for Project {
     fn drop(&mut self) {
         let _ = self.bridge.kill().and_then(|()| self.bridge.wait());
+    }
+}
+
+/// Commits this many files of 2 KB, and packs them.
+pub fn fill(world: &World, files: usize) {
+    for number in 0..files {
+        world.write(
+            format!("repo/src/{}/{number}.rs", number / 20),
+            format!("// Line of file {number:05}\n").repeat(90),
+        );
+    }
+    for args in [&["add", "--all"][..], &["-c", "gc.auto=0", "commit", "--message=Files"], &["gc"]] {
+        Output::of(world.command("git").args(args)).success();
     }
 }
 

@@ -11,6 +11,7 @@ pub enum Target {
     /// fm's figure is at most this many times tmux's.
     Ratio(f64),
     Below(f64),
+    AtMost(f64),
     Exactly(f64),
 }
 
@@ -59,6 +60,7 @@ impl Row {
             Target::None => None,
             Target::Ratio(most) => Some((format!("ratio ≤ {most}"), self.ratio().is_some_and(|r| r <= most))),
             Target::Below(limit) => Some((format!("under {limit}"), fm.is_some_and(|fm| fm < limit))),
+            Target::AtMost(most) => Some((format!("at most {most}"), fm.is_some_and(|fm| fm <= most))),
             Target::Exactly(value) => Some((value.to_string(), fm == Some(value))),
         }
     }
@@ -70,7 +72,7 @@ pub fn table(rows: &[Row]) -> String {
     for row in rows {
         let [bare, tmux, fm] = [Subject::Bare, Subject::Tmux, Subject::Fm]
             .map(|subject| row.median(subject).map(figure).unwrap_or_default());
-        let is_absolute = matches!(row.target, Target::Below(_) | Target::Exactly(_));
+        let is_absolute = matches!(row.target, Target::Below(_) | Target::AtMost(_) | Target::Exactly(_));
         let ratio =
             row.ratio().filter(|_| !is_absolute).map(|ratio| format!("{ratio:.3}")).unwrap_or_default();
         let (target, result) = row

@@ -14,6 +14,7 @@ mod stall;
 mod team;
 mod throughput;
 mod tiers;
+mod train;
 
 use anyhow::Result;
 
@@ -50,6 +51,8 @@ pub enum Group {
     Board,
     /// Tool calls, scheduling and starting tasks
     Team,
+    /// The merge train, beside a queue that takes one change at a time
+    Train,
 }
 
 impl Group {
@@ -68,6 +71,7 @@ impl Group {
             Self::Agents => agents::measure(bench),
             Self::Board => board::measure(bench),
             Self::Team => team::measure(bench),
+            Self::Train => train::measure(bench),
             Self::Tiers => tiers::measure(bench),
         }
     }
