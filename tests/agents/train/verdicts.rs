@@ -87,3 +87,17 @@ fn a_lead_reviews_by_the_setting_and_a_dependent_task_starts_from_the_new_tip() 
     world.ok(&["task", "send", "T1", &scripted("More", json!([commit("third")]))]);
     wait_until("a second change", || world.ok(&["train"]).contains("C2"));
 }
+
+#[test]
+fn the_person_is_notified_of_what_nobody_else_can_mend() {
+    let world = world();
+    set(&world, "notify.command", r#"echo "$FM_TITLE: $FM_BODY" >> told"#);
+    world.ok(&["config", "set", "--project", "check", "! test -e bad.txt"]);
+    ["bad", "good"].iter().for_each(|name| branch(&world, name));
+    shell(&world, "echo draft > draft.txt && git add draft.txt").success();
+    world.ok(&["train", "add", "--no-review", "bad", "good"]);
+    wait_until("two notices", || world.read("home/told").lines().count() == 2);
+    ["C1 has not landed: ", "the check fails", "C2 waits for you"]
+        .iter()
+        .for_each(|it| assert_contains(&world.read("home/told"), it));
+}

@@ -369,6 +369,9 @@ impl Train {
         match landing {
             Landing::Blocked(why) => {
                 lane.enter(Stage::Blocked(merge));
+                let first =
+                    members.first().copied().filter(|&id| self.get(id).is_some_and(|it| it.why.is_none()));
+                self.news.extend(first.map(|id| News::ForPerson(id, why.clone())));
                 members.into_iter().for_each(|id| self.explain(id, Some(why.clone())));
             }
             Landing::Moved => drop(self.disband(key, now)),

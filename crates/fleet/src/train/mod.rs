@@ -60,7 +60,9 @@ pub struct Changed {
 pub enum News {
     /// For its writer, or its lead if no writer can take it.
     SentBack(ChangeId, String),
+    /// For its lead; or, if that is bad news and it has none, for the person.
     ForLead(ChangeId, String),
+    ForPerson(ChangeId, String),
     /// What it waited for is moot.
     Released(Awaited),
 }

@@ -72,20 +72,13 @@ pub fn for_lead(change: &Change) -> String {
     format!("{} waits for your review. Read {}, and then call review_agent.", name(change), diff(change))
 }
 
-/// `request` is what its writer was asked for, if that is known.
-pub fn for_reviewer(change: &Change, request: Option<&str>) -> String {
-    let mut prompt = format!(
-        "Review change {} \"{}\", which is to land on {}. {} shows it. Call report once, and then end your turn.",
+pub fn for_reviewer(change: &Change) -> String {
+    format!(
+        "Review change {} \"{}\", which is to land on {}. {} shows it, and review_read has what its writer was asked \
+         for and any earlier findings. Call report once, and then end your turn.",
         change.id,
         one_line(&change.title),
         one_line(&change.target),
         diff(change)
-    );
-    if !change.reviews.is_empty() {
-        prompt += " It has been reviewed before; review_read has those findings.";
-    }
-    prompt
-        + &request
-            .map(|text| format!("\n\nIts writer was asked for this:{}", quoted(text)))
-            .unwrap_or_default()
+    )
 }

@@ -4,8 +4,9 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{fs, io};
 
-use fleet::Session;
 use fleet::notices::Notice;
+use fleet::text::{one_line, shorten};
+use fleet::{Session, SessionId, State};
 use jiff::Timestamp;
 use tokio::task::{spawn_blocking, spawn_local};
 
@@ -39,11 +40,22 @@ impl Core {
             return;
         };
 
-        let (notice, count) = (Notice::about(&sessions), sessions.len());
+        self.notify(Notice::about(&sessions), Some((id, state)), sessions.len() == 1);
+    }
+
+    /// Of something that no session's state shows.
+    pub(super) fn tell_person(&mut self, title: &str, body: &str) {
+        if !self.is_quiet(Timestamp::now()) {
+            self.notify(Notice { title: one_line(title), body: shorten(&one_line(body), 200) }, None, false);
+        }
+    }
+
+    /// `first` is the first session that it is about.
+    fn notify(&mut self, notice: Notice, first: Option<(SessionId, State)>, is_alone: bool) {
         self.watchers.tell(|pending| pending.rest.notices.push(notice.clone()));
         self.running.values().for_each(|it| it.live.notify(&notice, self.settings.notify_terminal));
         if self.settings.notify_popup {
-            let offered = (count == 1).then(|| self.inbox.offer_popup(id)).flatten();
+            let offered = first.filter(|_| is_alone).and_then(|(id, _)| self.inbox.offer_popup(id));
             match offered.and_then(|(request, moot)| Some((request.id, notice.with_whole(request)?, moot))) {
                 Some((id, notice, moot)) => {
                     let shared = self.shared.clone();
@@ -60,8 +72,8 @@ impl Core {
             let about = [
                 ("FM_TITLE", notice.title),
                 ("FM_BODY", notice.body),
-                ("FM_SESSION_ID", id.to_string()),
-                ("FM_STATE", state.word().into()),
+                ("FM_SESSION_ID", first.map(|(id, _)| id.to_string()).unwrap_or_default()),
+                ("FM_STATE", first.map_or("", |(_, state)| state.word()).into()),
             ];
             spawn_blocking(move || {
                 let environment = login_shell::environment();

@@ -37,7 +37,10 @@ impl Core {
         content: Content,
     ) -> RequestId {
         let verdict = content.kind.verdict().unwrap_or(Verdict { tier: Tier::Caution, why: String::new() });
-        session.into_iter().for_each(|id| self.refresh_later(id));
+        match session.filter(|&id| self.live(id).is_some()) {
+            Some(id) => self.refresh_later(id),
+            None => self.tell_person(&format!("a {} waits for you", content.kind.word()), &content.summary),
+        }
         self.open_request(self.next_request(session.unwrap_or(NO_SESSION), content, verdict, None))
     }
 

@@ -16,7 +16,7 @@ use fleet::settings::project::Project;
 use fleet::team::desk::{Topic, Wake};
 use fleet::team::{Mover, TaskId, TaskState};
 use fleet::train::lane::{Assembly, Landing, Lane};
-use fleet::train::{Change, ChangeId, News, Source, Train};
+use fleet::train::{Change, ChangeId, ChangeState, News, Source, Train};
 use fleet::{SessionId, Settings};
 use jiff::{SignedDuration, Timestamp};
 use protocol::{Response, settings_file};
@@ -126,13 +126,18 @@ impl Core {
             match news {
                 News::Released(awaited) => self.release(awaited, now),
                 News::SentBack(id, text) if self.send_back(id, &text, now) => {}
+                News::ForPerson(id, why) => self.tell_person(&format!("{id} waits for you"), &why),
                 News::SentBack(id, text) | News::ForLead(id, text) => {
-                    let change =
-                        self.yard.train.get(id).filter(|it| it.order.is_some() || it.by == Mover::Lead);
-                    change
-                        .map(|it| it.project.clone())
-                        .into_iter()
-                        .for_each(|project| self.tell_lead(&project, text.clone()));
+                    let Some(change) = self.yard.train.get(id) else { continue };
+                    let (project, is_leads) =
+                        (change.project.clone(), change.order.is_some() || change.by == Mover::Lead);
+                    if change.state != ChangeState::Merged && !(is_leads && self.lead_of(&project).is_some())
+                    {
+                        let why =
+                            text.trim_start_matches("[fm] ").lines().next().unwrap_or_default().to_owned();
+                        self.tell_person(&format!("{id} has not landed"), &why);
+                    }
+                    is_leads.then(|| self.tell_lead(&project, text));
                 }
             }
         }

@@ -98,11 +98,10 @@ impl Core {
     fn start_reviewer(&mut self, change: &Change, is_qa: bool, now: Timestamp) {
         let earlier = change.reviewers.last().and_then(|&id| self.team.roster.task(id)).map(|it| it.order);
         let order = change.order.or(earlier).unwrap_or_else(|| self.open_review_order(change, now));
-        let request = change.task().and_then(|id| self.team.roster.task(id)).map(|it| it.prompt.as_str());
         let title = fleet::text::shorten(&format!("Review {} {}", change.id, one_line(&change.title)), 80);
         let mut task = Task::new(self.team.roster.next_task(), order, change.project.clone(), &title, now);
         (task.kind, task.repo, task.prompt) =
-            (TaskKind::Review, change.repo.clone(), words::for_reviewer(change, request));
+            (TaskKind::Review, change.repo.clone(), words::for_reviewer(change));
         (task.run.reviews, task.run.judges, task.run.is_qa) =
             (Some(change.commit.clone()), Some(change.id), is_qa);
         let reviewer = task.id;

@@ -156,6 +156,11 @@ impl Core {
             (row["title"], row["taskId"], row["conflicts"]) =
                 (json!(change.title), json!(change.task()), json!(change.conflicts));
             row["reviews"] = change.reviews.iter().rev().take(shown).map(review).collect();
+            let writer = change
+                .task()
+                .filter(|_| actor.role == Role::Reviewer)
+                .and_then(|id| self.team.roster.task(id));
+            row["writerWasAsked"] = json!(writer.map(|it| &it.prompt));
             row["checkOutput"] = json!(Some(&change.log).filter(|it| !it.is_empty() && changes.len() == 1));
             lean(row, "reviews")
         };
