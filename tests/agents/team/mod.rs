@@ -4,5 +4,5 @@ pub mod commands;
 mod disk;
 mod order;
 mod outfit;
-mod tasks;
+pub mod tasks;
 mod tools;

@@ -8,16 +8,14 @@ use testkit::model::{Heard, Step};
 
 use super::super::inbox::{audit, inbox};
 use super::super::prelude::*;
+use super::commands::team_world;
+use super::tasks::call;
 
 const RESULTS: [&str; 5] =
     ["types-ready", "stored-in-SQLite", "checkout-saw-Money", "search-is-fuzzy", "readme-is-fine"];
 
 fn step(step: Value) -> Step {
     serde_json::from_value(step).unwrap()
-}
-
-fn call(tool: &str, input: Value) -> Value {
-    json!({"tool": format!("mcp__fm__{tool}"), "input": input})
 }
 
 fn commit(file: &str, text: &str) -> Value {
@@ -133,11 +131,8 @@ fn leads_prompts(world: &World) -> String {
 }
 
 fn team() -> World {
-    let world = claude_world();
-    set(&world, "max_agents", "8");
-    set(&world, "agents.disk_gb", "0");
+    let world = team_world();
     world.ok(&["config", "set", "--project", "max_agents", "2"]);
-    world.ok(&["config", "set", "--project", "review", "none"]);
     world.model().direct(direct);
     world
 }

@@ -2,12 +2,11 @@
 
 use super::super::inbox::{expect_empty, request};
 use super::super::prelude::*;
+use super::commands::team_world;
 
-fn team() -> World {
-    let world = claude_world();
-    set(&world, "max_agents", "8");
-    set(&world, "agents.disk_gb", "0");
-    world
+/// A step in which the model calls one of fm's tools.
+pub fn call(tool: &str, input: Value) -> Value {
+    json!({"tool": format!("mcp__fm__{tool}"), "input": input})
 }
 
 #[track_caller]
@@ -21,7 +20,7 @@ fn brief(mut more: Value) -> Value {
 }
 
 pub fn open_order() -> World {
-    let world = team();
+    let world = team_world();
     world.ok(&["config", "set", "--project", "plan_gate", "false"]);
     world.ok(&["config", "set", "--project", "review", "lead"]);
     tool(&world, "brief", brief(json!({})));
@@ -146,7 +145,7 @@ fn a_setup_runs_as_an_agent_and_its_failure_is_the_tasks_result() {
 
 #[test]
 fn a_refused_plan_holds_writers_and_its_reason_outlasts_the_lead() {
-    let world = team();
+    let world = team_world();
     world.write("repo/draft.txt", "");
     let call = |arguments| json!({"tool": "mcp__fm__brief", "input": brief(arguments)});
     let steps = json!([call(json!({})), call(json!({"plan": "# Plan A"})), say("alpha")]);
@@ -170,8 +169,7 @@ fn a_refused_plan_holds_writers_and_its_reason_outlasts_the_lead() {
 
 #[test]
 fn with_no_plan_a_lead_gets_results_from_the_call_that_waits_and_from_no_message() {
-    let world = team();
-    let call = |name: &str, input| json!({"tool": format!("mcp__fm__{name}"), "input": input});
+    let world = team_world();
     let task = json!({"workstreamId": "W1", "title": "One", "prompt": scripted("go", json!([say("beta")]))});
     let steps = [
         call("brief", brief(json!({}))),
@@ -223,7 +221,7 @@ fn a_message_that_comes_as_a_task_ends_does_not_replace_its_result() {
 
 #[test]
 fn a_lead_whose_tasks_cannot_go_on_is_news_for_the_person_when_its_turn_ends() {
-    let world = team();
+    let world = team_world();
     tool(&world, "brief", brief(json!({"plan": "# Plan A"})));
     spawn(&world, "One", json!([]), json!({}));
     world.ok(&["deny", "--reason", "Too large", &request(&world, "A shop").0]);

@@ -4,13 +4,10 @@ use testkit::model::{Heard, Step};
 
 use super::super::inbox::{expect_empty, request};
 use super::super::prelude::*;
+use super::super::team::tasks::call;
 
 /// Any one of the numbers may be large, but not two.
 const CHECK: &str = "total=$(cat *.n | grep -c large); echo large numbers: $total; test $total -lt 2";
-
-fn call(tool: &str, input: Value) -> Value {
-    json!({"tool": format!("mcp__fm__{tool}"), "input": input})
-}
 
 fn commit(files: &[(&str, &str)]) -> Value {
     let writes: String = files.iter().map(|(file, text)| format!("echo {text} > {file} && ")).collect();

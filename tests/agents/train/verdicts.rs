@@ -2,6 +2,7 @@
 
 use super::super::inbox::{expect_empty, request};
 use super::super::prelude::*;
+use super::super::team::tasks::call;
 
 fn branch(world: &World, name: &str) {
     shell(world, &format!("git checkout -qb {name} && echo {name} > {name}.txt && git add . && git commit -qm {name} && git checkout -q main")).success();
@@ -51,7 +52,6 @@ fn a_lead_reviews_by_the_setting_and_a_dependent_task_starts_from_the_new_tip() 
     let world = claude_world();
     set(&world, "agents.disk_gb", "0");
     world.ok(&["config", "set", "--project", "review", "lead"]);
-    let call = |name: &str, input| json!({"tool": format!("mcp__fm__{name}"), "input": input});
     let commit = |text: &str| bash(&format!("echo {text} > a.txt && git add . && git commit -m {text}"));
     let spawn = |title, steps, needs| {
         call(
