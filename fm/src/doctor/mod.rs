@@ -56,6 +56,7 @@ type Check = fn(&Subject, &mut Report) -> anyhow::Result<()>;
 const CHECKS: &[(&str, Check, Level)] = &[
     ("claude", programs::claude, Level::Problem),
     ("git", programs::git, Level::Problem),
+    ("gh", programs::gh, Level::Problem),
     ("settings", folders::settings, Level::Problem),
     ("tiers", folders::tiers, Level::Problem),
     ("data", folders::data, Level::Problem),

@@ -45,3 +45,20 @@ pub fn git(_: &Subject, report: &mut Report) -> anyhow::Result<()> {
     }
     Ok(())
 }
+
+pub fn gh(subject: &Subject, report: &mut Report) -> anyhow::Result<()> {
+    if !subject.settings.projects.values().any(|it| it.train.may_push) {
+        return Ok(());
+    }
+    let gh = |args: &[&str]| tool::run(Command::new("gh").args(args));
+    match (gh(&["--version"]), gh(&["auth", "status"])) {
+        (Err(error), _) => report.problem(format!("{error:#}"), "install gh, which pull requests need"),
+        (_, Err(error)) => {
+            report.advice(format!("{error:#}"), "run `gh auth login`, which pull requests need")
+        }
+        (Ok(version), _) => {
+            report.ok(format!("{:.20}, logged in", version.split(' ').nth(2).unwrap_or_default()))
+        }
+    }
+    Ok(())
+}

@@ -5,4 +5,4 @@ mod disk;
 mod order;
 mod outfit;
 pub mod tasks;
-mod tools;
+pub mod tools;

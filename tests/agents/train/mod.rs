@@ -2,6 +2,7 @@
 
 mod crashes;
 mod landing;
+mod forge;
 mod order;
 mod verdicts;
 mod yard;

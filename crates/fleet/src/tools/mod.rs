@@ -55,6 +55,7 @@ tools! {
     AskUser(AskUser),
     GetAnswer(GetAnswer),
     ChangeEnqueue(ChangeEnqueue),
+    OpenPullRequest(OpenPullRequest),
     ReviewAgent(ReviewAgent),
     ReviewRead(ReviewRead),
     BriefRead(BriefRead),

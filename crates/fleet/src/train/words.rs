@@ -1,6 +1,7 @@
 //! What the train says to writers, reviewers and leads.
 
 use super::{Change, ChangeState, Review, Reviewer, Source};
+use crate::team::Mover;
 use crate::team::words::quoted;
 use crate::text::one_line;
 
@@ -37,6 +38,9 @@ pub fn failure(change: &Change, why: &str, details: &str) -> String {
         Source::Order => format!(
             "A writer of that order has to run `git merge {target}`, {what} and commit; then deliver it again."
         ),
+        Source::Branch if change.by == Mover::Deckd => {
+            format!("A writer of that order has to run `git merge {branch}`, {what} and commit.")
+        }
         Source::Pull(_) => "It starts over when it is enqueued again.".to_owned(),
         _ => format!("On {branch}, run `git merge {target}`, {what}, and commit. It then goes on by itself."),
     };

@@ -75,7 +75,9 @@ fn pins(git: &Repository, change: u64) -> Result<git2::References<'_>, git2::Err
 /// print.
 pub fn diff(repo: &Path, target: &str, commit: &str) -> Result<String, Error> {
     let git = cut::open(repo)?;
-    let (onto, commit) = (target_tip(&git, target)?, commit_id(&git, commit)?);
+    // A pull request's target is a remote-tracking branch.
+    let remote = |error| git.refname_to_id(&format!("refs/remotes/{target}")).or(Err(error));
+    let (onto, commit) = (target_tip(&git, target).or_else(remote)?, commit_id(&git, commit)?);
     let sides = [vec![commit, onto], merging::squashed(&git, onto, commit)?].concat();
     let tree = |id| git.find_commit(id)?.tree();
     let (old, new) = (git.merge_base_many(&sides).ok().map(tree).transpose()?, tree(commit)?);

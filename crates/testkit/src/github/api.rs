@@ -181,6 +181,10 @@ impl Hub {
             | ("GET", ["commits", _, "check-runs" | "status"], _) => {
                 (200, self.lists.get(path).cloned().unwrap_or_default().into())
             }
+            // For `gh auth status`.
+            ("GET", ["", ""], _) | ("POST", ["", "graphql"], _) => {
+                (200, json!({"data": {"viewer": {"login": "me"}}}))
+            }
             _ => refusal(404, "Not Found"),
         }
     }

@@ -3,6 +3,7 @@
 
 mod callers;
 mod control;
+mod forge;
 mod inbox;
 mod launch;
 mod messages;
@@ -37,6 +38,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::AbortHandle;
 
 use self::control::Phase;
+pub use self::forge::Delivery;
 use self::inbox::{Inbox, RuleChange};
 use self::launch::Starting;
 use self::messages::Progress;
@@ -122,6 +124,8 @@ pub enum Call {
     Control(Control, Rc<Wire>),
     /// A call of `brief` is back, with its order's branch.
     Cut(Box<team::Draft>, Result<fleet::team::Cut, String>, team::Pending),
+    /// Work with gh is back, with whatever call waits for it.
+    Forge(forge::Sequel),
 }
 
 enum Input {
@@ -187,6 +191,7 @@ pub struct Core {
     inbox: Inbox,
     team: Team,
     yard: train::Yard,
+    forge: forge::Forge,
     watchers: Watchers,
     notices: Notices,
     surveys: Surveys,
@@ -227,6 +232,7 @@ impl Core {
             inbox: Inbox::default(),
             team: Team::default(),
             yard: train::Yard::default(),
+            forge: forge::Forge::default(),
             watchers: Watchers::default(),
             sweeping: HashMap::new(),
             ssh_agent: None,
@@ -268,6 +274,7 @@ impl Core {
                 Input::Call(Call::Request(request, wire, answer)) => self.take_request(request, wire, answer),
                 Input::Call(Call::Control(control, wire)) => self.control(control, wire),
                 Input::Call(Call::Cut(draft, cut, call)) => self.open_order(*draft, cut, call),
+                Input::Call(Call::Forge(sequel)) => sequel(self),
                 Input::Deadline => self.meet_deadlines(),
             }
         }

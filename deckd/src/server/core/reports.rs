@@ -74,7 +74,9 @@ impl Core {
         report.prompt.into_iter().for_each(|prompt| self.take_receipt(id, prompt, at));
         self.inbox_hears(id, at, &hook);
         self.task_hears(id, at, &hook);
-        hook.last_words().map(|_| self.turn_ended(id));
+        if hook.last_words().is_some() {
+            self.turn_ended(id);
+        }
         if hook.takes_queued_prompts() {
             self.close_queued_messages(id, None);
         }

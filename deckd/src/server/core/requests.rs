@@ -20,6 +20,7 @@ pub enum Step {
     Wait(SessionId, Until),
     Later(Pin<Box<dyn Future<Output = Response>>>),
     Tool(Box<protocol::team::ToolCall>),
+    Steer(protocol::train::Act, Option<Box<protocol::team::Origin>>),
 }
 
 impl From<Response> for Step {
@@ -60,6 +61,7 @@ impl Core {
                 tokio::task::spawn_local(async { answer.send(Answer::Reply(response.await)).ok() });
             }
             Step::Tool(call) => self.take_tool(*call, &wire, answer),
+            Step::Steer(act, origin) => self.take_steer(act, origin.map(|it| *it), answer),
             Step::Wait(id, until) => {
                 self.waiters.push(Waiter { id, until, wire, answer });
                 self.settle_waiters(id);
@@ -139,7 +141,7 @@ impl Core {
             }
             Request::Tool(call) => Step::Tool(call),
             Request::Train { only, all } => self.list_train(only, all)?.into(),
-            Request::Steer { act, origin } => self.steer(act, origin.map(|it| *it))?,
+            Request::Steer { act, origin } => Step::Steer(act, origin),
             Request::Quiet { until } => self.set_quiet(until).map(|()| Response::Done)?.into(),
         })
     }

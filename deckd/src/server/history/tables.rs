@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use store::{Store, Table};
 
 use crate::log::log;
-use crate::server::core::Receipt;
+use crate::server::core::{Delivery, Receipt};
 
 pub const SESSIONS: Table<Session> = Table::new("sessions", 1);
 pub const MESSAGES: Table<Message> = Table::new("messages", 1);
@@ -30,6 +30,7 @@ pub const TASKS: Table<Task> = Table::new("tasks", 1);
 pub const DESKS: Table<Desk> = Table::new("desks", 1);
 pub const CHANGES: Table<Change> = Table::new("changes", 1);
 pub const LANES: Table<Lane> = Table::new("lanes", 1);
+pub const DELIVERIES: Table<Delivery> = Table::new("deliveries", 1);
 /// Of the last tool calls, in a ring.
 pub const RECEIPTS: Table<Receipt> = Table::new("receipts", 1);
 
@@ -51,6 +52,7 @@ pub struct StoredTeam {
     pub receipts: Vec<Receipt>,
     pub changes: Vec<Change>,
     pub lanes: Vec<Lane>,
+    pub deliveries: Vec<Delivery>,
 }
 
 impl Stored {
@@ -68,6 +70,7 @@ impl Stored {
                 receipts: sound(store, RECEIPTS)?,
                 changes: sound(store, CHANGES)?,
                 lanes: sound(store, LANES)?,
+                deliveries: sound(store, DELIVERIES)?,
             },
         })
     }

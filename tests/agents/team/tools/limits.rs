@@ -45,6 +45,9 @@ const STATED: &str = "\
     change_enqueue branch maxLength 500
     change_enqueue after maxItems 20
     change_enqueue after[] maxLength 500
+    open_pull_request title maxLength 200
+    open_pull_request body maxLength 20000
+    open_pull_request repo maxLength 500
     review_agent notes maxLength 8000
     review_agent commit maxLength 64
     review_read pr maxLength 500

@@ -3,5 +3,5 @@
 mod bridge;
 mod clients;
 mod limits;
-mod rig;
+pub mod rig;
 mod roles;

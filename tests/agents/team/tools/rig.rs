@@ -248,7 +248,7 @@ pub fn names(tools: &Value) -> Vec<String> {
     tools.as_array().unwrap().iter().map(|tool| text(&tool["name"])).collect()
 }
 
-pub const LEAD_TOOLS: [&str; 13] = [
+pub const LEAD_TOOLS: [&str; 14] = [
     "brief",
     "close",
     "spawn_agent",
@@ -260,6 +260,7 @@ pub const LEAD_TOOLS: [&str; 13] = [
     "ask_user",
     "get_answer",
     "change_enqueue",
+    "open_pull_request",
     "review_agent",
     "review_read",
 ];

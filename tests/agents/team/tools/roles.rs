@@ -23,6 +23,8 @@ fn work_as_lead(caller: &Caller, call: Way) {
     let question = &ok("ask_user", example("ask_user", json!({})))["questionId"];
     assert_eq!(ok("get_answer", json!({"questionId": question}))["state"], "waiting");
     assert_refused(call("change_enqueue", json!({"taskId": task})), "has no branch");
+    let delivery = example("open_pull_request", json!({"workstreamId": order}));
+    assert_refused(call("open_pull_request", delivery), "has nothing that main lacks");
     assert_refused(
         call("review_agent", json!({"taskId": task, "approve": true})),
         "not on this project's train",
@@ -110,7 +112,7 @@ fn an_agent_reaches_nothing_of_another_project_and_the_person_does() {
 
     let (by_order, by_task) = (json!({"workstreamId": order}), json!({"taskId": task}));
     lead.each_way(|call| {
-        for tool in ["brief", "close", "spawn_agent", "agents"] {
+        for tool in ["brief", "close", "spawn_agent", "agents", "open_pull_request"] {
             assert_refused(call(tool, example(tool, by_order.clone())), "in this project");
         }
         for tool in ["message_agent", "agents", "agent_transcript", "stop_agent"] {

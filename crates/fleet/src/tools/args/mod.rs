@@ -1,11 +1,13 @@
 //! The definition of each tool. Its doc comments are what a model reads, its `schemars` limits are what is
 //! enforced, and `define!` gives its name, its roles and an example.
 
+mod delivery;
 mod orders;
 mod questions;
 mod reviews;
 mod tasks;
 
+pub use self::delivery::OpenPullRequest;
 pub use self::orders::{Brief, BriefRead, Close, SetBrief};
 pub use self::questions::{AskLead, AskUser, Choice, GetAnswer, Question};
 pub use self::reviews::{ChangeEnqueue, Finding, Report, RequestReview, ReviewAgent, ReviewRead};

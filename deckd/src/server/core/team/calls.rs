@@ -99,7 +99,8 @@ impl Core {
                 let changes = self.review_read(actor, &args);
                 return pending.show(changes);
             }
-            Call::ChangeEnqueue(args) => self.change_enqueue(actor, args, origin),
+            Call::ChangeEnqueue(args) => return self.take_enqueue(args, origin, pending),
+            Call::OpenPullRequest(args) => return self.open_pull_request(args, origin, pending),
             Call::ReviewAgent(args) => self.review_agent(actor, &args),
             Call::RequestReview(args) => self.request_review(actor, &args),
             Call::Report(args) => self.report(actor, args),
@@ -114,7 +115,7 @@ impl Core {
     }
 
     /// Answers a call that may have changed something, once that is stored.
-    pub(super) fn conclude_call(&mut self, call: Pending, result: anyhow::Result<Value>) {
+    pub(in crate::server::core) fn conclude_call(&mut self, call: Pending, result: anyhow::Result<Value>) {
         let result = match result {
             Ok(result) => result,
             Err(why) => return drop(call.answer.send(why.into())),

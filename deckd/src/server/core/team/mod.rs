@@ -29,7 +29,7 @@ pub use self::calls::{Pending, Receipt};
 pub use self::orders::Draft;
 pub use self::rows::lean;
 use self::waking::Waiter;
-pub use self::workshop::Bench;
+pub use self::workshop::{Bench, find_repo};
 use super::{Core, Phase};
 use crate::server::history::tables::{DESKS, ORDERS, StoredTeam, TASKS};
 
@@ -76,13 +76,18 @@ impl Core {
         self.team.due = None;
         if matches!(self.phase, Phase::Serving) && self.knows_messages {
             let now = Timestamp::now();
-            let (setup_due, train_due) = (self.limit_setups(now), self.settle_train(now));
+            let (setup_due, mut train_due) = (self.limit_setups(now), self.settle_train(now));
+            let forge_due = self.settle_forge(now);
+            if self.yard.train.has_changed() {
+                train_due = self.settle_train(now);
+            }
             if self.team.roster.has_changed() || self.team.schedule_at.is_some_and(|at| at <= now) {
                 self.team.schedule_at = self.schedule(now);
             }
             let due = [
                 setup_due,
                 train_due,
+                forge_due,
                 self.team.schedule_at,
                 self.answer_tool_waiters(now),
                 self.send_wakes(now),
@@ -123,9 +128,10 @@ impl Core {
     /// Before the spool is read, as that may have a task's last words.
     pub(super) fn take_up_team(
         &mut self,
-        StoredTeam { orders, tasks, desks, mut receipts, changes, lanes }: StoredTeam,
+        StoredTeam { orders, tasks, desks, mut receipts, changes, lanes, deliveries }: StoredTeam,
     ) {
         self.yard.train.take_up(changes, lanes);
+        self.take_up_deliveries(deliveries);
         self.team.roster.take_up(orders, tasks, desks);
         if self.team.receipts.is_empty() {
             receipts.sort_by_key(|it| it.number);

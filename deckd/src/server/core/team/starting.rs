@@ -85,6 +85,7 @@ impl Core {
             desk.recipe.is_some()
                 && !roster.open_tasks().any(|it| it.project == desk.project)
                 && !train.unsettled().any(|it| it.project == desk.project)
+                && !self.forge.has_work_in(&desk.project)
         });
         for project in idle.map(|it| it.project.clone()).collect::<Vec<PathBuf>>() {
             roster.desk_mut(&project).recipe = None;

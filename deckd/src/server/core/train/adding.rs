@@ -12,8 +12,9 @@ use protocol::settings_file;
 use protocol::team::Origin;
 use protocol::train::Act;
 use repo::train::{branch_tip, contains, resolve};
+use tokio::sync::oneshot;
 
-use crate::server::core::requests::Step;
+use crate::server::core::forge::is_pull;
 use crate::server::core::{Answer, Core};
 
 /// What is asked for, beyond the subject.
@@ -24,10 +25,8 @@ pub struct Wish {
     pub order: Option<OrderId>,
     pub after: Vec<String>,
     pub skips_review: bool,
-}
-
-fn is_pull(subject: &str) -> bool {
-    subject.starts_with('#') || subject.contains("://")
+    /// A draft of each subject that is a pull request.
+    pub pulls: Vec<Change>,
 }
 
 /// The id that `text` is, letter and all.
@@ -36,21 +35,37 @@ pub fn id_in<T: std::str::FromStr>(text: &str, letter: char) -> Option<T> {
 }
 
 impl Core {
-    pub(in crate::server::core) fn steer(
+    /// It is answered once any pull requests have been looked up.
+    pub(in crate::server::core) fn take_steer(
         &mut self,
         act: Act,
         origin: Option<Origin>,
-    ) -> anyhow::Result<Step> {
+        answer: oneshot::Sender<Answer>,
+    ) {
+        let project = origin.as_ref().map(|it| it.project.clone());
+        let person = Actor { role: Role::Lead, session: None, task: None, project };
+        let subjects = if let Act::Add { subjects, .. } = &act { subjects.clone() } else { Vec::new() };
+        self.draft_pulls(&person.clone(), &subjects, origin.clone(), move |core, pulls| {
+            let steered = pulls.and_then(|pulls| core.steer(&person, act, pulls, origin));
+            let _ = answer.send(steered.unwrap_or_else(Answer::from));
+        });
+    }
+
+    fn steer(
+        &mut self,
+        person: &Actor,
+        act: Act,
+        pulls: Vec<Change>,
+        origin: Option<Origin>,
+    ) -> anyhow::Result<Answer> {
         ensure!(
             self.knows_messages,
             "the train stands still while the store cannot be opened; see `fm status`"
         );
-        let project = origin.as_ref().map(|it| it.project.clone());
-        let (person, now) =
-            (Actor { role: Role::Lead, session: None, task: None, project }, Timestamp::now());
+        let now = Timestamp::now();
         let ids = match act {
             Act::Add { subjects, onto, after, skips_review } => {
-                self.enqueue(&person, &subjects, &Wish { onto, order: None, after, skips_review })?
+                self.enqueue(person, &subjects, &Wish { onto, order: None, after, skips_review, pulls })?
             }
             Act::Retry(id) => self.retry(id, Mover::Person).map(|()| vec![id])?,
             Act::Withdraw(id) => self.withdraw(id, "withdrawn by the person", now).map(|()| vec![id])?,
@@ -63,7 +78,7 @@ impl Core {
         };
         self.keep_environment(&ids, origin);
         self.settle_train(now);
-        Ok(Step::Now(Answer::Commit(self.train_of(&ids))))
+        Ok(Answer::Commit(self.train_of(&ids)))
     }
 
     /// Git, checks and reviewers run in the environment of whoever brought the change.
@@ -141,10 +156,16 @@ impl Core {
             .iter()
             .map(|it| Ok(self.find_change(actor, it)?.id))
             .collect::<anyhow::Result<Vec<_>>>()?;
-        let (pulls, rest): (Vec<&String>, _) = subjects.iter().partition(|it| is_pull(it));
+        ensure!(
+            wish.pulls.is_empty() || wish.onto.is_none(),
+            "a pull request lands on its own base; leave --onto out"
+        );
+        let pulls = wish.pulls.iter().map(|it| Ok(Change { skips_review: wish.skips_review, ..it.clone() }));
         let mut drafts = Vec::new();
-        for subject in rest {
-            let draft = Change { after: after.clone(), ..self.draft(actor, subject, wish)? };
+        for draft in
+            pulls.chain(subjects.iter().filter(|it| !is_pull(it)).map(|it| self.draft(actor, it, wish)))
+        {
+            let draft = Change { after: after.clone(), ..draft? };
             let known = self.yard.train.of_branch(&draft.repo, &draft.branch, &draft.target).map(|it| it.id);
             if let Some(id) =
                 known.filter(|&id| after.iter().any(|&other| self.yard.train.would_circle(id, other)))
@@ -153,34 +174,9 @@ impl Core {
             }
             drafts.push(draft);
         }
-        let mut ids = Vec::new();
-        for subject in pulls {
-            let project = actor.project().map_err(anyhow::Error::msg)?;
-            ids.push(self.add_pull(
-                project,
-                project,
-                subject,
-                after.clone(),
-                actor.mover(),
-                wish.skips_review,
-            )?);
-        }
-        for draft in drafts {
-            ids.push(self.add_or_renew(draft)?);
-        }
+        let ids = drafts.into_iter().map(|it| self.add_or_renew(it)).collect::<anyhow::Result<Vec<_>>>()?;
+        ids.iter().for_each(|&id| self.ask_to_merge(id));
         Ok(ids)
-    }
-
-    fn add_pull(
-        &mut self,
-        _project: &Path,
-        _repo: &Path,
-        subject: &str,
-        _after: Vec<ChangeId>,
-        _by: Mover,
-        _skips_review: bool,
-    ) -> anyhow::Result<ChangeId> {
-        bail!("{} is a pull request, which this deckd cannot take", one_line(subject))
     }
 
     fn add_or_renew(&mut self, draft: Change) -> anyhow::Result<ChangeId> {

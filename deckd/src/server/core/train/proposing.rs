@@ -59,9 +59,11 @@ impl Core {
         Ok(())
     }
 
-    fn setting_answered(&mut self, project: &Path, key: &str, _is_allowed: bool) {
-        if key == "check" {
-            self.team.roster.desk_mut(project).was_offered_check = true;
+    fn setting_answered(&mut self, project: &Path, key: &str, is_allowed: bool) {
+        match key {
+            "check" => self.team.roster.desk_mut(project).was_offered_check = true,
+            "pull_requests" if !is_allowed => self.pushing_denied(project),
+            _ => {}
         }
     }
 

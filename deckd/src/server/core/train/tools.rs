@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::adding::Wish;
 use crate::server::core::Core;
+use crate::server::core::team::Pending;
 use crate::server::core::team::lean;
 
 const MAX_READ: usize = 20;
@@ -29,10 +30,24 @@ impl Core {
         Ok(result)
     }
 
-    pub(in crate::server::core) fn change_enqueue(
+    pub(in crate::server::core) fn take_enqueue(
+        &mut self,
+        args: ChangeEnqueue,
+        origin: Option<Origin>,
+        call: Pending,
+    ) {
+        let subject = Vec::from_iter(args.pr_url.clone().or(args.branch.clone()));
+        self.draft_pulls(&call.actor.clone(), &subject, origin.clone(), move |core, pulls| {
+            let result = pulls.and_then(|pulls| core.change_enqueue(&call.actor, args, pulls, origin));
+            core.conclude_call(call, result);
+        });
+    }
+
+    fn change_enqueue(
         &mut self,
         actor: &Actor,
         args: ChangeEnqueue,
+        pulls: Vec<Change>,
         origin: Option<Origin>,
     ) -> anyhow::Result<Value> {
         let ChangeEnqueue { pr_url, branch, task_id, workstream_id, after } = args;
@@ -41,7 +56,7 @@ impl Core {
         let subject = subject
             .context("give taskId, branch or prUrl; or workstreamId alone, for that order's own branch")?;
         let ids =
-            self.enqueue(actor, &[subject], &Wish { order: workstream_id, after, ..Wish::default() })?;
+            self.enqueue(actor, &[subject], &Wish { order: workstream_id, after, pulls, ..Wish::default() })?;
         self.keep_environment(&ids, origin);
         self.describe_change(
             *ids.first().context("nothing was added")?,
