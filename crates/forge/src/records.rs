@@ -26,11 +26,24 @@ pub struct End {
     #[serde(rename = "ref")]
     pub branch: String,
     pub sha: String,
+    /// `None` for a fork that has been deleted.
+    pub repo: Option<Repository>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Repository {
+    pub id: u64,
 }
 
 impl PullRequest {
     pub fn is_open(&self) -> bool {
         self.state == "open"
+    }
+
+    /// Why no reviewer may be started on it unless the person says so: its worktree's setup would run its code.
+    pub fn doubt(&self) -> Option<String> {
+        let is_own = self.head.repo.is_some() && self.head.repo == self.base.repo;
+        (!is_own).then(|| "it comes from a fork, so no agent is started in its code unasked".into())
     }
 
     pub fn merged_as(&self) -> Option<&str> {

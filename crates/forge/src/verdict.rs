@@ -19,8 +19,10 @@ pub struct Reviewed {
 pub enum Verdict {
     Merge,
     Wait(String),
-    /// Its head is this commit now.
-    Moved(String),
+    Moved {
+        head: String,
+        doubt: Option<String>,
+    },
     /// Why, and the details.
     Failed(String, String),
     Conflict,
@@ -48,7 +50,9 @@ pub fn verdict(request: &PullRequest, checks: &[Check], reviewed: &Reviewed) -> 
                 String::new(),
             )
         }
-        _ if request.head.sha != reviewed.commit => Verdict::Moved(request.head.sha.clone()),
+        _ if request.head.sha != reviewed.commit => {
+            Verdict::Moved { head: request.head.sha.clone(), doubt: request.doubt() }
+        }
         _ if with(Outcome::Failed).next().is_some() => Verdict::Failed(
             format!("its checks failed on GitHub: {}", names(Outcome::Failed)),
             with(Outcome::Failed).take(20).map(|it| it.line() + "\n").collect(),

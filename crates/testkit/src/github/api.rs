@@ -51,7 +51,8 @@ impl Hub {
         self.pulls.push(json!({
             "number": number, "html_url": format!("{}/pull/{number}", GitHub::URL), "state": "open", "draft": false,
             "title": given["title"], "body": given["body"], "merged_at": null, "merge_commit_sha": null,
-            "mergeable_state": "clean", "head": {"ref": head}, "base": {"ref": base},
+            "mergeable_state": "clean", "head": {"ref": head, "repo": {"id": 1}},
+            "base": {"ref": base, "repo": {"id": 1}},
         }));
         self.pull(number as usize - 1);
         number

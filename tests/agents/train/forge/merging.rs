@@ -32,7 +32,7 @@ fn pull_requests_wait_for_their_checks_and_each_other_and_merge_once_through_a_c
     shop.wait("C1", "queued", "waits for its checks on GitHub: slow");
     shop.wait("C2", "queued", "waits for C1");
 
-    hub.fail("GET commits", Fault::RateLimit(3));
+    hub.fail("GET commits", Fault::RateLimit(5));
     shop.wait("C1", "queued", "rate limit is used up until");
     hub.fail("PUT pulls/1/merge", Fault::Silence);
     hub.check("one", "slow", Some("success"));
@@ -58,6 +58,7 @@ fn a_pull_request_that_fails_moves_or_is_refused_is_not_merged() {
     world.ok(&["train", "retry", "C1"]);
     assert_eq!(shop.wait("C1", "reviewing", "approval")["commit"], head);
     assert_contains(&world.ok(&["inbox", &text(&shop.request("landing")["id"])]), "sneaked");
+    assert_contains(&world.ok(&["diff", "C1"]), "sneaked");
     hub.set(1, "mergeable_state", "blocked");
     shop.answer("allow", "landing");
     shop.wait("C1", "queued", "GitHub's rules");
@@ -76,19 +77,24 @@ fn a_pull_request_that_fails_moves_or_is_refused_is_not_merged() {
 }
 
 #[test]
-fn a_leads_pull_request_needs_the_setting_and_an_approval() {
+fn a_leads_pull_request_needs_the_setting_and_an_approval_and_a_forks_gets_no_reviewer() {
     let Some(shop) = shop() else { return };
     let (head, lead) = (shop.offer("one", Some("success")), Caller::lead(&shop.world));
     let enqueue = || lead.ok("change_enqueue", json!({"prUrl": format!("{}/pull/1", GitHub::URL)}));
     enqueue();
     shop.answer("deny", "setting");
     shop.wait("C1", "withdrawn", "");
+    shop.set("review", "agent");
+    shop.hub.set(1, "head", json!({"ref": "one", "repo": {"id": 2}}));
     enqueue();
     shop.wait("C2", "reviewing", "approval");
+    assert_contains(&shop.request("landing").to_string(), "comes from a fork");
+    assert_eq!(shop.world.ok(&["tasks", "--all", "--json"]), "[]");
     shop.answer("allow", "landing");
     shop.wait("C2", "queued", "pull_requests setting");
-    shop.answer("allow", "setting");
+    shop.set("pull_requests", "true");
     shop.wait("C2", "merged", "");
+    assert_eq!(shop.world.ok(&["inbox", "--json"]), "[]");
     assert_eq!(shop.hub.git(&["rev-parse", "main^2"]), head);
 }
 

@@ -91,6 +91,7 @@ fn checks_comments_and_the_merge_each_wake_the_lead_once_through_crashes_pages_a
         ["> lint: failure", "asked for changes", "on a:1\n>   Hm\n>   [fm] The", "> bob (member) wrote"];
     news.into_iter().for_each(|part| shop.hear(part));
     world.kill_server();
+    hub.wait_for_more("GET issues/1/comments", 2);
     hub.fail("GET pulls/1", Fault::RateLimit(2));
     hub.wait_for_more("GET issues/1/comments", 2);
 
@@ -131,7 +132,7 @@ fn what_stops_a_delivery_is_told_with_the_next_step_and_nothing_is_pushed() {
 
     shop.commit(&branch, "b", "ours", &format!("git merge -q -s ours origin/main && git branch -f {branch}"));
     hub.fail("GET pulls", Fault::Status(502, "Bad gateway"));
-    hub.fail("POST pulls", Fault::RateLimit(3));
+    hub.fail("POST pulls", Fault::RateLimit(5));
     shop.deliver("Export").unwrap();
     wait_until("the limit", || world.ok(&["orders", "W1"]).contains("rate limit is used up until"));
     shop.hear("/pull/1 has been opened");

@@ -33,7 +33,7 @@ fn read(subjects: &[String]) -> anyhow::Result<Vec<Subject>> {
 }
 
 /// `repos` are the project's others, which only an address can name.
-fn draft(own: &Site, repos: &[PathBuf], base: &str, subject: &Subject) -> Result<Change, Error> {
+fn draft(own: &Site, repos: &[PathBuf], base: &str, subject: &Subject, by: Mover) -> Result<Change, Error> {
     let sites = [*own].into_iter().chain(repos.iter().map(|repo| Site { repo, ..*own }));
     let has_it =
         |site: &Site| site.remotes(base).iter().any(|it| Some(&it.address) == subject.address.as_ref());
@@ -44,6 +44,9 @@ fn draft(own: &Site, repos: &[PathBuf], base: &str, subject: &Subject) -> Result
         project: own.repo.to_owned(),
         title: shorten(&one_line(&request.title), 200),
         source: Source::Pull(request.pull()),
+        by,
+        needs_approval: by != Mover::Person,
+        doubt: request.doubt().filter(|_| by != Mover::Person),
         ..Change::new(ChangeId(0), site.repo.to_owned(), &name, &request.head.sha, &target, Timestamp::now())
     })
 }
@@ -68,8 +71,7 @@ impl Core {
             let repos =
                 settings.repos.iter().filter_map(|path| repo::main_path(&settings_file::expand(path)?));
             let repos: Vec<PathBuf> = repos.collect();
-            let own = |it| Change { by, needs_approval: by != Mover::Person, ..it };
-            subjects.iter().map(|it| draft(site, &repos, &settings.base, it).map(own)).collect()
+            subjects.iter().map(|it| draft(site, &repos, &settings.base, it, by)).collect()
         };
         let bench = self.project_bench(project, project, origin);
         self.at_site(bench, look_up, |core, drafts| then(core, drafts.map_err(Into::into)));

@@ -62,7 +62,7 @@ impl Core {
         let judge = move |site: &Site| {
             let request = site.pull_request(&pull)?;
             let found = verdict(&request, &site.checks(&pull, &reviewed.commit)?, &reviewed);
-            if matches!(found, Verdict::Moved(_)) {
+            if matches!(found, Verdict::Moved { .. }) {
                 site.fetch_again(&pull, &request)?;
             }
             Ok(found)
@@ -87,11 +87,10 @@ impl Core {
             }
             _ if !self.is_unmoved(&change) => {}
             Ok(Verdict::Merge) => self.merge_pull(change),
-            Ok(Verdict::Moved(head)) => {
-                if let Err(why) = self.renew(id, &head, Mover::Deckd) {
-                    self.fail_pull(id, &format!("{why:#}"), String::new());
-                }
-            }
+            Ok(Verdict::Moved { head, doubt }) => match self.renew(id, &head, Mover::Deckd) {
+                Ok(()) => self.yard.train.edit(id, |change| change.doubt = doubt),
+                Err(why) => self.fail_pull(id, &format!("{why:#}"), String::new()),
+            },
             Ok(Verdict::Closed) => self.withdraw_pull(&change, "its pull request was closed"),
             Ok(Verdict::Conflict) => {
                 self.yard.train.fail(id, ChangeState::Conflict, "it conflicts with its base", "", now)

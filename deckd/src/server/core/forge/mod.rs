@@ -10,6 +10,7 @@ mod watching;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use fleet::audit::Action;
 use fleet::train::ChangeId;
 use forge::watch::{FIRST_PAUSE, pause};
 use forge::{Error, Site};
@@ -155,6 +156,9 @@ impl Core {
         work: impl FnOnce(&Site) -> Result<T, Error> + Send + 'static,
         then: impl FnOnce(&mut Core, Result<T, Error>) + 'static,
     ) {
+        if let Some(id) = self.proposal(project, "pull_requests").filter(|_| self.may_push(project)) {
+            self.withdraw_request(id, Action::Expired, "pull_requests has been turned on");
+        }
         let own = repo.to_owned();
         self.forge.busy.insert(own.clone());
         let bench = self.project_bench(project, repo, None);

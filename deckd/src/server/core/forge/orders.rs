@@ -185,11 +185,14 @@ impl Core {
 
     /// An error if it never will be.
     fn is_ready_to_send(&mut self, key: u64) -> anyhow::Result<bool> {
-        let Some(Delivery { order, project, errand: Some(errand), .. }) = self.forge.deliveries.get(&key)
+        let Some(Delivery { order, project, repo, errand: Some(errand), .. }) =
+            self.forge.deliveries.get(&key)
         else {
             return Ok(false);
         };
-        ensure!(self.team.roster.order(*order).is_some_and(Order::is_open), "it was closed");
+        // A push that is under way cannot be called back.
+        let is_open = self.team.roster.order(*order).is_some_and(Order::is_open);
+        ensure!(is_open || self.forge.busy.contains(repo), "it was closed");
         let intake = errand.intake.and_then(|id| self.yard.train.get(id));
         let line = match intake.filter(|it| it.state != ChangeState::Merged) {
             Some(it) if it.state.is_moving() => {

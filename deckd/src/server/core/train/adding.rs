@@ -206,6 +206,7 @@ impl Core {
                     draft.after.into_iter().filter(|it| !change.after.contains(it)).collect::<Vec<_>>(),
                 );
                 change.skips_review = draft.skips_review;
+                change.doubt = draft.doubt.or(change.doubt.take());
             });
         }
         Ok(id)
