@@ -1,8 +1,8 @@
 //! Reviews and the merge train.
 
 mod crashes;
-mod landing;
 mod forge;
+mod landing;
 mod order;
 mod verdicts;
 mod yard;

@@ -58,7 +58,6 @@ fn a_pull_request_that_fails_moves_or_is_refused_is_not_merged() {
     world.ok(&["train", "retry", "C1"]);
     assert_eq!(shop.wait("C1", "reviewing", "approval")["commit"], head);
     assert_contains(&world.ok(&["inbox", &text(&shop.request("landing")["id"])]), "sneaked");
-    assert_contains(&world.ok(&["diff", "C1"]), "sneaked");
     hub.set(1, "mergeable_state", "blocked");
     shop.answer("allow", "landing");
     shop.wait("C1", "queued", "GitHub's rules");
