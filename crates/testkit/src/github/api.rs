@@ -48,10 +48,12 @@ impl Hub {
 
     pub fn open(&mut self, head: &str, base: &str, given: Value) -> u64 {
         let number = self.pulls.len() as u64 + 1;
+        let label = given["head"].as_str().map_or(format!("acme:{head}"), String::from);
         self.pulls.push(json!({
             "number": number, "html_url": format!("{}/pull/{number}", GitHub::URL), "state": "open", "draft": false,
             "title": given["title"], "body": given["body"], "merged_at": null, "merge_commit_sha": null,
-            "mergeable_state": "clean", "head": {"ref": head, "repo": {"id": 1}},
+            "mergeable_state": "clean",
+            "head": {"ref": head, "label": label, "repo": {"id": 1}},
             "base": {"ref": base, "repo": {"id": 1}},
         }));
         self.pull(number as usize - 1);
@@ -155,16 +157,14 @@ impl Hub {
     fn route(&mut self, method: &str, path: &str, head: Option<&str>, body: &Value) -> (u16, Value) {
         let parts: Vec<&str> = path.split('/').collect();
         let index = parts.get(1).and_then(|it| it.parse::<usize>().ok()?.checked_sub(1));
-        let is_from = |pull: &Value, head: &str| {
-            pull["state"] == "open" && head.strip_prefix("acme:") == Some(text(&pull["head"]["ref"]))
-        };
+        let is_from = |pull: &Value, head: &str| pull["state"] == "open" && pull["head"]["label"] == head;
         match (method, &parts[..], index.filter(|&it| it < self.pulls.len())) {
             ("GET", ["pulls"], _) => (
                 200,
                 self.pulls().into_iter().filter(|it| head.is_none_or(|head| is_from(it, head))).collect(),
             ),
             ("POST", ["pulls"], _) => {
-                let branch = text(&body["head"]).trim_start_matches("acme:");
+                let branch = text(&body["head"]).rsplit(':').next().unwrap_or_default();
                 let is_taken = self.pulls.iter().any(|it| is_from(it, text(&body["head"])));
                 if is_taken || self.git(&["rev-parse", "--verify", branch]).is_none() {
                     return refusal(422, "Validation Failed");

@@ -159,3 +159,30 @@ fn with_no_forge_an_order_lands_locally_once_its_changes_have() {
     shop.wait("C2", "merged", "");
     assert_eq!((shop.sh("git show main:a").as_str(), shop.hub.count("")), ("ours", 0));
 }
+
+#[test]
+fn a_forge_is_known_by_ghs_accounts_and_sshs_aliases_and_a_fork_takes_the_push() {
+    let Some(shop) = shop() else { return };
+    let (Shop { world, hub, .. }, branch) = (&shop, shop.order());
+    shop.work(&branch, "a");
+    world.script("ssh", r#"[ "$*" = "-G work" ] && echo hostname github.localhost"#);
+    shop.sh("printf 'corp.localhost:\\n  user: me\\n' >>~/.config/gh/hosts.yml");
+    // Nothing is sent while the setting is off.
+    for (url, next) in [
+        ("http://corp.localhost/acme/shop", "allow pull requests"),
+        ("git@work:acme/shop.git", "allow pull requests"),
+        ("git@other.localhost:acme/shop.git", "no remote on GitHub"),
+    ] {
+        shop.sh(&format!("git remote set-url origin {url}"));
+        assert_contains(&text(&shop.deliver("Export").unwrap()["next"]), next);
+    }
+    shop.sh(&format!(
+        r#"git remote set-url origin {}; git remote add mine http://github.localhost/me/shop
+           git config remote.pushDefault mine; git config --add "url.$PWD/../remote.git.insteadOf" "$(git remote get-url mine)""#,
+        GitHub::URL
+    ));
+    shop.answer("allow", "setting");
+    shop.hear("/pull/1 has been opened");
+    assert_eq!(hub.pulls()[0]["head"]["label"], format!("me:{branch}"));
+    assert_eq!(shop.sh("git branch --remotes --list '*/fm/*'").trim(), format!("mine/{branch}"));
+}
