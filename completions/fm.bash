@@ -1053,12 +1053,16 @@ _fm() {
             return 0
             ;;
         fm__subcmd__diff)
-            opts="-h --stat --mark-reviewed --help"
+            opts="-h --stat --mark-reviewed --commit --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --commit)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -3591,7 +3595,7 @@ _fm() {
             return 0
             ;;
         fm__subcmd__train__subcmd__add)
-            opts="-h --onto --after --no-review --help"
+            opts="-h --onto --after --no-review --dry-run --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

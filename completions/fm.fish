@@ -158,6 +158,7 @@ complete -c fm -n "__fish_fm_using_subcommand train; and not __fish_seen_subcomm
 complete -c fm -n "__fish_fm_using_subcommand train; and __fish_seen_subcommand_from add" -l onto -d 'The branch to land on; by default a task\'s integration branch, or else the base branch' -r
 complete -c fm -n "__fish_fm_using_subcommand train; and __fish_seen_subcommand_from add" -l after -d 'Land only once these changes have' -r
 complete -c fm -n "__fish_fm_using_subcommand train; and __fish_seen_subcommand_from add" -l no-review -d 'Skip the review; the check still runs'
+complete -c fm -n "__fish_fm_using_subcommand train; and __fish_seen_subcommand_from add" -l dry-run -d 'For sessions: only say what would land where, and what uncommitted work would stay behind'
 complete -c fm -n "__fish_fm_using_subcommand train; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c fm -n "__fish_fm_using_subcommand train; and __fish_seen_subcommand_from retry" -s h -l help -d 'Print help'
 complete -c fm -n "__fish_fm_using_subcommand train; and __fish_seen_subcommand_from withdraw" -s h -l help -d 'Print help'
@@ -231,6 +232,7 @@ complete -c fm -n "__fish_fm_using_subcommand adopt" -s l -l list -d 'Only list 
 complete -c fm -n "__fish_fm_using_subcommand adopt" -l json -d 'List them as one JSON array'
 complete -c fm -n "__fish_fm_using_subcommand adopt" -s a -l all -d 'List every conversation, not only the first 20 that fm does not manage'
 complete -c fm -n "__fish_fm_using_subcommand adopt" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c fm -n "__fish_fm_using_subcommand diff" -l commit -d 'For a change: show it as it was at this commit, such as one that an earlier review read' -r
 complete -c fm -n "__fish_fm_using_subcommand diff" -l stat -d 'Print only the lines added and removed in each file'
 complete -c fm -n "__fish_fm_using_subcommand diff" -l mark-reviewed -d 'Also mark these changes as reviewed, so that the next diff leaves them out'
 complete -c fm -n "__fish_fm_using_subcommand diff" -s h -l help -d 'Print help (see more with \'--help\')'

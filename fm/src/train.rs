@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use fleet::team::TaskId;
+use fleet::SessionId;
+use fleet::team::{OrderId, TaskId};
 use fleet::text::{counted, one_line};
-use fleet::train::lane::{Lane, Red};
-use fleet::train::{Awaited, Change, ChangeId, Review, Source, words};
+use fleet::train::lane::{Lane, Red, Stage};
+use fleet::train::{Awaited, Change, ChangeId, ChangeState, Review, Source, words};
 use jiff::tz::TimeZone;
 
 use crate::table;
 use crate::team::{self, Sheet};
+
+/// Starts the line of `fm train add --dry-run` that names the target.
+pub const LANDS_ON: &str = "Onto  ";
 
 #[derive(Default)]
 pub struct Train {
@@ -39,7 +43,30 @@ impl Train {
         self.lane(change)?.red.as_ref()
     }
 
-    /// The check's output is left to [`Train::output`].
+    /// Its newest.
+    pub fn of_session(&self, session: SessionId) -> Option<&Change> {
+        self.changes.values().rfind(|it| it.source == Source::Session(session))
+    }
+
+    /// The newest that takes the whole of it to its base.
+    pub fn of_order(&self, order: OrderId) -> Option<&Change> {
+        self.changes.values().rfind(|it| it.order == Some(order) && it.source == Source::Order)
+    }
+
+    /// Its own or, while it waits in the queue, that of what is ahead of it.
+    pub fn check(&self, change: &Change) -> Option<SessionId> {
+        change.check.or_else(|| match self.lane(change)?.batch.as_ref()?.stage {
+            Stage::Checking { session, .. } if change.state == ChangeState::Queued => Some(session),
+            _ => None,
+        })
+    }
+
+    /// Whether it is ready to land, and its target cannot be moved.
+    pub fn is_blocked(&self, change: &Change) -> bool {
+        let batch = self.lane(change).and_then(|it| it.batch.as_ref());
+        batch.is_some_and(|it| matches!(it.stage, Stage::Blocked(_)) && it.members.contains(&change.id))
+    }
+
     pub fn sheet(&self, change: &Change, home: Option<&Path>, zone: &TimeZone) -> Sheet {
         let why = change.why.iter().map(|why| format!(": {why}"));
         let history = change.history.iter().map(|it| team::step(it.at, it.to.word(), it.by, &it.note, zone));
@@ -59,6 +86,7 @@ impl Train {
             ("Merged as", change.merged_as.iter().map(|it| format!("{it:.8}")).collect()),
             ("After", vec![team::ids(&change.after)]),
             ("Reviews", change.reviews.iter().rev().map(|it| review(change, it)).collect()),
+            ("Output", self.output(change).map(String::from).into_iter().collect()),
             ("History", history.collect()),
         ])
     }

@@ -44,8 +44,8 @@ actions! {
     ;
     "Answering":
     Confirm "confirm" "Space" "confirm" "Confirm that you have read a Destructive request",
-    Allow "allow" "a" "allow" "Allow the request, once",
-    Deny "deny" "d" "deny" "Deny the request, which stops the turn",
+    Allow "allow" "a" "allow" "Allow the request once, or approve the change",
+    Deny "deny" "d" "deny" "Deny the request, which stops the turn, or reject the change",
     Reply "reply" "r" "reply" "Answer, deny with a reason, send a message, or comment on a line",
     AllowSafe "allow_safe" "A" "allow all Safe" "Allow every Safe request, after listing them",
     AllowSession "allow_session" "S" "for the session" "Allow this exact command for the rest of its session",
@@ -54,7 +54,7 @@ actions! {
     "A session":
     Open "open" "Enter" "attach" "Attach to the session full screen, or open what is selected",
     Focus "focus" "Tab" "focus" "Type into the session beside the list",
-    Changes "changes" "c" "changes" "Review the session's changes",
+    Changes "changes" "c" "changes" "Review the session's changes, or the diff of a change",
     MarkReviewed "mark_reviewed" "m" "mark reviewed" "Mark the changes reviewed",
     History "history" "H" "history" "Read the session's conversation or output",
     Timeline "timeline" "t" "timeline" "See the session's timeline",
@@ -74,8 +74,14 @@ actions! {
     Lead "lead" "L" "lead" "Open the project's lead, or start it with an order",
     Order "order" "W" "order" "See the order: its brief, plan, tasks and cost",
     AddTask "add_task" "T" "add task" "Add a task to the order",
-    Retry "retry" "C-r" "retry" "Retry a task that failed or was stopped",
+    Retry "retry" "C-r" "retry" "Retry a task that failed or was stopped, or a change",
     CloseOrder "close_order" "C" "close order" "Close the order, which stops its tasks",
+    ;
+    "The train":
+    Train "train" "M" "train" "See the merge train: each change, its reviews and its check",
+    Finish "finish" "F" "finish" "Put the session's worktree, or the whole order, on the train",
+    Deliver "deliver" "V" "pull request" "Push the order's branch, and open or update its pull request",
+    Withdraw "withdraw" "Z" "withdraw" "Take the change off the train",
     ;
     "The fleet":
     New "new" "n" "new" "Start a new session",

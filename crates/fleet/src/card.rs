@@ -24,6 +24,8 @@ pub struct Card {
     pub exit_code: Option<i32>,
     pub checkout: Option<Checkout>,
     pub has_worktree: bool,
+    /// It is one of the train's checks.
+    pub is_check: bool,
     pub model: Option<String>,
     pub cost_usd: Option<f64>,
     /// The last day on which it cost anything, and how much.
@@ -50,6 +52,7 @@ impl Card {
             exit_code: session.exit_code,
             checkout: agent.and_then(|it| it.checkout.clone()),
             has_worktree: session.worktree.is_some(),
+            is_check: session.lane.is_some(),
             model: agent.and_then(|it| Some(it.model.as_ref()?.what.clone())),
             cost_usd: agent.and_then(|it| it.cost_usd()),
             last_spend: agent.and_then(|it| it.spend.last_key_value()).map(|(day, usd)| (*day, *usd)),

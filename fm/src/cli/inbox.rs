@@ -107,7 +107,9 @@ fn whole(Waiting { request, name, .. }: &Waiting) -> String {
     text += &format!("{}: {}\n\n", verdict.tier.word(), one_line(&verdict.why));
     text += &quote(&content.body, content.format == Format::Diff);
     if !content.notes.is_empty() {
-        text += &format!("\nThe agent adds:\n{}", quote(&content.notes.join("\n"), false));
+        let is_trains = matches!(content.kind, Kind::Landing(_) | Kind::Setting { .. });
+        let heading = if is_trains { one_line(&content.summary) } else { "The agent adds:".to_owned() };
+        text += &format!("\n{heading}\n{}", quote(&content.notes.join("\n"), false));
     }
     if !options.is_empty() && !matches!(content.kind, Kind::Question(_)) {
         text += &format!("\nIts dialog offers:\n{}", quote(&options.join("\n"), false));
@@ -118,6 +120,10 @@ fn whole(Waiting { request, name, .. }: &Waiting) -> String {
         (Kind::Question(all), _) => {
             format!("\nfm answer {id}{}  or  fm deny {id}\n", " ANSWER".repeat(all.len()))
         }
+        (Kind::Landing(change), _) => format!(
+            "\nfm allow {id}  or  fm deny {id} --reason TEXT, which sends {change} back  or  fm deny {id}, which \
+             withdraws it\n"
+        ),
         (_, Tier::Destructive) => format!("\nfm allow --confirm {id}  or  fm deny {id}\n"),
         _ => format!("\nfm allow {id}  or  fm deny {id}\n"),
     }

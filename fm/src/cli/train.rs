@@ -4,22 +4,23 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::bail;
+use anyhow::{Context, bail, ensure};
 use fleet::SessionId;
 use fleet::team::{OrderId, TaskId};
-use fleet::text::{one_line, shorten};
-use fleet::train::{Change, ChangeId, ChangeState, Pull, Review, Source, Step};
+use fleet::text::{counted, one_line, shorten};
+use fleet::train::{Change, ChangeId, ChangeState, Pull, Review, ReviewMode, Source, Step};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use protocol::train::Act;
-use protocol::{Request, Response, client};
+use protocol::{Request, Response, client, settings_file};
+use repo::worktree::{Work, work};
 use serde::Serialize;
 
 use super::seconds;
 use super::send::text_or_stdin;
 use crate::daemon::{Daemon, Tries, unexpected};
 use crate::failure::{Outcome, print, say, usage};
-use crate::train::Train;
+use crate::train::{LANDS_ON, Train};
 use crate::{table, team};
 
 /// List the changes on the merge train, show one, or steer them
@@ -56,6 +57,9 @@ enum Action {
         /// Skip the review; the check still runs
         #[arg(long)]
         no_review: bool,
+        /// For sessions: only say what would land where, and what uncommitted work would stay behind
+        #[arg(long)]
+        dry_run: bool,
         /// A branch, a task, an order, a session with a worktree, or a pull request's address or #number
         #[arg(value_name = "SUBJECT", required = true)]
         subjects: Vec<String>,
@@ -157,7 +161,10 @@ pub fn run(daemon: &Daemon, Args { action, all, json, change }: Args) -> Outcome
     let act = match action {
         None => return show(daemon, change, all, json),
         Some(Action::Wait { timeout, changes }) => return wait(daemon, changes, timeout),
-        Some(Action::Add { onto, after, no_review, subjects }) => {
+        Some(Action::Add { onto, dry_run: true, subjects, .. }) => {
+            return super::for_each(subjects, |it| Ok(print(plan(daemon, &it, onto.as_deref())?)?));
+        }
+        Some(Action::Add { onto, after, no_review, subjects, .. }) => {
             Act::Add { subjects, onto, after, skips_review: no_review }
         }
         Some(Action::Retry { change }) => Act::Retry(change),
@@ -172,8 +179,53 @@ pub fn run(daemon: &Daemon, Args { action, all, json, change }: Args) -> Outcome
     let train = daemon.steer(act)?;
     if is_adding {
         print(train.changes.keys().map(|id| format!("{id}\n")).collect::<String>())?;
+        for change in train.changes.values() {
+            let Source::Session(id) = change.source else { continue };
+            let worktree = daemon.describe(&id.to_string()).ok().and_then(|it| it.session.worktree);
+            worktree.and_then(|it| left_behind(&work(&it, &change.commit).ok()?)).inspect(|it| say(it));
+        }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// What adding this session would do.
+fn plan(daemon: &Daemon, wanted: &str, onto: Option<&str>) -> anyhow::Result<String> {
+    let session = daemon.describe(wanted).context("--dry-run is for sessions")?.session;
+    let name = one_line(&session.name);
+    ensure!(session.post.is_none(), "{name} is part of a team, whose work goes on the train by itself");
+    let worktree = session.worktree.with_context(|| format!("{name} has no worktree; add its branch"))?;
+    let project = settings_file::project(&daemon.settings, &worktree.repo);
+    let target = repo::train::base_branch(&worktree.repo, onto.unwrap_or(&project.base))?;
+    let (work, branch) = (work(&worktree, &format!("refs/heads/{target}"))?, one_line(&worktree.branch));
+    let left = left_behind(&work).map(|it| format!("\n\n{it}")).unwrap_or_default();
+    ensure!(
+        work.is_on_branch,
+        "{name} has left its branch {branch}; switch back, or add the branch that it is on"
+    );
+    ensure!(
+        work.commits > 0,
+        "{name} has committed nothing that {} lacks; have it commit first",
+        one_line(&target)
+    );
+    let review = match project.train.review {
+        ReviewMode::Agent | ReviewMode::Qa => "an agent's review",
+        ReviewMode::Lead => "the lead's review, or yours if there is no lead",
+        ReviewMode::None => "no review",
+    };
+    let check = match &*project.check {
+        "" => "no check is set".to_owned(),
+        check => format!("the check `{}`", one_line(check)),
+    };
+    let commits = counted(work.commits, "commit");
+    Ok(format!(
+        "From  {branch}, {commits}\n{LANDS_ON}{}\nAfter {review}, and {check}{left}\n",
+        one_line(&target)
+    ))
+}
+
+fn left_behind(work: &Work) -> Option<String> {
+    let files = one_line(&fleet::team::words::listed(&work.uncommitted));
+    (!work.uncommitted.is_empty()).then(|| format!("What is not committed stays behind: {files}"))
 }
 
 fn show(daemon: &Daemon, only: Option<ChangeId>, all: bool, json: bool) -> Outcome {
@@ -184,7 +236,6 @@ fn show(daemon: &Daemon, only: Option<ChangeId>, all: bool, json: bool) -> Outco
             let mut sheet = train.sheet(change, std::env::home_dir().as_deref(), &TimeZone::system());
             sheet
                 .extend(change.check.map(|it| ("Check", vec![format!("`fm logs {it}` has all its output")])));
-            sheet.extend(train.output(change).map(|it| ("Output", vec![it.to_owned()])));
             print(format!("{id} {}\n\n{}", one_line(&change.title), team::text(&sheet)))?
         }
         (_, None) => say("the train is empty; `fm train add BRANCH` puts work on it"),

@@ -102,7 +102,7 @@ impl App {
         let view = &self.views[self.lowest_shown()].1;
         let (sessions, pace_ms) = view.shows();
         let sessions =
-            sessions.into_iter().filter_map(|id| Some((id, self.model.cards.get(&id)?.pid))).collect();
+            sessions.into_iter().filter_map(|id| Some((id, self.model.card(Some(id))?.pid))).collect();
         (Show { sessions, pace_ms }, view.types_into())
     }
 
@@ -126,7 +126,9 @@ impl App {
                     && update.removed.is_empty()
                     && update.inbox.is_none()
                     && update.orders.is_empty()
-                    && update.tasks.is_empty();
+                    && update.tasks.is_empty()
+                    && update.changes.is_empty()
+                    && update.lanes.is_none();
                 self.model.apply(*update);
                 if self.chrome.wants_findings(has_new_problems) {
                     self.effects
@@ -166,7 +168,7 @@ impl App {
                 let left = outcome
                     .as_ref()
                     .ok()
-                    .and_then(|said| self.model.cards.values().find(|it| said.contains(&farewell(&it.name))))
+                    .and_then(|said| self.model.every_card().find(|it| said.contains(&farewell(&it.name))))
                     .map(|card| card.id);
                 if std::mem::take(&mut self.is_attached) && left.is_none() {
                     self.deaf_until = now + PAUSE;

@@ -126,10 +126,15 @@ impl Chrome {
         let count = |is_meant: fn(&Card) -> bool| {
             model.cards.values().filter(is_counted).filter(|it| is_meant(it)).count()
         };
-        let needs = count(Card::needs_person) + model.strays().count();
+        let needs = count(Card::needs_person) + model.strays().count() + model.stuck().len();
         let counts = [
             (needs, if needs == 1 { "needs you" } else { "need you" }, look::WARN.bold()),
             (count(|it| matches!(it.state, State::Running | State::Starting)), "running", Style::new()),
+            (
+                model.train.changes.values().filter(|it| it.state.is_moving()).count(),
+                "on the train",
+                Style::new(),
+            ),
             (count(|it| it.state == State::Done || it.is_unseen && !it.needs_person()), "done", look::GOOD),
             (
                 count(|it| matches!(it.state, State::Idle | State::Reviewed) && !it.is_unseen),

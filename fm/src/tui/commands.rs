@@ -8,7 +8,7 @@ use fleet::{Kind, SessionId, State};
 use super::model::Model;
 use super::view::{Context, Foreground, Job, Offer, Wish};
 use super::views::dialog::{Confirm, Prompt};
-use super::views::{adopt, changes, cost, grid, inbox, new, pages, settings};
+use super::views::{adopt, changes, cost, grid, inbox, new, pages, settings, train};
 
 pub const NUDGE: &str = "Please go on. If you are stuck, say what on.";
 
@@ -22,7 +22,10 @@ pub fn offer(action: Action, card: Option<&Card>, model: &Model) -> Offer {
                 model.inbox.iter().any(|it| it.request.is_routine()),
                 "no Safe request is waiting",
             ),
-            Next => Offer::when(model.next_in_need(None).is_some(), "no session needs you"),
+            Next => Offer::when(
+                model.next_in_need(None).is_some() || !model.stuck().is_empty(),
+                "no session needs you",
+            ),
             Allow | Deny | Confirm | AllowSession | AllowOrder => Offer::Not("no request is in view".into()),
             _ if action.definition().group == "The fleet" => Offer::Yes,
             _ => Offer::No,
@@ -80,9 +83,10 @@ pub fn open(action: Action, session: Option<SessionId>, context: &mut Context) {
         Action::Doctor => context.open(pages::doctor()),
         Action::Help => context.open(pages::help(model)),
         Action::AllowSafe => allow_safe(context),
-        Action::Next => match model.next_in_need(session) {
-            Some(next) => context.wish(Wish::Select(next)),
-            None => context.say("no other session needs you"),
+        Action::Next => match (model.next_in_need(session), model.stuck().first()) {
+            (Some(next), _) => context.wish(Wish::Select(next)),
+            (None, Some(change)) => context.open(train::TrainView::at(Some(change.id))),
+            (None, None) => context.say("no other session needs you"),
         },
         _ => context.warn("that is done on the board itself"),
     }

@@ -9,6 +9,7 @@ mod commands;
 mod io;
 mod model;
 mod parts;
+mod steering;
 mod teams;
 #[cfg(test)]
 mod tests;
@@ -32,6 +33,7 @@ use self::io::link::Link;
 pub use self::io::programs::EDITOR;
 use self::io::programs::Programs;
 use self::model::Model;
+pub use self::parts::diff::count_lines;
 use self::view::Effect;
 use crate::attach::{job, watchdog};
 use crate::daemon::Daemon;

@@ -1,11 +1,12 @@
 //! What the board knows, for every view to draw from.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
 use fleet::card::{self, Card};
 use fleet::request::{Request, RequestId};
-use fleet::team::{Order, Role, Task};
+use fleet::team::{Order, Role, Task, TaskState};
+use fleet::train::{Change, Reviewer, Source};
 use fleet::{SessionId, Settings, State};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -36,6 +37,8 @@ pub struct Model {
     pub settings_mistake: Option<String>,
     pub reach: Reach,
     pub cards: BTreeMap<SessionId, Card>,
+    /// The train's own sessions, which are shown only with their changes.
+    pub checks: BTreeMap<SessionId, Card>,
     /// The open orders, and those that have closed since the board connected.
     pub teams: Teams,
     /// The changes that have not ended, and the last few that have.
@@ -81,11 +84,14 @@ impl Model {
 
     pub fn apply(&mut self, update: Update) {
         if std::mem::replace(&mut self.reach, Reach::Live) != Reach::Live {
-            (self.cards, self.teams, self.train) = Default::default();
+            (self.cards, self.checks, self.teams, self.train) = Default::default();
         }
-        self.cards.extend(update.cards.into_iter().map(|card| (card.id, card)));
+        for card in update.cards {
+            if card.is_check { &mut self.checks } else { &mut self.cards }.insert(card.id, card);
+        }
         for id in update.removed {
             self.cards.remove(&id);
+            self.checks.remove(&id);
         }
         self.teams.extend(update.orders, update.tasks);
         self.train.extend(update.changes, update.lanes);
@@ -94,13 +100,17 @@ impl Model {
             let before = self.screens.remove(&id);
             self.screens.insert(id, screen.completed(before));
         }
-        self.screens.retain(|id, _| self.cards.contains_key(id));
+        self.screens.retain(|id, _| self.cards.contains_key(id) || self.checks.contains_key(id));
         self.inbox = update.inbox.unwrap_or(std::mem::take(&mut self.inbox));
         self.problems = update.problems.unwrap_or(std::mem::take(&mut self.problems));
     }
 
     pub fn card(&self, id: Option<SessionId>) -> Option<&Card> {
-        self.cards.get(&id?)
+        self.cards.get(&id?).or(self.checks.get(&id?))
+    }
+
+    pub fn every_card(&self) -> impl Iterator<Item = &Card> {
+        self.cards.values().chain(self.checks.values())
     }
 
     pub fn waiting(&self, id: Option<RequestId>) -> Option<&Waiting> {
@@ -128,6 +138,52 @@ impl Model {
     pub fn orders_led_by(&self, card: &Card) -> Vec<&Order> {
         let post = card.post.iter().filter(|it| it.role == Role::Lead && card.state != State::Exited);
         post.flat_map(|post| self.teams.open_orders().filter(|it| it.project == post.project)).collect()
+    }
+
+    pub fn writer(&self, change: &Change) -> Option<&Card> {
+        self.card(match change.source {
+            Source::Task(id) => self.teams.tasks.get(&id)?.session,
+            Source::Session(id) => Some(id),
+            _ => None,
+        })
+    }
+
+    /// Its writer, or else its order's lead.
+    pub fn mender(&self, change: &Change) -> Option<&Card> {
+        self.writer(change).or_else(|| self.lead_of(change))
+    }
+
+    fn lead_of(&self, change: &Change) -> Option<&Card> {
+        let order = change.order?;
+        self.cards.values().find(|card| self.orders_led_by(card).iter().any(|it| it.id == order))
+    }
+
+    /// The changes that go no further without the person, other than by a request. One stands for all that
+    /// its target holds up.
+    pub fn stuck(&self) -> Vec<&Change> {
+        let is_busy = |it: &Card| {
+            matches!(it.state, State::Running | State::Starting)
+                || it.needs_person()
+                || it.waiting_messages > 0 && it.state != State::Exited
+        };
+        let is_tended = |change: &Change| {
+            let task = change.task().and_then(|id| self.teams.tasks.get(&id));
+            task.is_some_and(|it| matches!(it.state, TaskState::Queued | TaskState::Running))
+                || self.writer(change).into_iter().chain(self.lead_of(change)).any(is_busy)
+        };
+        let mut targets = HashSet::new();
+        let open = self.train.changes.values().filter(|it| !it.state.has_ended());
+        open.filter(|&it| match it.state.is_moving() {
+            true => {
+                let is_held = it.held_at.is_some() && self.train.red(it).is_some() && !is_tended(it);
+                (is_held || self.train.is_blocked(it)) && targets.insert((&it.repo, &it.target))
+            }
+            false => {
+                !is_tended(it)
+                    && it.last_review().is_none_or(|it| it.by != Reviewer::Person || it.blocking == 0)
+            }
+        })
+        .collect()
     }
 
     /// Whom `.` goes to. A request with no session comes after the sessions that wait.

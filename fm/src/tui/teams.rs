@@ -3,11 +3,13 @@
 
 use fleet::actions::Action;
 use fleet::card::Card;
-use fleet::team::{Order, Task};
+use fleet::team::{Order, Task, TaskId};
 use fleet::text::one_line;
+use fleet::train::Change;
 
 use super::commands::NUDGE;
 use super::model::Model;
+use super::steering;
 use super::view::{Context, Job, Offer, View};
 use super::views::board::tree::Row;
 use super::views::dialog::{Confirm, Prompt};
@@ -17,28 +19,42 @@ use crate::team;
 
 /// What a view has selected.
 pub struct Subject<'a> {
-    card: Option<&'a Card>,
-    task: Option<&'a Task>,
+    pub card: Option<&'a Card>,
+    pub task: Option<&'a Task>,
     /// A lead may have several.
-    orders: Vec<&'a Order>,
+    pub orders: Vec<&'a Order>,
+    /// The one that is selected, or else the task's or the session's newest.
+    pub change: Option<&'a Change>,
+    pub is_on_change: bool,
 }
 
 impl<'a> Subject<'a> {
     pub fn of(view: &dyn View, model: &'a Model) -> Subject<'a> {
         let card = model.card(view.session());
+        let chosen = view.row().and_then(|it| it.change(model));
         let (task, order) = match view.row() {
             Some(Row::Task(id)) => (model.teams.tasks.get(&id), None),
             Some(Row::Order(id) | Row::Folded(id)) => (None, Some(id)),
+            Some(Row::Change(_)) => {
+                (chosen.and_then(|it| model.teams.tasks.get(&it.task()?)), chosen.and_then(|it| it.order))
+            }
             _ => (card.and_then(|it| model.task_of(it)), None),
         };
         let orders = match order.or(task.map(|it| it.order)) {
             Some(id) => model.teams.orders.get(&id).into_iter().collect(),
             None => card.map(|it| model.orders_led_by(it)).unwrap_or_default(),
         };
-        Subject { card, task, orders }
+        let change = chosen
+            .or(task.and_then(|it| model.train.of_task(it.id)))
+            .or(card.and_then(|it| model.train.of_session(it.id)));
+        Subject { card, task, orders, change, is_on_change: chosen.is_some() }
     }
 
     pub fn offer(&self, action: Action, model: &Model) -> Offer {
+        steering::offer(self, action, model).or(|| self.offer_for_team(action, model))
+    }
+
+    fn offer_for_team(&self, action: Action, model: &Model) -> Offer {
         use Action::*;
         let not = |why: &str| Offer::Not(why.to_owned());
         match (action, self.task, &self.orders[..]) {
@@ -71,6 +87,7 @@ impl<'a> Subject<'a> {
     pub fn run(&self, action: Action, context: &mut Context) {
         let model = context.model;
         match (action, self.task, self.orders.last()) {
+            _ if steering::offer(self, action, model) != Offer::No => steering::run(self, action, context),
             (Action::Lead, _, order) => {
                 let project =
                     order.map(|it| &it.project).or(self.card.and_then(|it| Some(&it.post.as_ref()?.project)));
@@ -109,10 +126,15 @@ fn closing(order: &Order, model: &Model) -> Confirm {
     Confirm::new(format!("Close {id}?"), body, "close", job)
 }
 
+pub fn send(task: TaskId, text: String) -> Job {
+    let job = Job::new(["task", "send", &task.to_string()]);
+    job.with_text(text).saying(format!("your message is on its way to {task}"))
+}
+
 fn on_task(action: Action, task: &Task, context: &mut Context) {
     let (id, title) = (task.id, one_line(&task.title));
     let job = move |verb: &str| Job::new(["task", verb, &id.to_string()]);
-    let send = move |text| job("send").with_text(text).saying(format!("your message is on its way to {id}"));
+    let send = move |text| send(id, text);
     match action {
         Action::Reply => {
             context.open(Prompt::new(format!("Message to {id} {title}"), "", "send", send).of_lines())

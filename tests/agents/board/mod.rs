@@ -4,6 +4,7 @@ mod answering;
 mod sessions;
 mod team;
 mod terminal;
+mod train;
 mod typing;
 
 use std::thread;

@@ -1,5 +1,6 @@
 //! Reviews and the merge train.
 
+mod commands;
 mod crashes;
 mod forge;
 mod landing;

@@ -134,6 +134,9 @@ pub struct Change {
     pub held_at: Option<String>,
     /// The commit on its target that has it.
     pub merged_as: Option<String>,
+    /// Where its target stood before the train put it there.
+    #[serde(default)]
+    pub landed_on: Option<String>,
     /// It has ended, and worktrees that were made for it may be left.
     pub has_leftovers: bool,
     pub history: Vec<Step>,
@@ -210,6 +213,7 @@ impl Change {
             conflicts: Vec::new(),
             held_at: None,
             merged_as: None,
+            landed_on: None,
             has_leftovers: false,
             history: Vec::new(),
         }

@@ -385,10 +385,11 @@ impl Train {
                     suspects.base = merge.tip;
                 }
                 let note = if check.is_empty() { "merged with no check" } else { "checked and merged" };
-                members
-                    .into_iter()
-                    .zip(merge.commits)
-                    .for_each(|(id, commit)| self.mark_merged(id, &commit, note, now));
+                let mut before = merge.base;
+                for (id, commit) in members.into_iter().zip(merge.commits) {
+                    self.mark_merged(id, &commit, note, now);
+                    self.edit(id, |change| change.landed_on = Some(std::mem::replace(&mut before, commit)));
+                }
             }
         }
     }

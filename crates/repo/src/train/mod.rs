@@ -71,13 +71,14 @@ fn pins(git: &Repository, change: u64) -> Result<git2::References<'_>, git2::Err
     git.references_glob(&format!("{REFS}changes/{change}/*"))
 }
 
-/// What `commit` would bring to the branch `target`, in the format of [`crate::diff`]. It is not safe to
-/// print.
+/// What `commit` would bring to `target`, a branch or a commit's full id, in the format of [`crate::diff`].
+/// It is not safe to print.
 pub fn diff(repo: &Path, target: &str, commit: &str) -> Result<String, Error> {
     let git = cut::open(repo)?;
     // A pull request's target is a remote-tracking branch.
     let remote = |error| git.refname_to_id(&format!("refs/remotes/{target}")).or(Err(error));
-    let (onto, commit) = (target_tip(&git, target).or_else(remote)?, commit_id(&git, commit)?);
+    let by_id = |error| Oid::from_str(target).ok().filter(|id| id.to_string() == target).ok_or(error);
+    let (onto, commit) = (target_tip(&git, target).or_else(remote).or_else(by_id)?, commit_id(&git, commit)?);
     let sides = [vec![commit, onto], merging::squashed(&git, onto, commit)?].concat();
     let tree = |id| git.find_commit(id)?.tree();
     let (old, new) = (git.merge_base_many(&sides).ok().map(tree).transpose()?, tree(commit)?);

@@ -13,8 +13,11 @@ pub fn reply(conversation: &[Heard]) -> Step {
     let task = conversation.first().map_or("", |heard| heard.words.trim());
     // deckd says who a task is, ahead of its prompt.
     let mut all = scenes::all().into_iter().chain([team::lead()]).chain(team::tasks());
-    let scene =
-        all.find(|scene| task == scene.task || task.starts_with(FROM_FM) && task.ends_with(scene.task));
+    let review =
+        (task.starts_with(FROM_FM) && task.contains("Review change C")).then(|| team::reviewer(task));
+    let scene = review.or_else(|| {
+        all.find(|scene| task == scene.task || task.starts_with(FROM_FM) && task.ends_with(scene.task))
+    });
     let scene = scene.unwrap_or_else(|| match task.strip_prefix(FROM_FM) {
         Some(rest) => team::improvised(rest.split_once("\n\n").map_or(rest, |(_, prompt)| prompt)),
         None => scenes::improvised(task),

@@ -38,6 +38,8 @@ pub fn set(window: Size) -> Result<World> {
     wait_for(&world, &scenes, "ls", "name")?;
     approve_plan(&world, &lead)?;
     wait_for(&world, &tasks, "tasks", "id")?;
+    let is_checked = |it: &Value| !it["check_session"].is_null();
+    wait::until("the first change's check", || Ok(list(&world, "train")?.iter().any(is_checked)))?;
     scenes.iter().chain(&tasks).for_each(|scene| world.model().release(scene.name));
     Ok(world)
 }
@@ -118,6 +120,8 @@ fn furnish(world: &mut World) -> Result<()> {
     // Its tasks are small, whatever the machine is.
     output(&mut fm(world, &["config", "set", "max_agents", "4"]))?;
     output(&mut fm(world, &["config", "set", "agents.disk_gb", "0"]))?;
+    let mut check = fm(world, &["config", "set", "--project", "check", "node test/soak.js"]);
+    output(check.current_dir(world.path("home/src").join(team::lead().repository)))?;
     Ok(())
 }
 

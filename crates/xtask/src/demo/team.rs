@@ -1,4 +1,4 @@
-//! The demo's lead, and its three tasks. Its tools are deckd's own.
+//! The demo's lead, its three tasks and their reviewers. Its tools are deckd's own.
 
 use serde_json::{Value, json};
 use testkit::model::Step;
@@ -48,6 +48,28 @@ pub fn improvised(prompt: &str) -> Scene {
     let commit = bash("I will commit it.", "git add -A && git commit -m 'Add a plan'", "Commit the plan");
     scene.steps.insert(scene.steps.len() - 1, commit);
     scene
+}
+
+/// `prompt` is deckd's, and quotes the writer's.
+pub fn reviewer(prompt: &str) -> Scene {
+    let [bucket, ..] = tasks();
+    let finding = json!({
+        "path": "src/bucket.js",
+        "line": 1,
+        "text": "A key is never taken out of this map, so it grows with every client that has ever called.",
+    });
+    let (summary, findings) = match prompt.contains(bucket.task) {
+        true => ("The count is right, also for a key that has been idle. One thing can wait.", vec![finding]),
+        false => ("It does what was asked, and nothing else.", Vec::new()),
+    };
+    let report =
+        json!({"blocking": 0, "nonBlocking": findings.len(), "summary": summary, "findings": findings});
+    let steps = vec![
+        bash("I will read the change.", "git show HEAD", "Read the change"),
+        call("Nothing blocks it.", "mcp__fm__report", report),
+        say(summary),
+    ];
+    Scene { name: "", repository: "gateway", task: "", state: "done", effort: 5, steps, if_refused: STOPPED }
 }
 
 /// Each has its task's id for a name, and that task's state.

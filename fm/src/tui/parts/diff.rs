@@ -40,6 +40,10 @@ pub enum Kind {
     Removed,
     /// Such as that the file is new or binary.
     Note,
+    /// A reviewer's, about the line of this number.
+    Finding {
+        is_blocking: bool,
+    },
 }
 
 pub fn parse(diff: &str) -> Vec<File> {
@@ -74,10 +78,19 @@ pub fn parse(diff: &str) -> Vec<File> {
         };
         old += usize::from(matches!(kind, Kind::Same | Kind::Removed));
         new += usize::from(matches!(kind, Kind::Same | Kind::Added));
-        let row = Row { kind, number, text: text.to_owned(), styles: Vec::new() };
+        let row = Row::new(kind, number, text.to_owned());
         files.last_mut().into_iter().for_each(|file| file.rows.push(row.clone()));
     }
     files
+}
+
+pub fn count_lines(diff: &str) -> Vec<repo::FileChange> {
+    let count = |it: File| repo::FileChange {
+        added: it.count(Kind::Added),
+        removed: it.count(Kind::Removed),
+        path: it.path,
+    };
+    parse(diff).into_iter().map(count).collect()
 }
 
 impl File {
@@ -94,7 +107,7 @@ impl File {
                 Kind::Same | Kind::Added => {
                     row.styles.extend(highlighter.iter_mut().flat_map(|it| it.line(&row.text)))
                 }
-                Kind::Removed | Kind::Note => {}
+                Kind::Removed | Kind::Note | Kind::Finding { .. } => {}
             }
         }
     }
@@ -145,10 +158,19 @@ fn mark(old: &mut Row, new: &mut Row) {
 }
 
 impl Row {
+    pub fn new(kind: Kind, number: usize, text: String) -> Row {
+        Row { kind, number, text, styles: Vec::new() }
+    }
+
+    pub fn is_finding(&self) -> bool {
+        matches!(self.kind, Kind::Finding { .. })
+    }
+
     pub fn sign(&self) -> Span<'static> {
         match self.kind {
             Kind::Added => Span::styled("+", look::GOOD.bold()),
             Kind::Removed => Span::styled("-", look::BAD.bold()),
+            Kind::Finding { .. } => Span::styled("│", look::ASK.bold()),
             _ => " ".into(),
         }
     }
@@ -159,6 +181,8 @@ impl Row {
             Kind::Removed => look::BAD,
             Kind::Hunk => look::ACCENT.dim(),
             Kind::Note => look::DIM.italic(),
+            Kind::Finding { is_blocking: true } => look::ASK.bold(),
+            Kind::Finding { is_blocking: false } => look::ASK,
             Kind::Same => Style::new(),
         };
         let mut ends: Vec<usize> =

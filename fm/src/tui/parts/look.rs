@@ -6,6 +6,7 @@ use fleet::card::Card;
 use fleet::request::{Kind, Request};
 use fleet::team::{Task, TaskState};
 use fleet::tier::Tier;
+use fleet::train::{Change, ChangeState};
 use ratatui::style::Style;
 use ratatui::text::Span;
 
@@ -52,6 +53,18 @@ pub fn task(task: &Task, card: Option<&Card>) -> (&'static str, String, Style) {
         (TaskState::Cancelled, _) => ("·", DIM),
     };
     (sign, task.state.word().to_owned(), style)
+}
+
+/// A sign and its style.
+pub fn change(change: &Change) -> (&'static str, Style) {
+    match change.state {
+        ChangeState::Reviewing => ("◌", ACCENT),
+        ChangeState::Queued => ("○", DIM),
+        ChangeState::Checking => ("●", ACCENT),
+        ChangeState::Merged => ("✓", GOOD),
+        ChangeState::Failed | ChangeState::Conflict => ("✗", BAD),
+        ChangeState::Withdrawn => ("·", DIM),
+    }
 }
 
 /// A permission's tier, and any other request's kind.

@@ -18,6 +18,7 @@ use super::wording::{head, lines, options};
 use super::{keys, look};
 use crate::tui::model::Model;
 use crate::tui::view::{Context, Hint, Input, Job, Offer};
+use crate::tui::views::changes::Changes;
 use crate::tui::views::dialog::{Confirm, Prompt};
 use crate::tui::views::form::Form;
 
@@ -106,13 +107,14 @@ impl RequestPane {
         let not = |why: &str| Offer::Not(why.to_owned());
         match action {
             PageUp | PageDown if held.body.is_longer_than_shown() => Offer::Yes,
+            Action::Changes if matches!(kind, Kind::Landing(_)) => Offer::Yes,
             _ if !matches!(action, Allow | AllowSession | AllowOrder | Confirm | Deny | Reply) => Offer::No,
             _ if *kind == (Kind::Dialog { is_known: false }) => {
                 not("fm does not know this dialog, so answer it in its terminal")
             }
             _ if !model.is_live() => not("deckd cannot be reached just now"),
             _ if held.is_sending => not("an answer is on its way"),
-            Reply if matches!(kind, Kind::Dialog { .. } | Kind::Rule { .. }) => {
+            Reply if matches!(kind, Kind::Dialog { .. } | Kind::Rule { .. } | Kind::Setting { .. }) => {
                 not("this takes no reply; allow it or deny it")
             }
             Deny | Reply => Offer::Yes,
@@ -161,7 +163,9 @@ impl RequestPane {
     }
 
     pub fn act(&mut self, action: Action, context: &mut Context) {
-        if matches!(action, Action::PageUp | Action::PageDown) || self.is_ready(Key::Of(action), context) {
+        if matches!(action, Action::PageUp | Action::PageDown | Action::Changes)
+            || self.is_ready(Key::Of(action), context)
+        {
             self.perform(action, context);
         }
     }
@@ -175,8 +179,12 @@ impl RequestPane {
             (Action::Reply, Kind::Question(all)) => {
                 return context.open(Form::new(request.id, all.clone(), None));
             }
-            (Action::Reply, _) => {
-                let title = format!("Deny {id}, and say what to do instead");
+            (Action::Changes, &Kind::Landing(change)) => return context.open(Changes::of_change(change)),
+            (Action::Reply, kind) => {
+                let title = match kind {
+                    Kind::Landing(change) => format!("Reject {change}, and say what is wrong with it"),
+                    _ => format!("Deny {id}, and say what to do instead"),
+                };
                 let deny = move |why| {
                     Job::new(["deny", &id, "--reason"]).with_text(why).saying(format!("denied {id}"))
                 };
@@ -243,7 +251,8 @@ impl RequestPane {
         let digits =
             matches!(request.content.kind, Kind::Question(_)).then(|| Hint::Key("1-9".into(), "pick"));
         let confirm = (!held.is_confirmed).then_some(Hint::Action(Action::Confirm));
-        let rest = [Action::Allow, Action::Deny, Action::Reply, Action::PageDown].map(Hint::Action);
+        let rest =
+            [Action::Allow, Action::Deny, Action::Reply, Action::Changes, Action::PageDown].map(Hint::Action);
         digits
             .into_iter()
             .chain(confirm)
@@ -324,7 +333,13 @@ impl RequestPane {
                 let words = if all.len() > 1 { "fill in the form" } else { "your own words" };
                 vec![Some(vec![digits, " pick".into()].into()), key(Action::Reply, words), deny]
             }
-            Kind::Dialog { .. } | Kind::Rule { .. } => vec![key(Action::Allow, "allow"), deny],
+            Kind::Dialog { .. } | Kind::Rule { .. } | Kind::Setting { .. } => {
+                vec![key(Action::Allow, "allow"), deny]
+            }
+            Kind::Landing(_) => {
+                let (deny, reply) = (key(Action::Deny, "deny and withdraw"), key(Action::Reply, "send back"));
+                vec![key(Action::Allow, "allow"), deny, reply, key(Action::Changes, "review")]
+            }
             _ if is_destructive && held.is_confirmed => {
                 let state = Line::from(Span::styled("Confirmed.", look::BAD.bold()));
                 vec![Some(state), key(Action::Allow, "allow"), deny, reply]

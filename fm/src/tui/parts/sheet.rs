@@ -1,4 +1,4 @@
-//! An order or a task in full, kept up to date.
+//! An order, a task or a change in full, kept up to date.
 
 use fleet::actions::Action;
 use fleet::team::{Order, Task};
@@ -13,10 +13,10 @@ use super::scroll::Scroll;
 use super::text::{HANG, Lines};
 use super::{look, markdown};
 use crate::table::dollars;
-use crate::team;
 use crate::tui::model::Model;
 use crate::tui::view::{Input, Offer};
 use crate::tui::views::board::tree::Row;
+use crate::{team, train};
 
 #[derive(Default)]
 pub struct Sheet {
@@ -27,7 +27,7 @@ pub struct Sheet {
 
 fn labelled(sheet: &team::Sheet) -> Lines {
     let line = |(label, text): (String, String)| {
-        let is_warning = matches!(label.trim(), "Overlaps" | "Note");
+        let is_warning = matches!(label.trim(), "Overlaps" | "Note" | "Red" | "Conflicts");
         Line::from(vec![
             Span::styled(label, if is_warning { look::WARN } else { look::DIM }),
             HANG,
@@ -41,9 +41,12 @@ fn of_order(order: &Order, model: &Model) -> Lines {
     let task = |it: &Task| {
         let after = Some(team::ids(&it.depends_on)).filter(|it| !it.is_empty());
         let after = after.map(|it| format!(", after {it}")).unwrap_or_default();
-        format!("{} {}: {}{after}", it.id, one_line(&it.title), it.state.word())
+        let change =
+            model.train.of_task(it.id).map(|it| format!(", {}", train::stage(it))).unwrap_or_default();
+        format!("{} {}: {}{change}{after}", it.id, one_line(&it.title), it.state.word())
     };
     let mut sheet = team::order_sheet(order, model.home.as_deref());
+    sheet.extend(model.train.of_order(order.id).map(|it| ("Landing", vec![train::note(it)])));
     sheet.push(("Tasks", model.teams.tasks_of(order.id).map(task).collect()));
     let mut lines = labelled(&sheet);
     if let Some(plan) = &order.plan {
@@ -72,6 +75,10 @@ impl Sheet {
                     &zone,
                 ));
                 (format!("{id} {}", one_line(&task.title)), task.order.to_string(), lines)
+            }),
+            Some(Row::Change(id)) => model.train.changes.get(&id).map(|change| {
+                let lines = labelled(&model.train.sheet(change, model.home.as_deref(), &zone));
+                (format!("{id} {}", one_line(&change.title)), format!("{:.8}", change.commit), lines)
             }),
             _ => None,
         };
@@ -104,6 +111,11 @@ impl Sheet {
     pub fn draw_title(&self, canvas: &mut Canvas, area: Rect) -> Rect {
         canvas.rule(row(area, 0), self.title.0.clone(), self.title.1.clone());
         split(area, 1).1
+    }
+
+    /// The rows that its body needs in this area.
+    pub fn height(&mut self, area: Rect) -> u16 {
+        self.body.height(inset(area).width).min(area.height.into()) as u16
     }
 
     pub fn draw_body(&mut self, canvas: &mut Canvas, area: Rect) {

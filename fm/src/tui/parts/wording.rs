@@ -1,7 +1,7 @@
 //! A request as lines of text.
 
 use fleet::request::{Content, Format, Kind, Request};
-use fleet::text::{one_line, printable_lines};
+use fleet::text::{counted, one_line, printable_lines};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 
@@ -10,6 +10,8 @@ use super::{diff, look, markdown};
 
 /// Words are marked in this many rows of a diff, as that is done while the person waits.
 const MARKED_ROWS: usize = 200;
+/// The Changes view has the rest of a landing.
+const LANDING_ROWS: usize = 2000;
 
 pub fn options(request: &Request) -> Vec<&str> {
     match &request.content.kind {
@@ -41,6 +43,36 @@ pub fn head(request: &Request) -> Lines {
     vec![line]
 }
 
+fn file_lines(mut file: diff::File) -> Lines {
+    file.mark_words(MARKED_ROWS);
+    let rows = file.rows.iter().map(|row| Line::from([vec![row.sign(), HANG], row.line().spans].concat()));
+    [Line::from(file.path.clone().bold())].into_iter().chain(rows).collect()
+}
+
+/// What it is and which files it touches come first, as its diff may be of any length.
+fn landing(content: &Content) -> Lines {
+    let (files, mut lines) = (diff::parse(&content.body), plain(&content.summary, Style::new().bold()));
+    lines.extend(content.notes.iter().flat_map(|it| plain(it, Style::new())));
+    lines.extend([Line::default(), counted(files.len(), "file").dim().into()]);
+    lines.extend(files.iter().take(LANDING_ROWS).map(|it| {
+        let counts = look::counts(it.count(diff::Kind::Added), it.count(diff::Kind::Removed));
+        Line::from([vec![format!("  {} ", it.path).into()], counts.to_vec()].concat())
+    }));
+    let (total, mut room) = (files.iter().map(|it| it.rows.len()).sum::<usize>(), LANDING_ROWS);
+    for mut file in files {
+        file.rows.truncate(room);
+        room -= file.rows.len();
+        if !file.rows.is_empty() {
+            lines.extend([Line::default()].into_iter().chain(file_lines(file)));
+        }
+    }
+    let rest = total.checked_sub(LANDING_ROWS).filter(|&it| it > 0);
+    lines.extend(
+        rest.map(|it| Line::styled(format!("Its review has {}.", counted(it, "more line")), look::WARN)),
+    );
+    lines
+}
+
 pub fn lines(content: &Content) -> Lines {
     let mut lines = match (&content.kind, content.format) {
         (Kind::Question(all), _) => {
@@ -62,20 +94,11 @@ pub fn lines(content: &Content) -> Lines {
             };
             all.iter().enumerate().flat_map(question).collect()
         }
+        (Kind::Landing(_), Format::Diff) => return landing(content),
         (_, Format::Markdown) => markdown::render(&content.body),
         (_, Format::Command) => plain(&content.body, Style::new().bold()),
         (_, Format::Text) => plain(&content.body, Style::new()),
-        (_, Format::Diff) => {
-            let files = diff::parse(&content.body).into_iter().flat_map(|mut file| {
-                file.mark_words(MARKED_ROWS);
-                let rows = file
-                    .rows
-                    .iter()
-                    .map(|row| Line::from([vec![row.sign(), HANG], row.line().spans].concat()));
-                [Line::from(file.path.clone().bold())].into_iter().chain(rows).collect::<Lines>()
-            });
-            files.collect()
-        }
+        (_, Format::Diff) => diff::parse(&content.body).into_iter().flat_map(file_lines).collect(),
     };
     // A description is only a claim. Any other note changes what the call does.
     for note in &content.notes {

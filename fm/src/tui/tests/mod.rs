@@ -8,3 +8,4 @@ mod random;
 mod rig;
 mod scenes;
 mod team;
+mod train;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::fleet::{ago, destructive, safe};
 use crate::tui::view::Printed;
 
-const DIFF: &str = "\
+pub const DIFF: &str = "\
 diff --git a/src/login.rs b/src/login.rs
 --- a/src/login.rs
 +++ b/src/login.rs
@@ -46,6 +46,11 @@ pub fn of(command: &str) -> String {
         ["rm", "--dry-run", _] => {
             return "bump-deps goes, with its history and its cost.\nAnd removing ~/trees/bump-deps and branch \
                     deps would lose:\n  2 commits that are on no other branch\n  changes to Cargo.lock\n"
+                .into();
+        }
+        ["train", "add", "--dry-run", _] => {
+            return "From  fm/docs-pass, 2 commits\nOnto  main\nAfter an agent's review, and the check `make test`\n\n\
+                    What is not committed stays behind: guide.md\n"
                 .into();
         }
         ["doctor", ..] => json!([]),

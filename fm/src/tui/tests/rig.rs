@@ -81,7 +81,7 @@ impl Rig {
     }
 
     pub fn change_card(&mut self, id: u32, change: impl FnOnce(&mut Card)) -> &mut Rig {
-        let mut card = self.app.model.cards[&SessionId(id)].clone();
+        let mut card = self.app.model.card(Some(SessionId(id))).unwrap().clone();
         change(&mut card);
         self.update(Update { cards: vec![card], ..Update::default() })
     }

@@ -7,7 +7,7 @@ use protocol::watch::{Typist, Update, Who};
 
 use super::fleet::{self as of, ago};
 use super::rig::Rig;
-use super::{output, team};
+use super::{output, team, train};
 use crate::tui::app::Event;
 
 const LOST: &str = "cannot reach deckd; `fm doctor` says why";
@@ -69,6 +69,7 @@ scenes! { Rig::new;
 scenes! { quiet;
     board_empty: |it| it,
     grid_empty: |it| it.press("v"),
+    train_empty: |it| it.press("M"),
     inbox_empty: |it| it.press("u"),
     cost_empty: |it| it.press("$").print("[]"),
     audit_empty: |it| it.press("U").print("[]"),
@@ -87,6 +88,20 @@ scenes! { team::rig;
     order_add: |it| it.press("W T").paste("Count the refusals\nAs a metric, by key."),
     order_close: |it| it.press("W C"),
     lead_new: |it| it.go_to("docs-pass").press("L").print(""),
+}
+
+scenes! { train::rig;
+    train_board: |it| it.press("g"),
+    train_check: |it| it.press("M g"),
+    train_failed: |it| it.press("M"),
+    train_red: |it| train::red(it).press("M g j j"),
+    train_review: |it| train::review(it),
+    train_approve: |it| train::review(it).press("a"),
+    train_finish: |it| it.go_to("docs-pass").press("F").finish(),
+    train_order: |it| it.go_to("lead").press("W"),
+    train_deliver: |it| it.go_to("lead").press("V"),
+    request_landing: |it| train::asking(it).press("u").wait(1000),
+    request_setting: |it| train::asking(it).press("u j").wait(1000),
 }
 
 scenes! { Rig::busy;

@@ -10,7 +10,7 @@ use protocol::watch::Update;
 use super::fleet::{self as of, ago};
 use super::rig::Rig;
 
-const SHOP: &str = "/home/ada/code/shop";
+pub const SHOP: &str = "/home/ada/code/shop";
 const LEAD: u32 = 20;
 const PLAN: &str =
     "1. A **token bucket** for each key\n2. Use it in the upload route\n3. Say so in the guide";
@@ -103,7 +103,7 @@ pub fn rig(width: u16, height: u16) -> Rig {
     rig
 }
 
-fn moved_to(session: u32, mut waiting: Waiting) -> Waiting {
+pub fn moved_to(session: u32, mut waiting: Waiting) -> Waiting {
     (waiting.request.session, waiting.name) = (SessionId(session), "shop".into());
     waiting
 }
@@ -133,7 +133,7 @@ pub fn leadless(rig: &mut Rig) -> &mut Rig {
     })
 }
 
-fn last(rig: &mut Rig) -> &str {
+pub fn last(rig: &mut Rig) -> &str {
     rig.commands.last().unwrap()
 }
 

@@ -21,15 +21,21 @@ pub struct Confirm {
     title: String,
     body: Scroll,
     verb: &'static str,
-    /// `None` while it is not known what would be lost.
+    /// `None` while it is not known what it would do.
     job: Option<Job>,
-    /// With what it has said would be lost.
-    removal: Option<(SessionId, Option<String>)>,
+    preview: Option<Preview>,
     /// The view that gets the job's digest.
     heir: Option<Owner>,
 }
 
-struct Losses(Result<String, String>);
+/// A dry run, which is repeated at the yes.
+struct Preview {
+    args: Vec<String>,
+    make: Box<dyn Fn(&str) -> Job>,
+    shown: Option<String>,
+}
+
+struct Previewed(Result<String, String>);
 
 impl Confirm {
     pub fn new(title: String, body: String, verb: &'static str, job: Job) -> Confirm {
@@ -38,21 +44,30 @@ impl Confirm {
             body: Scroll::new(plain(&body, Style::new())),
             verb,
             job: Some(job),
-            removal: None,
+            preview: None,
             heir: None,
         }
     }
 
+    /// It shows what the command `args` prints, and `make` is given that.
+    pub fn previewed(
+        title: String,
+        verb: &'static str,
+        args: Vec<String>,
+        make: impl Fn(&str) -> Job + 'static,
+    ) -> Confirm {
+        let body = Scroll::new(plain("Looking at what this would do…", look::DIM));
+        let preview = Some(Preview { args, make: Box::new(make), shown: None });
+        Confirm { title, body, verb, job: None, preview, heir: None }
+    }
+
     pub fn removal(name: &str, id: SessionId) -> Confirm {
-        let body = Scroll::new(plain("Looking at what would be lost…", look::DIM));
-        Confirm {
-            title: format!("Remove {name}?"),
-            body,
-            verb: "remove",
-            job: None,
-            removal: Some((id, None)),
-            heir: None,
-        }
+        // Work that was not named is not lost without another word.
+        let remove = move |losses: &str| {
+            Job::on(if losses.contains("would lose") { "rm --force" } else { "rm" }, id)
+                .saying("it is removed")
+        };
+        Confirm::previewed(format!("Remove {name}?"), "remove", Job::on("rm --dry-run", id).args, remove)
     }
 
     fn agree(&mut self, context: &mut Context) {
@@ -72,24 +87,21 @@ impl View for Confirm {
     }
 
     fn open(&mut self, context: &mut Context) {
-        if let Some((id, _)) = self.removal {
-            context.run(Job::on("rm --dry-run", id).then(|it| Losses(it.text())));
+        if let Some(preview) = &self.preview {
+            context.run(Job::new(&preview.args).then(|it| Previewed(it.text())));
         }
     }
 
     fn take(&mut self, digest: Box<dyn Any>, context: &mut Context) {
-        let Some((Losses(losses), (id, said))) = digest.downcast_ref().zip(self.removal.as_mut()) else {
+        let Some((Previewed(text), preview)) = digest.downcast_ref().zip(self.preview.as_mut()) else {
             return;
         };
-        let (id, agreed) = (*id, std::mem::replace(said, losses.clone().ok()));
-        self.body = Scroll::new(
-            losses.as_ref().map_or_else(|why| plain(why, look::BAD), |it| plain(it, Style::new())),
-        );
-        // Work that was not named is not lost without another word.
-        let command = losses.as_ref().map(|it| if it.contains("would lose") { "rm --force" } else { "rm" });
-        self.job = command.ok().map(|command| Job::on(command, id).saying("it is removed"));
+        let agreed = std::mem::replace(&mut preview.shown, text.clone().ok());
+        self.body =
+            Scroll::new(text.as_ref().map_or_else(|why| plain(why, look::BAD), |it| plain(it, Style::new())));
+        self.job = text.as_deref().ok().map(&preview.make);
         match agreed {
-            Some(agreed) if losses.as_ref() == Ok(&agreed) => self.agree(context),
+            Some(agreed) if text.as_ref() == Ok(&agreed) => self.agree(context),
             Some(_) => context.warn("that has changed since it was shown; look again"),
             None => {}
         }
@@ -114,7 +126,7 @@ impl View for Confirm {
                 context.warn("there is more below; read to the end first")
             }
             // The question may have stood for long.
-            "y" | "Y" if self.removal.is_some() => {
+            "y" | "Y" if self.preview.is_some() => {
                 self.job = None;
                 self.open(context);
             }
@@ -181,6 +193,11 @@ impl Prompt {
 
     pub fn of_lines(self) -> Prompt {
         Prompt { field: self.field.of_lines(), rows: 5, ..self }
+    }
+
+    pub fn filled(mut self, text: &str) -> Prompt {
+        self.field.set(text);
+        self
     }
 
     pub fn or_empty(self) -> Prompt {

@@ -15,3 +15,4 @@ pub mod pager;
 pub mod pages;
 pub mod palette;
 pub mod settings;
+pub mod train;

@@ -184,7 +184,9 @@ impl View for Board {
             _ => selected.filter(|_| self.focus.is_none()).and_then(|id| model.requests_of(id).next()),
         };
         self.pane.show(request, context);
-        let is_live = model.card(selected).is_some_and(|it| it.pid.is_some()) || self.focus.is_some();
+        let is_change = matches!(self.row(), Some(Row::Change(_)));
+        let is_live =
+            model.card(selected).is_some_and(|it| it.pid.is_some() && !is_change) || self.focus.is_some();
         self.sheet.show(self.row().filter(|_| !is_live && request.is_none()), model);
     }
 
@@ -299,20 +301,26 @@ impl View for Board {
             return self::Filter::hints();
         }
         let mut hints = self.pane.hints(model);
-        let has_changes =
-            model.card(self.session()).and_then(|it| it.checkout.as_ref()).is_some_and(|it| it.files > 0);
+        let has_changes = match self.row() {
+            Some(Row::Change(_)) => true,
+            _ if self.pane.offer(Changes, model) == Offer::Yes => false,
+            Some(Row::Task(id)) if model.train.of_task(id).is_some() => true,
+            _ => model.card(self.session).and_then(|it| it.checkout.as_ref()).is_some_and(|it| it.files > 0),
+        };
         let card = model.card(self.session);
         let own: &[Action] = match self.row() {
+            Some(Row::Change(_)) => &[Retry, Withdraw],
             Some(Row::Task(_)) => &[Order, Stop, Retry],
             Some(Row::Order(_) | Row::Folded(_)) => &[Order, AddTask, CloseOrder],
             _ if card.is_some_and(|it| !model.orders_led_by(it).is_empty()) => &[Order, AddTask],
-            _ => &[Resume, Remove],
+            _ => &[Finish, Resume, Remove],
         };
         let usual = card
             .iter()
             .flat_map(|_| [Open, Focus])
             .chain(has_changes.then_some(Changes))
             .chain(own.iter().copied())
+            .chain((!model.train.changes.is_empty()).then_some(Train))
             .chain([New, Lead, Next, Inbox]);
         hints.extend(usual.map(Hint::Action));
         hints.extend((!self.pane.is_shown()).then_some(Hint::As(Reply, "message")));

@@ -5,15 +5,17 @@ use fleet::card::Card;
 use fleet::request::Request;
 use fleet::team::{Order, OrderId, Role, Task, TaskState};
 use fleet::text::{one_line, shorten};
+use fleet::train::{Awaited, Change, ChangeState};
 use jiff::Timestamp;
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::tree::{Row, Twig, is_finished};
+use super::tree::{Row, Twig, is_foldable};
 use crate::table::dollars;
 use crate::team::{self, Progress};
+use crate::train;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, row};
 use crate::tui::parts::{look, wording};
@@ -46,6 +48,33 @@ fn brief(text: &str) -> Span<'static> {
 
 fn cost(usd: Option<f64>) -> Option<Span<'static>> {
     usd.filter(|&usd| usd >= 0.005).map(|usd| dollars(usd).dim())
+}
+
+fn stage(change: &Change) -> Span<'static> {
+    Span::styled(train::stage(change), look::change(change).1)
+}
+
+pub fn open_change<'a>(task: &Task, model: &'a Model) -> Option<&'a Change> {
+    model.train.of_task(task.id).filter(|it| !it.state.has_ended())
+}
+
+fn of_change(change: &Change, model: &Model) -> Face<'static> {
+    let (is_blocked, (sign, style)) = (model.train.is_blocked(change), look::change(change));
+    let (sign, word, style) = match change.awaited {
+        Some(Awaited::Person(_)) => ("?", "asks you", look::ASK),
+        _ if is_blocked => ("!", "blocked", look::WARN),
+        _ if change.held_at.is_some() && model.train.red(change).is_some() => ("!", "held", look::WARN),
+        _ => (sign, change.state.word(), style),
+    };
+    Face {
+        sign: Span::styled(sign, style),
+        name: vec![format!("{} {}", change.id, one_line(&change.title)).into()],
+        badge: Span::styled(word, style),
+        since: Some((change.state_since, false)),
+        doing: brief(change.why.as_deref().unwrap_or(&change.branch)),
+        facts: change.task().iter().map(|it| it.to_string().dim()).collect(),
+        card: None,
+    }
 }
 
 fn of_request(request: &Request, sign: &'static str) -> Face<'static> {
@@ -81,6 +110,8 @@ fn of_card<'a>(card: &'a Card, model: &Model) -> Face<'a> {
     let (more, unsent) = (requests.count(), card.waiting_messages);
     face.facts.extend((more > 0).then(|| Span::styled(format!("and {more} more"), look::WARN)));
     face.facts.extend((unsent > 0).then(|| Span::styled(format!("{unsent} unsent"), look::WARN)));
+    let change = model.train.of_session(card.id).filter(|it| it.state != ChangeState::Withdrawn);
+    face.facts.extend(change.map(stage));
     Face { card: Some(card), since: Some((card.state_since, card.needs_person())), ..face }
 }
 
@@ -93,6 +124,16 @@ fn mark_blocked<'a>(face: &mut Face, tasks: impl Iterator<Item = &'a Task>, mode
         all => format!("{} need you", all.len()),
     };
     (face.badge, face.sign.style, face.since) = (Span::styled(words, look::WARN), look::WARN, None);
+}
+
+/// Its pull requests, and how far the whole of it is on its way to the base.
+fn delivery(order: &Order, model: &Model) -> Vec<Span<'static>> {
+    let pulls = order
+        .cuts
+        .iter()
+        .flat_map(|it| &it.pull)
+        .map(|it| Span::styled(format!("#{}", it.number), look::ACCENT));
+    pulls.chain(model.train.of_order(order.id).map(stage)).collect()
 }
 
 fn of_lead<'a>(card: &'a Card, model: &Model) -> Face<'a> {
@@ -110,7 +151,8 @@ fn of_lead<'a>(card: &'a Card, model: &Model) -> Face<'a> {
     };
     let progress = Progress::of(tasks());
     let usd = progress.cost_usd.unwrap_or_default() + card.cost_usd.unwrap_or_default();
-    face.facts = [progress.to_string().bold()].into_iter().chain(cost(Some(usd))).collect();
+    face.facts = orders.iter().flat_map(|it| delivery(it, model)).collect();
+    face.facts.extend([progress.to_string().bold()].into_iter().chain(cost(Some(usd))));
     face
 }
 
@@ -125,6 +167,7 @@ fn of_order(order: &Order, is_short: bool, model: &Model) -> Face<'static> {
     if !is_short {
         face.doing = brief(&format!("{}, with no lead", team::project_name(&order.project)));
         face.facts = [std::mem::replace(&mut face.badge, order.state().dim())].into();
+        face.facts.splice(0..0, delivery(order, model));
         face.facts.extend(cost(progress.cost_usd));
         mark_blocked(&mut face, model.teams.tasks_of(order.id), model);
     }
@@ -142,6 +185,19 @@ fn of_task(task: &Task, model: &Model, is_short: bool) -> Face<'static> {
     (face.sign, face.badge) = (Span::styled(sign, style), Span::styled(word, style));
     (face.name, face.since) = (vec![name], Some((task.state_since, false)));
     face.doing = team::news(task).map_or(face.doing, brief);
+    match (model.train.of_task(task.id), task.state) {
+        (Some(change), TaskState::Done) if change.state == ChangeState::Merged => {
+            face.badge.content = "merged".into()
+        }
+        (Some(change), TaskState::Done) => {
+            let Face { sign, badge, since, .. } = of_change(change, model);
+            (face.sign, face.badge, face.since) = (sign, badge, since);
+            face.doing = change.why.as_deref().map_or(face.doing, brief);
+            face.facts = vec![change.id.to_string().dim()];
+        }
+        (Some(change), _) if !change.state.has_ended() => face.facts = vec![stage(change)],
+        _ => {}
+    }
     match team::overlap(task).map(|it| Span::styled(it, look::WARN)) {
         Some(flag) if is_short => (face.badge, face.since) = (flag, None),
         Some(flag) => face.facts = vec![flag],
@@ -151,7 +207,7 @@ fn of_task(task: &Task, model: &Model, is_short: bool) -> Face<'static> {
 }
 
 fn of_folded(order: OrderId, model: &Model) -> Face<'static> {
-    let finished = || model.teams.tasks_of(order).filter(|it| is_finished(it) && it.overlaps.is_empty());
+    let finished = || model.teams.tasks_of(order).filter(|it| is_foldable(it, model));
     let done = finished().filter(|it| it.state == TaskState::Done).count();
     let counts = [(done, "done"), (finished().count() - done, "stopped")];
     let words: Vec<String> =
@@ -168,6 +224,7 @@ fn face(row: Row, is_short: bool, model: &Model) -> Option<Face<'_>> {
         Row::Order(id) => of_order(model.teams.orders.get(&id)?, is_short, model),
         Row::Task(id) => of_task(model.teams.tasks.get(&id)?, model, is_short),
         Row::Folded(id) => of_folded(id, model),
+        Row::Change(_) => of_change(row.change(model)?, model),
         Row::Request(id) => {
             let it = model.waiting(Some(id))?;
             let name = vec![one_line(&it.name).bold(), format!(" {id}").dim()];

@@ -7,14 +7,15 @@ use fleet::card::Card;
 use fleet::request::RequestId;
 use fleet::team::{Order, OrderId, Role, Task, TaskId, TaskState};
 use fleet::text::one_line;
+use fleet::train::{Change, ChangeId};
 use fleet::{SessionId, State};
 use jiff::Timestamp;
 
 use super::rows;
-use crate::team;
 use crate::tui::model::Model;
 use crate::tui::parts::list::Item;
 use crate::tui::parts::look;
+use crate::{team, train};
 
 /// More of an order's tasks than this, once they are done or stopped, share one row.
 const MAX_UNFOLDED: usize = 3;
@@ -28,6 +29,7 @@ pub enum Row {
     Folded(OrderId),
     /// One that no session is behind.
     Request(RequestId),
+    Change(ChangeId),
 }
 
 impl Row {
@@ -42,8 +44,13 @@ impl Row {
             Row::Session(id) => Some(id),
             Row::Task(id) => model.teams.tasks.get(&id)?.session,
             Row::Request(id) => Some(model.waiting(Some(id))?.request.session),
+            Row::Change(_) => Some(model.writer(self.change(model)?)?.id),
             Row::Order(_) | Row::Folded(_) => None,
         }
+    }
+
+    pub fn change(self, model: &Model) -> Option<&Change> {
+        if let Row::Change(id) = self { model.train.changes.get(&id) } else { None }
     }
 }
 
@@ -116,12 +123,12 @@ impl Block {
     /// A team is where its neediest member would be.
     fn take_need(&mut self, task: &Task, model: &Model) {
         let blocked_since = model.card(task.session).filter(|it| it.needs_person()).map(|it| it.state_since);
+        let is_moving = task.state == TaskState::Running
+            || rows::open_change(task, model).is_some_and(|it| it.state.is_moving());
         match blocked_since {
             Some(since) if self.need == Need::Person => self.since = self.since.min(since),
             Some(since) => (self.need, self.since) = (Need::Person, since),
-            None if task.state == TaskState::Running && self.need != Need::Person => {
-                self.need = Need::Running
-            }
+            None if is_moving && self.need != Need::Person => self.need = Need::Running,
             None => {}
         }
     }
@@ -135,12 +142,17 @@ pub fn sessions(model: &Model, by_project: bool, matches: impl Fn(&str) -> bool)
     cards
 }
 
-pub fn is_finished(task: &Task) -> bool {
+pub fn is_foldable(task: &Task, model: &Model) -> bool {
+    task_height(task, model) == 1 && task.overlaps.is_empty()
+}
+
+fn is_finished(task: &Task) -> bool {
     matches!(task.state, TaskState::Done | TaskState::Cancelled)
 }
 
 pub fn task_height(task: &Task, model: &Model) -> u16 {
-    if is_finished(task) && !model.card(task.session).is_some_and(Card::needs_person) { 1 } else { 2 }
+    let is_settled = is_finished(task) && rows::open_change(task, model).is_none();
+    if is_settled && !model.card(task.session).is_some_and(Card::needs_person) { 1 } else { 2 }
 }
 
 pub struct Sieve<'a> {
@@ -185,7 +197,7 @@ fn task_words(task: &Task, model: &Model) -> String {
 }
 
 fn task_rows(order: OrderId, model: &Model, sieve: &Sieve) -> Vec<(Row, u16)> {
-    let is_foldable = |task: &&Task| task_height(task, model) == 1 && task.overlaps.is_empty();
+    let is_foldable = |task: &&Task| is_foldable(task, model);
     let folds = model.teams.tasks_of(order).filter(is_foldable).count() > MAX_UNFOLDED;
     let is_shown = |it: &&Task| !folds || !is_foldable(it) || sieve.selected == Some(Row::Task(it.id));
     let shown = model.teams.tasks_of(order).filter(is_shown);
@@ -254,6 +266,12 @@ fn blocks(model: &Model, sieve: &Sieve) -> Vec<Block> {
         let (row, project) = (Row::Request(it.request.id), it.repo.as_deref().unwrap_or(rows::NO_PROJECT));
         if sieve.passes(row, || format!("{} {project} {}", it.request.id, it.request.content.summary)) {
             blocks.push(Block::of_row((row, 2), Need::Person, project.to_owned(), it.request.opened_at));
+        }
+    }
+    for it in model.stuck() {
+        let (row, project) = (Row::Change(it.id), team::project_name(&it.repo));
+        if sieve.passes(row, || format!("{} {project} {} train", train::note(it), it.title)) {
+            blocks.push(Block::of_row((row, 2), Need::Person, project, it.state_since));
         }
     }
     blocks

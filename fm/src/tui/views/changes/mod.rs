@@ -1,4 +1,7 @@
-//! A session's changes: its files, their diffs, and comments on them.
+//! A session's changes, or a change on the train: its files, their diffs, and comments on them.
+
+mod pinned;
+mod reading;
 
 use std::any::Any;
 use std::collections::HashSet;
@@ -8,35 +11,34 @@ use fleet::SessionId;
 use fleet::actions::Action;
 use fleet::agent::Checkout;
 use fleet::card::Card;
-use fleet::text::{one_line, shorten};
+use fleet::text::one_line;
+use fleet::train::{Change, ChangeId};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Stylize;
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 
-use super::dialog::Prompt;
-use crate::tui::commands;
+use self::pinned::Pin;
+use super::board::tree;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, WIDE, row, split};
 use crate::tui::parts::diff::{self, File, Kind, Row};
 use crate::tui::parts::list::{Item, List};
 use crate::tui::parts::look;
 use crate::tui::parts::scroll::{MOVES, moved};
-use crate::tui::parts::text::{Lines, plain, wrap};
+use crate::tui::parts::text::plain;
 use crate::tui::view::{Context, Hint, Input, Job, Offer, Printed, View};
-
-/// How much of a hunk a comment quotes, and of one line is shown.
-const QUOTED_ROWS: usize = 40;
-const MAX_LINE_CHARS: usize = 2000;
-const GUTTER: u16 = 8;
+use crate::tui::{commands, steering};
 
 #[derive(Default)]
 pub struct Changes {
     session: Option<SessionId>,
+    change: Option<ChangeId>,
     title: String,
     /// `None` until it has been read.
     diff: Option<Result<Diff, String>>,
     /// As it was when the diff was asked for.
     checkout: Option<Checkout>,
+    pin: Option<Pin>,
     is_reading: bool,
     files: List<String>,
     /// The files that have been given to a job for colouring.
@@ -53,13 +55,14 @@ struct Diff {
     files: Vec<File>,
     /// Of its text.
     hash: u64,
+    pin: Option<Pin>,
 }
 
 struct Read(Result<Diff, String>);
 struct Marked(Result<Diff, String>);
 struct Coloured(u64, File);
 
-fn read(printed: Printed) -> Result<Diff, String> {
+fn read(printed: Printed, pin: Option<Pin>) -> Result<Diff, String> {
     if printed.is_cut {
         return Err("These changes are over 32 MB, too much to show here; `fm diff` prints them.".into());
     }
@@ -69,7 +72,10 @@ fn read(printed: Printed) -> Result<Diff, String> {
             text,
         )
     };
-    printed.text().map(|text| Diff { files: diff::parse(&text), hash: hash(&text) })
+    let text = printed.text()?;
+    let mut files = diff::parse(&text);
+    pin.iter().for_each(|it| it.annotate(&mut files));
+    Ok(Diff { files, hash: hash(&text), pin })
 }
 
 impl Changes {
@@ -78,6 +84,44 @@ impl Changes {
             session: Some(card.id),
             title: format!("Changes of {}", one_line(&card.name)),
             ..Changes::default()
+        }
+    }
+
+    pub fn of_change(id: ChangeId) -> Changes {
+        Changes { change: Some(id), title: format!("Change {id}"), ..Changes::default() }
+    }
+
+    fn change<'a>(&self, model: &'a Model) -> Option<&'a Change> {
+        model.train.changes.get(&self.change?)
+    }
+
+    /// That of the diff that is shown.
+    fn shown_pin(&self) -> Option<&Pin> {
+        self.diff.as_ref()?.as_ref().ok()?.pin.as_ref()
+    }
+
+    fn unopened(&self) -> usize {
+        let files = self.diff.iter().flatten().flat_map(|it| &it.files);
+        files.filter(|it| !self.coloured.contains(&it.path)).count()
+    }
+
+    /// Asks for the diff, if there is none or it is out of date.
+    fn reread(&mut self, context: &mut Context) {
+        let model = context.model;
+        if let Some(change) = self.change(model) {
+            let (pin, id) = (Pin::of(change), change.id.to_string());
+            self.session = model.writer(change).map(|it| it.id);
+            if !self.is_reading && self.pin.as_ref() != Some(&pin) {
+                (self.is_reading, self.pin) = (true, Some(pin.clone()));
+                let job = Job::new(["diff", &id, "--commit", &pin.commit]);
+                context.run(job.then(|printed| Read(read(printed, Some(pin)))));
+            }
+        } else if let Some(card) = model.card(self.session).filter(|_| self.change.is_none())
+            && !self.is_reading
+            && (self.diff.is_none() || card.checkout != self.checkout)
+        {
+            (self.is_reading, self.checkout) = (true, card.checkout.clone());
+            context.run(Job::on("diff", card.id).then(|printed| Read(read(printed, None))));
         }
     }
 
@@ -90,85 +134,17 @@ impl Changes {
     }
 
     fn set(&mut self, diff: Result<Diff, String>) {
-        if diff.as_ref().ok().is_none_or(|new| Some(new.hash) != self.hash()) {
+        if diff
+            .as_ref()
+            .ok()
+            .is_none_or(|new| Some(new.hash) != self.hash() || new.pin.as_ref() != self.shown_pin())
+        {
             let files = diff.iter().flat_map(|it| &it.files);
             self.files.set(
                 files.map(|it| Item { key: it.path.clone(), heading: "Files".into(), height: 1 }).collect(),
             );
             (self.diff, self.coloured) = (Some(diff), HashSet::new());
         }
-    }
-
-    fn comment(&self, context: &mut Context) -> Option<()> {
-        let (file, card) = (self.file()?, context.model.card(self.session)?);
-        let (first, rest) = file.rows.get(self.place.1..)?.split_first()?;
-        let hunk = || rest.iter().take_while(|it| it.kind != Kind::Hunk);
-        let (place, quoted): (_, Vec<&Row>) = match first.kind {
-            Kind::Hunk => {
-                let last = hunk()
-                    .filter(|it| matches!(it.kind, Kind::Same | Kind::Added))
-                    .last()
-                    .map_or(first.number, |it| it.number);
-                (format!("{}:{}-{last}", file.path, first.number), hunk().take(QUOTED_ROWS).collect())
-            }
-            Kind::Note => (file.path.clone(), Vec::new()),
-            Kind::Removed => (format!("{} (removed line {})", file.path, first.number), vec![first]),
-            Kind::Same | Kind::Added => (format!("{}:{}", file.path, first.number), vec![first]),
-        };
-        let quoted: String =
-            quoted.iter().map(|it| format!("> {}{}\n", it.sign(), shorten(&it.text, 200))).collect();
-        let (id, name, lead) =
-            (card.id, one_line(&card.name), format!("Review comment on {place}\n{quoted}\n"));
-        let send = move |text: String| commands::send(id, &name, format!("{lead}{text}"));
-        context.open(
-            Prompt::new(format!("Comment on {place}"), "", "send", send).of_lines().about(quoted.trim_end()),
-        );
-        Some(())
-    }
-
-    fn draw_file(&mut self, canvas: &mut Canvas, area: Rect) -> Option<()> {
-        let (file, (_, cursor, top)) = (self.file()?, &self.place);
-        let (cursor, width) =
-            ((*cursor).min(file.rows.len().checked_sub(1)?), area.width.saturating_sub(GUTTER));
-        let wrapped = |it: &Row| -> Lines {
-            match it.text.len() > MAX_LINE_CHARS {
-                true => wrap(
-                    &Line::from(vec![
-                        shorten(&it.text, MAX_LINE_CHARS).into(),
-                        " (`fm diff` has the rest)".dim(),
-                    ]),
-                    width,
-                ),
-                false => wrap(&it.line(), width),
-            }
-        };
-        let mut used = 0;
-        let fitting = (0..=cursor).rev().take_while(|&index| {
-            used += wrapped(&file.rows[index]).len();
-            used <= area.height.into()
-        });
-        let (top, mut y, mut shown) =
-            ((*top).min(cursor).max(fitting.last().unwrap_or(cursor)), 0, Vec::new());
-        for (index, it) in file.rows.iter().enumerate().skip(top).take(area.height.into()) {
-            for (part, line) in wrapped(it).into_iter().enumerate() {
-                let has_number = part == 0 && !matches!(it.kind, Kind::Hunk | Kind::Note);
-                let number = format!(
-                    "{}{:>5}",
-                    if index == cursor && part == 0 { "▸" } else { " " },
-                    if has_number { it.number.to_string() } else { String::new() }
-                );
-                let number = if index == cursor && part == 0 { number.reversed() } else { number.dim() };
-                canvas.line(
-                    row(area, y),
-                    Line::from([vec![number, " ".into(), it.sign()], line.spans].concat()),
-                );
-                shown.push((row(area, y), index));
-                y = y.saturating_add(1);
-            }
-        }
-        shown.retain(|(area, _)| !area.is_empty());
-        (self.place.1, self.place.2, self.shown) = (cursor, top, shown);
-        Some(())
     }
 }
 
@@ -178,15 +154,12 @@ impl View for Changes {
     }
 
     fn refresh(&mut self, context: &mut Context) {
-        let Some(card) = context.model.card(self.session) else { return };
-        if !self.is_reading && (self.diff.is_none() || card.checkout != self.checkout) {
-            (self.is_reading, self.checkout) = (true, card.checkout.clone());
-            context.run(Job::on("diff", card.id).then(|printed| Read(read(printed))));
-        }
+        self.reread(context);
         let Some((file, hash)) = self.file().zip(self.hash()) else { return };
         let (path, is_new) = (file.path.clone(), !self.coloured.contains(&file.path));
-        let first_change =
-            file.rows.iter().position(|it| matches!(it.kind, Kind::Added | Kind::Removed)).unwrap_or(0);
+        let first_change = (file.rows.iter().position(Row::is_finding))
+            .or(file.rows.iter().position(|it| matches!(it.kind, Kind::Added | Kind::Removed)))
+            .unwrap_or(0);
         if is_new {
             let mut file = file.clone();
             context.run(Job::new([""; 0]).then(move |_| {
@@ -205,6 +178,10 @@ impl View for Changes {
         let digest = match digest.downcast() {
             Ok(read) => {
                 let Read(diff) = *read;
+                let commit = |pin: Option<&Pin>| pin.map(|it| it.commit.clone());
+                if commit(self.shown_pin()).is_some_and(|old| Some(old) != commit(self.pin.as_ref())) {
+                    context.warn("its writer has a new commit, and this is its diff");
+                }
                 self.is_reading = false;
                 return self.set(diff);
             }
@@ -230,7 +207,7 @@ impl View for Changes {
                 let old = diff
                     .filter(|it| it.hash == hash)
                     .flat_map(|it| &mut it.files)
-                    .find(|it| it.path == new.path);
+                    .find(|it| it.path == new.path && it.rows.len() == new.rows.len());
                 if let Some(old) = old {
                     *old = new;
                 }
@@ -239,12 +216,22 @@ impl View for Changes {
         }
     }
 
-    fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
+    fn draw(&mut self, canvas: &mut Canvas, mut area: Rect) {
+        let change = self.change(canvas.model);
+        if let Some((change, pin)) = change.zip(self.shown_pin()) {
+            area = pinned::draw_head(canvas, area, change, &pin.commit);
+        }
         let files = match &self.diff {
+            None if self.change.is_some() && change.is_none() => {
+                return canvas.failure(area, "This change has left the train; `fm train --all` lists it.");
+            }
             None => return canvas.note(area, plain("Reading the changes…", look::DIM)),
             Some(Err(why)) => return canvas.failure(area, why),
             Some(Ok(diff)) if diff.files.is_empty() => {
-                let words = "What this session edits or commits shows here, until you mark it reviewed.";
+                let words = match self.change {
+                    Some(_) => "Its target has all that this commit has.",
+                    None => "What this session edits or commits shows here, until you mark it reviewed.",
+                };
                 return canvas.empty(area, "No changes to review", words, (Action::Back, "goes back"));
             }
             Some(Ok(diff)) => &diff.files,
@@ -258,7 +245,12 @@ impl View for Changes {
             (added, removed) => look::counts(added, removed).to_vec().into(),
         };
         self.files.draw(canvas, list, |canvas, area, path| {
-            let counts = files.iter().find(|it| it.path == *path).map(counts).unwrap_or_default();
+            let file = files.iter().find(|it| it.path == *path);
+            let mut counts = file.map(counts).unwrap_or_default();
+            let findings = file.map_or(0, |it| it.rows.iter().filter(|it| it.is_finding()).count());
+            counts
+                .spans
+                .splice(0..0, (findings > 0).then(|| Span::styled(format!("!{findings} "), look::ASK)));
             let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
             canvas.sides(
                 area,
@@ -289,7 +281,21 @@ impl View for Changes {
 
     fn offer(&self, action: Action, model: &Model) -> Offer {
         let has_file = || Offer::when(self.file().is_some(), "there are no changes");
+        let change = self.change(model);
         match action {
+            Action::Reply
+                if self.file().is_some()
+                    && let Some(change) = change =>
+            {
+                steering::may_tell(change, model)
+            }
+            Action::MarkReviewed if self.change.is_some() => {
+                Offer::Not("a change is approved or rejected".into())
+            }
+            Action::Allow if let Some(change) = change => match self.shown_pin() {
+                Some(pin) if pin.commit == change.commit => steering::verdict(action, change),
+                _ => Offer::Not("its newest commit has not been shown".into()),
+            },
             Action::Reply if self.file().is_some() => {
                 commands::offer(action, model.card(self.session), model)
             }
@@ -303,16 +309,18 @@ impl View for Changes {
     }
 
     fn act(&mut self, action: Action, context: &mut Context) {
-        let unopened = self
-            .diff
-            .iter()
-            .flatten()
-            .flat_map(|it| &it.files)
-            .filter(|it| !self.coloured.contains(&it.path));
         match (action, self.session) {
+            (Action::Allow, _) => {
+                let unread = Some(self.unopened()).filter(|&it| it > 0);
+                let unread =
+                    unread.map(|it| format!("You have not opened {it} of its files.")).unwrap_or_default();
+                if let Some((change, pin)) = self.change(context.model).zip(self.shown_pin()) {
+                    context.open(steering::approval(change, &pin.commit, &unread));
+                }
+            }
             (Action::MarkReviewed, _)
                 if !self.has_warned
-                    && let count @ 1.. = unopened.count() =>
+                    && let count @ 1.. = self.unopened() =>
             {
                 self.has_warned = true;
                 context.warn(format!(
@@ -322,7 +330,7 @@ impl View for Changes {
             (Action::Reply, _) => drop(self.comment(context)),
             (Action::MarkReviewed, Some(id)) => {
                 self.is_reading = true;
-                context.run(Job::on("diff --mark-reviewed", id).then(|printed| Marked(read(printed))));
+                context.run(Job::on("diff --mark-reviewed", id).then(|printed| Marked(read(printed, None))));
             }
             (Action::Changes, _) => context.close(),
             (Action::Left, _) => self.files.go(Action::Up),
@@ -350,14 +358,21 @@ impl View for Changes {
 
     fn footer(&self, _: &Model) -> Vec<Hint> {
         use Action::*;
-        vec![
+        let verdicts =
+            self.change.iter().flat_map(|_| [Hint::As(Allow, "approve"), Hint::As(Deny, "reject")]);
+        let rest = [
             Hint::As(Reply, "comment"),
             Hint::As(Right, "next file"),
             Hint::Action(MarkReviewed),
             Hint::Action(Editor),
             Hint::Action(Help),
             Hint::Action(Back),
-        ]
+        ];
+        verdicts.chain(rest).collect()
+    }
+
+    fn row(&self) -> Option<tree::Row> {
+        self.change.map(tree::Row::Change)
     }
 
     fn session(&self) -> Option<SessionId> {
