@@ -174,11 +174,14 @@ impl Train {
         self.leave_lane(id, now)?;
         let Some(is_new) = self.get(id).map(|it| it.commit != commit) else { return Ok(()) };
         self.edit(id, |change| {
-            let is_disputed =
-                !is_new && by == Mover::Task && change.last_review().is_some_and(|it| it.blocking > 0);
-            change.doubt =
-                is_disputed.then(|| "its writer changed nothing after a blocking review".to_owned());
             (change.commit, change.held_at) = (commit.to_owned(), None);
+            let is_disputed = change.last_review().is_some_and(|it| it.blocking > 0);
+            // No agent gets past a verdict, or past the person, by asking again.
+            change.doubt = match change.doubt.take() {
+                _ if by == Mover::Person => None,
+                _ if is_disputed => Some("its writer changed nothing after a blocking review".to_owned()),
+                doubt => doubt.filter(|_| !is_new),
+            };
             (change.log, change.conflicts) = Default::default();
         });
         let note = if is_new { format!("now at {commit:.8}") } else { "tried again".to_owned() };

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Change, ChangeId, ChangeState, News, Review, Reviewer, Train, words};
+use super::{Change, ChangeId, ChangeState, News, Review, Reviewer, Source, Train, words};
 use crate::team::Mover;
 
 const MAX_REVIEWS: usize = 20;
@@ -28,6 +28,15 @@ pub enum Need {
 }
 
 impl Change {
+    /// Whether the person's adding it still stands when `by` moves it on to `commit`. That was for the commit
+    /// that they added, and for what a session of theirs mends, unless they sent it back themselves.
+    pub fn keeps_consent(&self, commit: &str, by: Mover) -> bool {
+        let is_mended = by == Mover::Task && matches!(self.source, Source::Session(_));
+        let is_rejected =
+            |it: &Review| it.commit == self.commit && it.by == Reviewer::Person && it.blocking > 0;
+        by == Mover::Person || commit == self.commit || is_mended && !self.reviews.iter().any(is_rejected)
+    }
+
     pub fn need(&self, mode: ReviewMode, has_lead: bool) -> Need {
         let passed = self.last_review().filter(|it| it.blocking == 0);
         let is_exempt = self.skips_review || mode == ReviewMode::None;
@@ -63,6 +72,12 @@ impl Train {
             ));
         } else if change.task().is_some_and(|task| review.by == Reviewer::Task(task)) {
             return Err("nobody reviews their own work".into());
+        } else if review.blocking == 0
+            && review.by != Reviewer::Person
+            && change.state != ChangeState::Reviewing
+            && let Some(last) = change.last_review().filter(|it| it.blocking > 0)
+        {
+            return Err(format!("{id} has been sent back by {}, and that stands", last.by));
         }
         let rounds =
             change.reviews.iter().filter(|it| it.blocking > 0 && it.by != Reviewer::Person).count() as u32;
@@ -84,7 +99,8 @@ impl Train {
         } else if by != Reviewer::Person && rounds >= max_rounds {
             self.step(id, ChangeState::Reviewing, mover, &format!("blocked by {by}"), now);
             let doubt = format!("its review still blocks after {rounds} rounds of fixes");
-            self.edit(id, |change| change.doubt = Some(doubt));
+            // With the log of an earlier check, it could not be approved.
+            self.edit(id, |change| (change.doubt, change.log) = (Some(doubt), String::new()));
         } else {
             let why = format!("sent back by {by}");
             self.step(id, ChangeState::Failed, mover, &why, now);

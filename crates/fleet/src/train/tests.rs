@@ -278,3 +278,37 @@ fn a_verdict_holds_for_its_commit_and_rounds_end_with_the_person() {
     assert_eq!(train.take_news().len(), 2);
     assert_eq!(judge(&mut train, Reviewer::Person, 3, 0), Ok(Need::Queue));
 }
+
+fn review(by: Reviewer, blocking: u32) -> Review {
+    let (summary, findings) = Default::default();
+    Review { at: NOW, commit: "0".into(), by, blocking, non_blocking: 0, summary, findings }
+}
+
+#[test]
+fn no_agent_gets_a_rejected_commit_past_the_person() {
+    let (mut train, id) = (Train::default(), ChangeId(1));
+    train.add(Change::new(id, "/shop".into(), "topic", "0", "main", NOW), NOW);
+    train.judge(id, review(Reviewer::Person, 1), 2, NOW).unwrap();
+    let late = train.judge(id, review(Reviewer::Task(TaskId(2)), 0), 2, NOW);
+    assert_eq!(late.unwrap_err(), "C1 has been sent back by the person, and that stands");
+    let mut renew = |commit, by| {
+        train.renew(id, commit, by, NOW).unwrap();
+        train.get(id).unwrap().need(ReviewMode::None, true)
+    };
+    assert_eq!(renew("0", Mover::Lead), Need::Person);
+    assert_eq!(renew("1", Mover::Task), Need::Queue);
+    assert_eq!(renew("0", Mover::Task), Need::Person);
+    assert_eq!(renew("0", Mover::Person), Need::Queue);
+}
+
+#[test]
+fn only_a_session_itself_mends_its_change_unasked() {
+    let mut change = Change::new(ChangeId(1), "/shop".into(), "topic", "0", "main", NOW);
+    let kept =
+        |change: &Change| [Mover::Person, Mover::Task, Mover::Lead].map(|by| change.keeps_consent("1", by));
+    assert_eq!(kept(&change), [true, false, false]);
+    change.source = Source::Session(SessionId(1));
+    assert_eq!(kept(&change), [true, true, false]);
+    change.reviews.push(review(Reviewer::Person, 1));
+    assert_eq!(kept(&change), [true, false, false]);
+}

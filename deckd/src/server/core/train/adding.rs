@@ -119,10 +119,8 @@ impl Core {
         by: Mover,
     ) -> anyhow::Result<()> {
         let change = self.change(id)?;
-        // The person's word was for the commit that they added.
-        let is_others =
-            by != Mover::Person && change.commit != commit && !matches!(change.source, Source::Session(_));
-        let needs_approval = is_others && self.order_with_branch(&change.repo, &change.target).is_none();
+        let needs_approval = !change.keeps_consent(commit, by)
+            && self.order_with_branch(&change.repo, &change.target).is_none();
         repo::train::pin(&change.repo, id.0, commit)?;
         self.yard.train.renew(id, commit, by, Timestamp::now()).map_err(anyhow::Error::msg)?;
         self.yard.train.edit(id, |change| {
