@@ -130,3 +130,30 @@ fn gc_keeps_what_a_change_needs_and_knows_what_was_squashed() {
     yard.sh("git reset -q --hard ORIG_HEAD");
     assert_contains(&gc(&yard, &[]), "good removed: nothing unmerged");
 }
+
+#[test]
+fn a_batch_that_waits_is_checked_again_when_the_check_changes() {
+    let yard = Yard::new("merge");
+    yard.branch("a");
+    yard.sh("echo mine >>notes; fm train add a");
+    yard.wait_for_why("C1", "with edits to notes");
+    yard.ok(&["config", "set", "--project", "check", "! test -e a"]);
+    yard.wait_for_states("failed");
+}
+
+#[test]
+fn a_check_that_is_interrupted_is_run_again_but_not_for_ever() {
+    let yard = Yard::new("merge");
+    yard.branch("a b");
+    let check = "if [ -e b ]; then exit 130; elif mkdir ~/began; then exec sleep 3600; fi";
+    yard.ok(&["config", "set", "--project", "check", check]);
+    yard.ok(&["train", "add", "a"]);
+    wait_until("the check", || yard.path("home/began").exists());
+    yard.ok(&["keys", "check-1", "C-c"]);
+    yard.ok(&["train", "wait"]);
+    assert!(!yard.ok(&["train", "C1"]).contains("fails"));
+    assert_contains(&yard.ok(&["ls", "--all"]), "check-2");
+    assert!(!yard.ok(&["ls", "--all"]).contains("check-3"), "the target was checked, so a was suspected");
+    yard.ok(&["train", "add", "b"]);
+    yard.wait_for_states("merged failed");
+}

@@ -18,6 +18,8 @@ use crate::server::history::{Reader, Source};
 const MAX_LOG_BYTES: usize = 8000;
 /// Of one lane's ended checks.
 const MAX_KEPT: usize = 8;
+/// The status after Ctrl-C. It counts the second time in a row, as a check may end so by itself.
+const INTERRUPTED: i32 = 130;
 /// Setup goes first each time, as a batch may have changed what the project depends on.
 const SCRIPT: &str = r#"/bin/sh -c "$1" && /bin/sh -c "$2""#;
 
@@ -64,6 +66,12 @@ impl Core {
                 self.forget(id);
             }
         }
+    }
+
+    /// The status of the lane's check before this one.
+    fn last_check_before(&self, key: u64, id: SessionId) -> Option<i32> {
+        let earlier = self.ended.values().filter(|it| it.lane == Some(key) && it.id != id);
+        earlier.max_by_key(|it| it.started_at)?.exit_code
     }
 
     /// That says nothing of its tree, so nobody is sent to mend it.
@@ -115,6 +123,10 @@ impl Core {
             }
             (Some(_), Some(0)) => {
                 self.yard.train.checked(key, Ok(()), now);
+                return Some(now);
+            }
+            (Some(_), Some(INTERRUPTED)) if self.last_check_before(key, id) != Some(INTERRUPTED) => {
+                self.abandon_check(id);
                 return Some(now);
             }
             (Some(_), Some(code)) => format!("The check ended with status {code}."),

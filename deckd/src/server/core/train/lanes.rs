@@ -22,6 +22,7 @@ const SLOWEST_PROBE: SignedDuration = SignedDuration::from_secs(20);
 impl Core {
     /// Returns when to do so again unprompted.
     pub(super) fn drive_lanes(&mut self, projects: &mut Projects, now: Timestamp) -> Option<Timestamp> {
+        self.abandon_outdated_batches(projects, now);
         let queued =
             self.yard.train.open().filter(|it| it.state == ChangeState::Queued && it.pull().is_none());
         let targets: BTreeSet<(PathBuf, String)> =
@@ -55,6 +56,17 @@ impl Core {
             due.extend(self.drive(&lane, projects.of(&self.settings, &lane.repo).train.check_time, now));
         }
         due.into_iter().min()
+    }
+
+    /// A batch can wait for days, and must not land on the word of a check that has been replaced since.
+    fn abandon_outdated_batches(&mut self, projects: &mut Projects, now: Timestamp) {
+        let is_outdated = |lane: &&Lane| {
+            let check = &projects.of(&self.settings, &lane.repo).check;
+            let batch = lane.batch.as_ref().filter(|it| !matches!(it.stage, Stage::Landing(_)));
+            !check.is_empty() && batch.is_some_and(|it| it.check != *check)
+        };
+        let keys: Vec<u64> = self.yard.train.lanes().filter(is_outdated).map(|it| it.key).collect();
+        keys.into_iter().for_each(|key| self.yard.train.abandon(key, now));
     }
 
     /// When the lane's target is next to be looked at, and whether it is now too.
