@@ -157,3 +157,16 @@ fn a_check_that_is_interrupted_is_run_again_but_not_for_ever() {
     yard.ok(&["train", "add", "b"]);
     yard.wait_for_states("merged failed");
 }
+
+#[test]
+fn what_would_land_something_else_or_nothing_is_refused() {
+    let yard = Yard::new("merge");
+    yard.script("claude", "touch draft");
+    yard.ok(&["new", "--worktree", "--name", "lazy"]);
+    wait_for_end(&yard, "lazy");
+    assert_contains(&yard.run(&["train", "add", "lazy"]).failure(1), "have it commit first");
+    for revision in ["HEAD", "@", "HEAD~1"] {
+        assert_contains(&yard.run(&["train", "add", revision]).failure(1), "give the branch's name");
+    }
+    assert_eq!(yard.states(), "");
+}

@@ -274,6 +274,15 @@ impl Core {
             "{} would land on itself; name another target with --onto",
             one_line(branch)
         );
+        let has_nothing = matches!(draft.source, Source::Session(_))
+            && branch_tip(repo, target).is_some_and(|tip| contains(repo, &tip, &draft.commit))
+            && !self.yard.train.all().any(|it| it.source == draft.source && it.commit == draft.commit);
+        ensure!(
+            !has_nothing,
+            "{} has no commit that {} lacks; only what is committed can land, so have it commit first",
+            one_line(branch),
+            one_line(target)
+        );
         let order = self.order_with_branch(repo, target);
         (draft.by, draft.order) = (actor.mover(), draft.order.or(order));
         draft.needs_approval = !actor.is_person() && order.is_none();
@@ -283,6 +292,13 @@ impl Core {
 
     /// With no target yet.
     fn blank_change(&self, repo: &Path, branch: &str) -> anyhow::Result<Change> {
+        // It would be read in the main checkout, wherever the caller is.
+        let start = branch.split(['~', '^', '@']).next().unwrap_or_default();
+        ensure!(
+            repo::has_branch(repo, branch) || !(start.is_empty() || start.ends_with("HEAD")),
+            "`{}` may be another commit in each checkout; give the branch's name",
+            one_line(branch)
+        );
         let commit = resolve(repo, branch).with_context(|| {
             format!(
                 "there is no branch {} in {}; `git branch` lists them",
