@@ -170,3 +170,13 @@ fn what_would_land_something_else_or_nothing_is_refused() {
     }
     assert_eq!(yard.states(), "");
 }
+
+#[test]
+fn a_retry_stops_waiting_for_a_change_that_was_withdrawn() {
+    let yard = Yard::new("merge");
+    yard.branch("bad a");
+    yard.sh("fm train add bad; fm train add a --after C1; fm train withdraw C1");
+    yard.wait_for_why("C2", "fm train retry C2");
+    yard.ok(&["train", "retry", "C2"]);
+    yard.wait_for_states("withdrawn merged");
+}

@@ -222,6 +222,10 @@ impl Train {
     pub fn blocker(&self, change: &Change) -> Option<String> {
         let earlier =
             change.after.iter().filter_map(|&id| self.get(id)).filter(|it| it.state != ChangeState::Merged);
+        let way_out = match earlier.clone().any(|it| it.state == ChangeState::Withdrawn) {
+            true => format!("; `fm train retry {}` goes on without what was withdrawn", change.id),
+            false => String::new(),
+        };
         let names: Vec<String> = earlier
             .map(|it| {
                 if it.state.is_moving() {
@@ -231,7 +235,7 @@ impl Train {
                 }
             })
             .collect();
-        (!names.is_empty()).then(|| format!("waits for {}", names.join(", ")))
+        (!names.is_empty()).then(|| format!("waits for {}{way_out}", names.join(", ")))
     }
 
     /// Whether `id` would have to wait for itself if it came after `other`.

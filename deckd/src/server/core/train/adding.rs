@@ -102,9 +102,13 @@ impl Core {
     }
 
     fn retry(&mut self, id: ChangeId, by: Mover) -> anyhow::Result<()> {
-        let Change { repo, branch, target, commit, held_at, .. } = self.change(id)?.clone();
+        let Change { repo, branch, target, commit, held_at, after, .. } = self.change(id)?.clone();
         let is_pull = self.change(id)?.pull().is_some();
         self.renew(id, &branch_tip(&repo, &branch).filter(|_| !is_pull).unwrap_or(commit), by)?;
+        let is_coming =
+            |it: &ChangeId| self.yard.train.get(*it).is_some_and(|it| it.state != ChangeState::Withdrawn);
+        let after = after.into_iter().filter(is_coming).collect();
+        self.yard.train.edit(id, |change| change.after = after);
         if held_at.is_some() {
             let lane = self.yard.train.lane_for(&repo, &target);
             self.yard.train.forget_red(lane);
