@@ -174,6 +174,7 @@ impl Core {
                 self.spawn(id, for_resume(record, recipe)?)?;
             }
             State::Exited => {
+                self.check_not_cleared(record)?;
                 let is_holder = |other: &&Session| {
                     other.conversation().is_some() && other.conversation() == record.conversation()
                 };

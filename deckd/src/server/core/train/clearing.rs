@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use anyhow::ensure;
 use fleet::team::{Mover, TaskId};
+use fleet::text::one_line;
 use fleet::train::{Change, ChangeId, ChangeState, Source};
-use fleet::{SessionId, State, Worktree};
+use fleet::{Session, SessionId, State, Worktree};
 use jiff::Timestamp;
 
 use super::Done;
@@ -32,6 +34,22 @@ impl Core {
                 self.clear(change, leftovers);
             }
         }
+    }
+
+    /// Refuses an ended session whose worktree has gone with its change, or is going.
+    pub(in crate::server::core) fn check_not_cleared(&self, record: &Session) -> anyhow::Result<()> {
+        let is_its =
+            |it: &&Change| it.source == Source::Session(record.id) && it.state == ChangeState::Merged;
+        let Some(Change { id, target, .. }) = self.yard.train.all().rfind(is_its) else { return Ok(()) };
+        let name = &record.name;
+        ensure!(!self.yard.in_hand.contains(id), "{name}'s worktree is being removed, as {id} has landed");
+        ensure!(
+            Path::new(&record.cwd).exists(),
+            "{name}'s worktree was removed when {id} landed; make it again with `git worktree add --detach {}`, or \
+             read the conversation with `fm transcript {name}`",
+            one_line(&shell_words::join([&record.cwd, target]))
+        );
+        Ok(())
     }
 
     /// `None` while one of them is in use.
