@@ -194,3 +194,13 @@ fn a_session_is_not_resumed_in_a_worktree_that_is_being_removed() {
     yard.disarm();
     wait_until("it to say how to go on", || refusal().contains("git worktree add"));
 }
+
+#[test]
+fn a_target_that_passed_once_and_fails_now_blames_nobody() {
+    let yard = Yard::new("merge");
+    yard.branch("a b");
+    yard.ok(&["config", "set", "--project", "check", "test ! -e ~/down"]);
+    yard.sh("fm train add a; fm train wait; touch ~/down; fm train add b");
+    yard.wait_for_why("C2", "main fails its check with no change on it");
+    yard.sh("rm ~/down; fm train retry C2; fm train wait");
+}

@@ -355,7 +355,11 @@ impl Train {
                 lane.red = Some(Red { commit: merge.base, log });
                 self.news.extend(first.map(|id| News::ForLead(id, text)));
             }
-            Err(log) => lane.suspects = Some(Suspects { base: merge.base, members, log, session }),
+            Err(log) => {
+                // What the check needs may have broken since the target passed, unless that was in this split.
+                lane.green.take_if(|_| lane.suspects.is_none());
+                lane.suspects = Some(Suspects { base: merge.base, members, log, session });
+            }
         }
     }
 
