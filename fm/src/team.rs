@@ -62,9 +62,11 @@ impl Progress {
     }
 
     pub fn with(self, task: &Task) -> Progress {
+        // The train's reviewers are no part of the plan, but do cost.
+        let state = Some(task.state).filter(|it| *it != TaskState::Cancelled && task.run.judges.is_none());
         Progress {
-            done: self.done + usize::from(task.state == TaskState::Done),
-            total: self.total + usize::from(task.state != TaskState::Cancelled),
+            done: self.done + usize::from(state == Some(TaskState::Done)),
+            total: self.total + usize::from(state.is_some()),
             cost_usd: self.cost_usd.into_iter().chain(task.cost_usd).reduce(|a, b| a + b),
         }
     }

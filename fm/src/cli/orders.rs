@@ -11,7 +11,6 @@ use crate::daemon::Daemon;
 use crate::failure::{Outcome, print, say};
 use crate::table;
 use crate::team::{self, Progress, Teams};
-use crate::train::Train;
 
 /// List the open orders, or show one with its brief, plan and tasks
 #[derive(clap::Args)]
@@ -76,7 +75,7 @@ pub fn run(daemon: &Daemon, Args { all, json, order }: Args) -> Outcome {
     if json {
         table::print_json(orders.map(|(order, progress)| row(order, progress)))?;
     } else if let Some(order) = order.and_then(|id| teams.orders.get(&id)) {
-        show(order, &teams, &daemon.train(None, true)?)?;
+        show(order, &teams)?;
     } else if teams.orders.is_empty() {
         say(format_args!("no orders{}; `fm lead TEXT` gives one", if all { "" } else { " are open" }));
     } else {
@@ -96,7 +95,7 @@ pub fn run(daemon: &Daemon, Args { all, json, order }: Args) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn show(order: &Order, teams: &Teams, train: &Train) -> std::io::Result<()> {
+fn show(order: &Order, teams: &Teams) -> std::io::Result<()> {
     let progress = teams.progress(order.id);
     let cost = progress.cost_usd.map(|usd| format!(", {}", table::dollars(usd))).unwrap_or_default();
     let mut sheet = team::order_sheet(order, std::env::home_dir().as_deref());
@@ -109,5 +108,5 @@ fn show(order: &Order, teams: &Teams, train: &Train) -> std::io::Result<()> {
         return Ok(());
     }
     print("\n")?;
-    super::tasks::list(teams.tasks.values(), train)
+    super::tasks::list(teams.tasks.values())
 }

@@ -4,14 +4,13 @@ use std::process::ExitCode;
 use fleet::SessionId;
 use fleet::team::{Move, OrderId, Priority, Task, TaskId, TaskKind, TaskState};
 use fleet::text::{one_line, shorten};
-use fleet::train::{Change, ChangeId, ChangeState};
+use fleet::train::{ChangeId, ChangeState};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, print, say};
-use crate::train::{self, Train};
 use crate::{table, team};
 
 /// List the tasks of open orders, or show one with its prompt, result, files and history
@@ -69,7 +68,7 @@ struct Row<'a> {
     history: &'a [Move],
 }
 
-fn row<'a>(task: &'a Task, change: Option<&Change>) -> Row<'a> {
+fn row(task: &Task) -> Row<'_> {
     Row {
         id: task.id,
         title: &task.title,
@@ -78,8 +77,8 @@ fn row<'a>(task: &'a Task, change: Option<&Change>) -> Row<'a> {
         order: task.order,
         kind: task.kind,
         session: task.session,
-        change: change.map(|it| it.id),
-        change_state: change.map(|it| it.state),
+        change: task.change.map(|(id, _)| id),
+        change_state: task.change.map(|(_, state)| state),
         worktree: task.worktree.as_ref().map(|it| &*it.path),
         result: task.result.as_deref(),
         why: task.why.as_deref(),
@@ -105,10 +104,11 @@ pub fn run(daemon: &Daemon, Args { all, json, only }: Args) -> Outcome {
         Some(Only::Order(id)) => daemon.teams(Some(id), all)?.tasks.into_values().collect(),
         None => daemon.teams(None, all)?.tasks.into_values().collect(),
     };
-    let train = daemon.train(None, true)?;
     match (only, &tasks[..]) {
-        _ if json => table::print_json(tasks.iter().map(|it| row(it, train.of_task(it.id))))?,
+        _ if json => table::print_json(tasks.iter().map(row))?,
         (Some(Only::Task(id)), [task]) => {
+            let train =
+                task.change.map(|(id, _)| daemon.train(Some(id), true)).transpose()?.unwrap_or_default();
             let mut sheet = team::task_sheet(
                 task,
                 train.of_task(id),
@@ -123,12 +123,12 @@ pub fn run(daemon: &Daemon, Args { all, json, only }: Args) -> Outcome {
         }
         (_, []) if all => say("no tasks; a lead starts them, and `fm lead TEXT` gives it an order"),
         (_, []) => say("no open order has tasks; `fm lead TEXT` gives an order"),
-        _ => list(&tasks, &train)?,
+        _ => list(&tasks)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn list<'a>(tasks: impl IntoIterator<Item = &'a Task>, train: &Train) -> std::io::Result<()> {
+pub fn list<'a>(tasks: impl IntoIterator<Item = &'a Task>) -> std::io::Result<()> {
     let now = Timestamp::now();
     let cells = |task: &Task| {
         let news = team::news(task).map(|it| shorten(&one_line(it), 120));
@@ -139,7 +139,7 @@ pub fn list<'a>(tasks: impl IntoIterator<Item = &'a Task>, train: &Train) -> std
             task.state.word().to_owned(),
             table::age(task.state_since, now),
             team::ids(&task.depends_on),
-            train.of_task(task.id).map(train::stage).unwrap_or_default(),
+            task.change.map(|(id, state)| format!("{id} {}", state.word())).unwrap_or_default(),
             task.cost_usd.map(table::dollars).unwrap_or_default(),
             shorten(&one_line(&task.title), 40),
             team::overlap(task).into_iter().chain(news).collect::<Vec<_>>().join("; "),

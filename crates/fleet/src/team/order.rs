@@ -59,6 +59,9 @@ pub struct Cut {
     /// How its delivery through a forge stands, in a line.
     #[serde(default)]
     pub delivery: Option<String>,
+    /// The commit of it that its pull request was merged at.
+    #[serde(default)]
+    pub merged: Option<String>,
 }
 
 impl Order {

@@ -34,6 +34,7 @@ impl Workshop<'_> {
             notes: notes.into_iter().flatten().collect(),
             pull: None,
             delivery: None,
+            merged: None,
         })
     }
 }

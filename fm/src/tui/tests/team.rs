@@ -33,7 +33,16 @@ pub fn order(id: u64, title: &str) -> Order {
         brief,
         plan: Some(PLAN.into()),
         gate: Gate::Approved,
-        cuts: vec![Cut { repo: SHOP.into(), branch, base, commit, notes, pull: None, delivery: None }],
+        cuts: vec![Cut {
+            repo: SHOP.into(),
+            branch,
+            base,
+            commit,
+            notes,
+            pull: None,
+            delivery: None,
+            merged: None,
+        }],
         opened_at: ago(3000),
         closed: None,
     }

@@ -103,6 +103,8 @@ fn checks_comments_and_the_merge_each_wake_the_lead_once_through_crashes_pages_a
     let asked = hub.count("");
     world.kill_server();
     assert_contains(&world.ok(&["orders", "W1"]), "merged");
+    shop.call("close", json!({"workstreamId": "W1", "why": "Merged."})).unwrap();
+    wait_until("its branch to go", || shop.sh("git branch --list 'fm/*'").is_empty());
     for part in news.into_iter().chain(["/pull/1 has been", "cannot be watched", "was merged as"]) {
         assert_eq!(shop.times_told(part), 1, "{part}");
     }

@@ -71,7 +71,7 @@ impl Core {
         self.team.roster.order(delivery.order)?.cut(&delivery.repo)
     }
 
-    fn cut_mut(&mut self, key: u64) -> Option<&mut Cut> {
+    pub(super) fn cut_mut(&mut self, key: u64) -> Option<&mut Cut> {
         let delivery = self.forge.deliveries.get(&key)?;
         self.team.roster.order_mut(delivery.order)?.cuts.iter_mut().find(|it| it.repo == delivery.repo)
     }

@@ -47,6 +47,10 @@ impl Core {
                 if request.merged_as().is_some() { "merged" } else { "closed, and not merged" },
             );
         }
+        if let Some(request) = ended.as_ref().filter(|it| it.merged_as().is_some()) {
+            self.cut_mut(key).into_iter().for_each(|cut| cut.merged = Some(request.head.sha.clone()));
+            self.clear_order(order);
+        }
         let watch = Some(watch).filter(|_| ended.is_none() && repo.is_dir());
         if watch != Some(before) {
             self.edit_delivery(key, |it| it.watch = watch);

@@ -222,7 +222,6 @@ impl Core {
     ) -> Vec<TaskId> {
         let Some(order) = self.team.roster.order_mut(id).filter(|it| it.is_open()) else { return Vec::new() };
         order.closed = Some((now, why.to_owned()));
-        let cuts = order.cuts.clone();
         if matches!(order.gate, Gate::Waiting(_)) {
             self.set_gate(id, Gate::Denied, "its order was closed");
         }
@@ -233,7 +232,7 @@ impl Core {
         let own =
             self.present.values().filter(|it| it.post.as_ref().is_some_and(|post| post.order == Some(id)));
         own.map(|it| it.id).collect::<Vec<_>>().into_iter().for_each(|session| self.refresh_later(session));
-        cuts.iter().for_each(|cut| self.retire_lane(&cut.repo, &cut.branch));
+        self.clear_order(id);
         stopped
     }
 

@@ -97,6 +97,17 @@ impl Core {
         stale.map(|it| it.id).collect::<Vec<_>>().into_iter().for_each(|id| self.end_process(id));
     }
 
+    /// How long the machine has slept during this check, in whole seconds.
+    fn time_asleep(&mut self, key: u64, id: SessionId) -> SignedDuration {
+        let now = (id, Timestamp::now(), std::time::Instant::now());
+        let first = self.yard.clocks.entry(key).or_insert(now);
+        if first.0 != id {
+            *first = now;
+        }
+        let awake = SignedDuration::try_from(now.2 - first.2).unwrap_or_default();
+        SignedDuration::from_secs((now.1.duration_since(first.1) - awake).as_secs().max(0))
+    }
+
     /// Returns when its time is up.
     pub(super) fn follow_check(
         &mut self,
@@ -107,7 +118,8 @@ impl Core {
     ) -> Option<Timestamp> {
         let (&Session { started_at, ended_at, exit_code, .. }, &Lane { key, turn, .. }) =
             (self.record(id)?, lane);
-        let (deadline, source) = (started_at + limit, Source::new(&self.shared, id));
+        let (deadline, source) =
+            (started_at + limit + self.time_asleep(key, id), Source::new(&self.shared, id));
         let verdict = match (ended_at, exit_code) {
             (None, _) if now < deadline => return Some(deadline),
             (None, _) => {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::ensure;
-use fleet::team::{Mover, TaskId};
+use fleet::team::{Cut, Mover, Order, OrderId, TaskId};
 use fleet::text::one_line;
 use fleet::train::{Change, ChangeId, ChangeState, Source};
 use fleet::{Session, SessionId, State, Worktree};
@@ -143,8 +143,28 @@ impl Core {
             .for_each(|order| drop(self.end_order(order, Mover::Deckd, &why, Timestamp::now())));
     }
 
+    /// For an order that is closed: its lanes, and the branches that its pull requests have merged.
+    pub(in crate::server::core) fn clear_order(&mut self, id: OrderId) {
+        let Some(Order { project, cuts, .. }) =
+            self.team.roster.order(id).filter(|it| !it.is_open()).cloned()
+        else {
+            return;
+        };
+        for Cut { repo, branch, merged, .. } in cuts {
+            self.retire_lane(&repo, &branch);
+            let is_awaited = self.yard.train.open().any(|it| it.repo == repo && it.target == branch);
+            if let Some(merged) = merged.filter(|_| !is_awaited) {
+                let recipe = self.environment_for(&project, None);
+                let bench = self.bench(&repo, recipe.as_deref());
+                tokio::task::spawn_blocking(move || {
+                    bench.workshop().clear_branch(&repo, &branch, &merged).ok()
+                });
+            }
+        }
+    }
+
     /// Removes the lane of an integration branch that takes no more changes, with its worktree.
-    pub(in crate::server::core) fn retire_lane(&mut self, repo: &Path, target: &str) {
+    fn retire_lane(&mut self, repo: &Path, target: &str) {
         let is_idle =
             |key| !self.yard.busy.contains(&key) && self.yard.train.changes_in(key).next().is_none();
         let lane =

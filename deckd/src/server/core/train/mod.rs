@@ -4,6 +4,7 @@
 mod adding;
 mod checking;
 mod clearing;
+mod drafting;
 mod lanes;
 mod proposing;
 mod reviewing;
@@ -35,6 +36,8 @@ pub struct Yard {
     busy: HashSet<u64>,
     /// When each lane's target is next looked at, and the pause before that.
     probes: HashMap<u64, (Timestamp, SignedDuration)>,
+    /// For each lane, its check, and when that was first seen by the wall clock and by one that stops in sleep.
+    clocks: HashMap<u64, (SessionId, Timestamp, std::time::Instant)>,
     /// The changes whose diff is being read, or whose leftovers are being removed.
     in_hand: HashSet<ChangeId>,
     /// When to look again although no record has changed.
