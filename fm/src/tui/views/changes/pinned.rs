@@ -67,6 +67,7 @@ pub fn draw_head(canvas: &mut Canvas, area: Rect, change: &Change, commit: &str)
     canvas.sides(inset(row(area, 0)), left, format!("{commit:.8}{onto}").dim().into());
     let review = change.reviews.iter().rfind(|it| it.commit == commit).map(|it| {
         let verdict = match it.blocking as usize {
+            0 if it.summary.is_empty() => Span::styled(format!("{} approves", it.by), look::GOOD),
             0 => Span::styled(format!("{} approves: ", it.by), look::GOOD),
             count => Span::styled(format!("{}, {}: ", it.by, counted(count, "blocking finding")), look::BAD),
         };
