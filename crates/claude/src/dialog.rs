@@ -137,7 +137,7 @@ impl Dialog {
     pub fn content(&self) -> Content {
         let rows: Vec<&str> =
             self.text.iter().filter(|row| !is_inner_rule(row)).map(|row| row.trim()).collect();
-        let summary = if self.heading() == KNOWN[0].0 {
+        let summary = if self.heading().starts_with("Trust this") {
             &rows[..rows.len().min(2)]
         } else {
             &rows[..rows.len().min(1)]
