@@ -56,9 +56,8 @@ fn size(text: &str) -> Result<Size, &'static str> {
 }
 
 pub fn move_to(start: &mut Start, dir: &Path) {
-    (start.launch.cwd, start.repo) = (dir.into(), repo::name(dir));
-    start.launch.env.retain(|(name, _)| **name != *"PWD");
-    start.launch.env.push(("PWD".into(), dir.into()));
+    start.launch.move_to(dir);
+    start.repo = repo::name(dir);
 }
 
 /// Where a shell would find this program.

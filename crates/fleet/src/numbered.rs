@@ -9,6 +9,13 @@ macro_rules! numbered_id {
         #[serde(try_from = "String", into = "String")]
         pub struct $name(pub u64);
 
+        impl $name {
+            /// The id that `text` is, letter and all, where it could be a name as well.
+            pub fn spelled(text: &str) -> Option<$name> {
+                text.starts_with([$letter, $letter.to_ascii_lowercase()]).then(|| text.parse().ok())?
+            }
+        }
+
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
                 write!(f, "{}{}", $letter, self.0)

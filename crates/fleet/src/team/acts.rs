@@ -310,6 +310,6 @@ impl Task {
 
     /// The task that this one reviews, unless that is a branch.
     pub fn reviewed_task(&self) -> Option<TaskId> {
-        self.run.reviews.as_deref().filter(|it| it.starts_with(['T', 't']))?.parse().ok()
+        TaskId::spelled(self.run.reviews.as_deref()?)
     }
 }

@@ -141,8 +141,9 @@ impl Core {
         let settings = settings_file::project(&self.settings, &project);
         self.settings.profile(&settings, args.profile.as_deref()).map_err(anyhow::Error::msg)?;
         let repo = super::workshop::find_repo(&project, &settings.repos, args.repo.as_deref())?;
-        let is_task = |subject: &&str| subject.starts_with(['T', 't']) && subject.parse::<TaskId>().is_ok();
-        if let Some(branch) = args.pr.as_deref().filter(|it| !is_task(it) && !repo::has_branch(&repo, it)) {
+        if let Some(branch) =
+            args.pr.as_deref().filter(|it| TaskId::spelled(it).is_none() && !repo::has_branch(&repo, it))
+        {
             bail!(
                 "pr: there is no branch {} there; give a task's id or a branch",
                 fleet::text::one_line(branch)

@@ -185,8 +185,7 @@ impl Core {
 
     /// The id of the session of the task that `wanted` names, or else `wanted`.
     pub(super) fn unalias(&self, wanted: &str) -> Result<String, NameError> {
-        let id = wanted.parse().ok().filter(|_| wanted.starts_with(['T', 't']));
-        let task = id.and_then(|id| self.team.roster.task(id));
+        let task = TaskId::spelled(wanted).and_then(|id| self.team.roster.task(id));
         match task.filter(|_| !self.present.values().any(|it| it.name == wanted)) {
             Some(task) => task.session.map(|id| id.to_string()).ok_or(NameError::Unstarted(task.id)),
             None => Ok(wanted.to_owned()),

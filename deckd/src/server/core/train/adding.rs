@@ -28,11 +28,6 @@ pub struct Wish {
     pub pulls: Vec<Change>,
 }
 
-/// The id that `text` is, letter and all.
-pub fn id_in<T: std::str::FromStr>(text: &str, letter: char) -> Option<T> {
-    text.starts_with([letter, letter.to_ascii_lowercase()]).then(|| text.parse().ok())?
-}
-
 impl Core {
     /// It is answered once any pull requests have been looked up.
     pub(in crate::server::core) fn take_steer(
@@ -222,8 +217,9 @@ impl Core {
             });
             (it.branch == wanted || is_its_pull) && Some(&it.project) == actor.project.as_ref()
         };
-        let found =
-            id_in(wanted, 'C').and_then(|id| train.get(id)).or_else(|| train.of_task(id_in(wanted, 'T')?));
+        let found = ChangeId::spelled(wanted)
+            .and_then(|id| train.get(id))
+            .or_else(|| train.of_task(TaskId::spelled(wanted)?));
         let found = found.or_else(|| train.all().rfind(is_named)).filter(|it| actor.reaches(&it.project));
         found.with_context(|| {
             format!("{} is not on this project's train; `fm train --all` lists what is", one_line(wanted))

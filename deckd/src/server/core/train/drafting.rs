@@ -4,14 +4,14 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 use fleet::Session;
-use fleet::team::{Actor, Mover, OrderId, Task};
+use fleet::team::{Actor, Mover, OrderId, Task, TaskId};
 use fleet::text::one_line;
 use fleet::train::{Change, ChangeId, Source};
 use jiff::Timestamp;
 use protocol::settings_file;
 use repo::train::{branch_tip, contains, resolve};
 
-use super::adding::{Wish, id_in};
+use super::adding::Wish;
 use crate::server::core::Core;
 
 impl Core {
@@ -28,9 +28,9 @@ impl Core {
         let named =
             wish.order.map(|id| roster.find_open_order(actor, id)).transpose().map_err(anyhow::Error::msg)?;
         let is_branch = actor.project.as_ref().is_some_and(|repo| repo::has_branch(repo, subject));
-        let mut draft = if let Some(id) = id_in(subject, 'T').filter(|_| !is_branch) {
+        let mut draft = if let Some(id) = TaskId::spelled(subject).filter(|_| !is_branch) {
             self.draft_of_task(roster.find_task(actor, id).map_err(anyhow::Error::msg)?)?
-        } else if let Some(id) = id_in(subject, 'W').filter(|_| !is_branch) {
+        } else if let Some(id) = OrderId::spelled(subject).filter(|_| !is_branch) {
             let order = roster.find_order(actor, id).map_err(anyhow::Error::msg)?;
             self.draft_of_order(id, &order.project)?
         } else if let Some(record) =
