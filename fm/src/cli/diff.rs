@@ -39,9 +39,7 @@ pub struct Args {
 
 pub fn run(daemon: &Daemon, Args { stat, mark_reviewed, commit, session }: Args) -> Outcome {
     // A small c may start a session's id.
-    if let Ok(id) = session.parse::<ChangeId>()
-        && session.starts_with(['C', 'c'])
-    {
+    if let Some(id) = ChangeId::spelled(&session) {
         match daemon.change(id) {
             Ok(_) if session.starts_with('c') && daemon.describe(&session).is_ok() => {}
             Ok(_) if mark_reviewed => {

@@ -262,3 +262,25 @@ fn a_lead_is_told_of_a_message_that_its_task_never_got() {
     world.signal(world.session(session.as_str().unwrap()).pid.unwrap(), Signal::KILL);
     wait_until("the lead to be told", || world.model().times_told("may not have got this message") == 1);
 }
+
+#[test]
+fn another_goal_needs_approval_again_and_the_persons_prompt_ends_a_wait() {
+    let world = team_world();
+    let tell = |steps: Value| world.ok(&["lead", "--detach", &scripted("go", steps)]);
+    tell(json!([call("brief", brief(json!({"plan": "# Plan A"})))]));
+    world.ok(&["allow", &request(&world, "A shop").0]);
+    spawn(&world, "One", json!([{"hold": "one"}]), json!({}));
+    wait_until("the lead to hear of it", || world.model().times_told("was added by the person") == 1);
+
+    let mut other = brief(json!({"workstreamId": "W1"}));
+    other["brief"]["goal"] = "A bank".into();
+    tell(json!([call("brief", other), call("wait_for_agents", json!({"timeoutSec": 3600}))]));
+    let refusal = wait_for("the brief's result", || world.model().results("mcp__fm__brief", "A bank").pop());
+    assert_contains(&refusal, "plan is needed");
+    // One that comes before the call has reached deckd is no reason for that to end.
+    wait_until("a prompt to end the wait", || {
+        world.ok(&["lead", "--detach", "Hello"]);
+        !world.model().results("mcp__fm__wait_for_agents", "3600").is_empty()
+    });
+    task_in(&world, "T1", "running");
+}
