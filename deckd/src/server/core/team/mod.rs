@@ -99,7 +99,7 @@ impl Core {
         self.save_team();
     }
 
-    /// For a change of settings, or the end of a lead.
+    /// For a change of settings, or a new server.
     pub(super) fn reschedule(&mut self) {
         self.team.schedule_at = Some(Timestamp::UNIX_EPOCH);
     }

@@ -27,7 +27,7 @@ impl Core {
             .train
             .unsettled()
             .filter(|it| it.state.has_ended() && !self.yard.in_hand.contains(&it.id));
-        let ready = ended.filter_map(|it| Some((it.clone(), self.leftovers(it)?)));
+        let ready = ended.filter_map(|it| self.leftovers(it).map(|found| (it.clone(), found)));
         for (change, leftovers) in ready.collect::<Vec<_>>() {
             // Two changes may have one writer.
             if leftovers.iter().filter_map(|it| it.task).all(|task| !self.is_preparing(task)) {
