@@ -8,6 +8,7 @@ mod conversations;
 mod daemon;
 mod doctor;
 mod failure;
+mod gated;
 mod hook;
 mod json;
 mod launch;

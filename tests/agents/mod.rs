@@ -23,14 +23,19 @@ mod crashes;
 mod details;
 mod hooks;
 mod inbox;
+mod memory;
 mod messages;
+mod navi;
+mod notes;
 mod notifications;
 mod observed;
 mod parking;
 mod setup;
+mod skills;
 mod states;
 mod team;
 mod train;
+mod vault;
 
 mod prelude {
     pub use testkit::{

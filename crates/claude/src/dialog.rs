@@ -175,7 +175,7 @@ impl Dialog {
                 _ => false,
             },
             (Kind::Permission, Some(call)) => self.shows(call),
-            (Kind::Permission | Kind::Rule { .. } | Kind::Landing(_) | Kind::Setting { .. }, _) => false,
+            _ => false,
         }
     }
 

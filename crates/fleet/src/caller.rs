@@ -40,6 +40,9 @@ pub enum Privilege {
     Quiet,
     Daemon,
     Settings,
+    Secrets,
+    Memory,
+    Skills,
 }
 
 impl Privilege {
@@ -58,6 +61,9 @@ impl Privilege {
             Privilege::Quiet => "turn notifications off or on",
             Privilege::Daemon => "start, restart or stop deckd",
             Privilege::Settings => "change settings",
+            Privilege::Secrets => "remove a secret",
+            Privilege::Memory => "change or read memory and decisions this way",
+            Privilege::Skills => "add, update or remove a skill",
         }
     }
 

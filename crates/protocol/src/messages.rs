@@ -201,6 +201,13 @@ pub enum Request {
         act: crate::train::Act,
         origin: Option<Box<Origin>>,
     },
+    /// What the calling agent is to know as its conversation starts or goes on. Answered with [`Response::Text`].
+    Recall(crate::team::Recall),
+    Vault(crate::vault::Ask),
+    Memory(crate::memory::Ask),
+    Skills(crate::skills::Ask),
+    Navi(crate::navi::Ask),
+    Notes(crate::notes::Ask),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -324,6 +331,11 @@ pub enum Response {
         changes: Vec<Change>,
         lanes: Vec<Lane>,
     },
+    Vault(crate::vault::Reply),
+    Memory(crate::memory::Reply),
+    Skills(crate::skills::Reply),
+    Navi(crate::navi::Reply),
+    Notes(crate::notes::Reply),
 }
 
 /// A session with what is true of it only now.

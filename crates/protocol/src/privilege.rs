@@ -24,6 +24,7 @@ impl Request {
             | Request::Team { .. }
             | Request::Train { .. }
             | Request::Role
+            | Request::Recall(_)
             | Request::Events { .. } => None,
             // Each call is checked against the caller's role.
             Request::Tool(_) | Request::Mcp { .. } => None,
@@ -42,6 +43,11 @@ impl Request {
             Request::Review { .. } | Request::Seen { .. } => Some(Privilege::Review),
             Request::Steer { .. } => Some(Privilege::Train),
             Request::Quiet { .. } => Some(Privilege::Quiet),
+            Request::Vault(ask) => ask.privilege(),
+            Request::Memory(ask) => ask.privilege(),
+            Request::Skills(ask) => ask.privilege(),
+            Request::Navi(ask) => ask.privilege(),
+            Request::Notes(ask) => ask.privilege(),
             Request::May(privilege) => Some(*privilege),
         }
     }

@@ -33,3 +33,19 @@ pub struct ToolCall {
     /// `None` outside a repository.
     pub origin: Option<Origin>,
 }
+
+/// One part of what an agent is told by a hook. Claude Code takes only so much from each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Recall {
+    Work,
+    Decisions,
+    UserMemory,
+    ProjectMemory,
+}
+
+impl Recall {
+    pub const ALL: [Recall; 4] = [Recall::Work, Recall::Decisions, Recall::UserMemory, Recall::ProjectMemory];
+    /// Claude Code puts a longer text in a file, and shows the model only its start.
+    pub const MAX_CHARS: usize = 9800;
+}

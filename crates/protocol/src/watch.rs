@@ -27,6 +27,8 @@ pub struct Update {
     pub changes: Vec<Change>,
     /// All of them, if any has changed.
     pub lanes: Option<Vec<Lane>>,
+    /// Of the projects whose notes have changed. The first update has all that are not empty.
+    pub notes: Vec<fleet::notes::Notes>,
     pub inbox: Option<Vec<Waiting>>,
     pub problems: Option<Vec<String>>,
     pub notices: Vec<Notice>,

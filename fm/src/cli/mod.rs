@@ -5,16 +5,19 @@ mod allow;
 mod answer;
 mod attach;
 mod audit;
+mod checklist;
 mod claude;
 mod config;
 mod cost;
 mod daemon;
+mod decisions;
 mod deny;
 mod diff;
 mod doctor;
 mod events;
 mod explain;
 mod gc;
+mod image;
 mod inbox;
 mod init;
 mod keys;
@@ -23,8 +26,11 @@ mod lead;
 mod logs;
 mod ls;
 mod mcp;
+mod memory;
 mod messages;
+mod navi;
 mod new;
+mod nudges;
 mod order;
 mod orders;
 mod park;
@@ -39,8 +45,10 @@ mod rules;
 mod run;
 mod screen;
 mod search;
+mod secret;
 mod seen;
 mod send;
+mod skill;
 mod status;
 mod stop;
 mod task;
@@ -89,6 +97,14 @@ enum Command {
     Tasks(tasks::Args),
     Task(task::Args),
     Train(train::Args),
+    Checklist(checklist::Args),
+    Nudges(nudges::Args),
+    Image(image::Args),
+    Decisions(decisions::Args),
+    Memory(memory::Args),
+    Secret(secret::Args),
+    Skill(skill::Args),
+    Navi(navi::Args),
     Inbox(inbox::Args),
     Allow(allow::Args),
     Deny(deny::Args),
@@ -152,6 +168,7 @@ pub fn main() -> ExitCode {
             crate::hook::run(rest);
             Ok(ExitCode::SUCCESS)
         }
+        [_, command, rest @ ..] if command == "gated" => crate::gated::run(rest),
         // Past clap, which would take a leading `--` for its own.
         [_, command, rest @ ..] if command == "claude" => claude::run(claude::Args { args: rest.to_vec() }),
         [_] if crate::attach::has_terminal() => crate::tui::run(),
@@ -185,6 +202,14 @@ fn run(command: Command) -> Outcome {
         Command::Tasks(args) => tasks::run(daemon, args),
         Command::Task(args) => task::run(daemon, args),
         Command::Train(args) => train::run(daemon, args),
+        Command::Checklist(args) => checklist::run(daemon, args),
+        Command::Nudges(args) => nudges::run(daemon, args),
+        Command::Image(args) => image::run(daemon, args),
+        Command::Decisions(args) => decisions::run(daemon, args),
+        Command::Memory(args) => memory::run(daemon, args),
+        Command::Secret(args) => secret::run(daemon, args),
+        Command::Skill(args) => skill::run(daemon, args),
+        Command::Navi(args) => navi::run(daemon, args),
         Command::Inbox(args) => inbox::run(daemon, args),
         Command::Allow(args) => allow::run(daemon, args),
         Command::Deny(args) => deny::run(daemon, args),

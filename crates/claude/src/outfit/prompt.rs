@@ -18,6 +18,7 @@ pub struct Facts<'a> {
 pub fn shipped_style(role: Role) -> &'static str {
     match role {
         Role::Lead => include_str!("text/lead.style.md"),
+        Role::Navi => include_str!("text/navi.style.md"),
         Role::Writer => include_str!("text/writer.style.md"),
         Role::Reader => include_str!("text/reader.style.md"),
         Role::Reviewer => include_str!("text/reviewer.style.md"),
@@ -29,11 +30,12 @@ pub fn system_prompt(role: Role, facts: &Facts, style: &str) -> String {
     let as_task = |own| format!("# You are a {}\n\n{}{own}", role.word(), include_str!("text/task.md"));
     let fixed = match role {
         Role::Lead => include_str!("text/lead.md").to_owned(),
+        Role::Navi => include_str!("text/navi.md").to_owned(),
         Role::Writer => as_task(include_str!("text/writer.md")),
         Role::Reader | Role::Reviewer => as_task(include_str!("text/looker.md")),
     };
     let check = match (facts.check, role) {
-        ("", _) | (_, Role::Reader) => String::new(),
+        ("", _) | (_, Role::Reader | Role::Navi) => String::new(),
         (check, Role::Lead) => {
             format!("Writers and reviewers are told to run the project's check:\n\n{}", code(check))
         }

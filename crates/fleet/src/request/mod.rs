@@ -11,10 +11,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::SessionId;
 use crate::numbered::numbered_id;
 use crate::tier::{Tier, Verdict};
 use crate::train::ChangeId;
+use crate::{SessionId, skills, vault};
 
 numbered_id!(RequestId, 'Q', "a request's id looks like Q7; `fm inbox` lists them");
 
@@ -70,6 +70,9 @@ pub enum Kind {
         key: String,
         value: String,
     },
+    Gated(Box<vault::Gated>),
+    Secret(Box<vault::Wanted>),
+    Skill(Box<skills::Offer>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,6 +132,19 @@ impl Kind {
             Kind::Rule { .. } => "rule",
             Kind::Landing(_) => "landing",
             Kind::Setting { .. } => "setting",
+            Kind::Gated(_) => "gated",
+            Kind::Secret(_) => "secret",
+            Kind::Skill(_) => "skill",
+        }
+    }
+
+    /// The project that it is about, if it says so itself.
+    pub fn project(&self) -> Option<&std::path::Path> {
+        match self {
+            Kind::Gated(it) => Some(&it.project),
+            Kind::Secret(it) => Some(&it.project),
+            Kind::Skill(it) => Some(&it.project),
+            _ => None,
         }
     }
 
@@ -143,6 +159,9 @@ impl Kind {
             Kind::Rule { .. } => (Tier::Caution, "a rule lasts until it is revoked"),
             Kind::Landing(_) => (Tier::Caution, "it is merged if its check passes"),
             Kind::Setting { .. } => (Tier::Caution, "a setting lasts until you change it"),
+            Kind::Gated(_) => (Tier::Destructive, "it runs exactly as shown, once"),
+            Kind::Secret(_) => (Tier::Caution, "the value is written where this says"),
+            Kind::Skill(_) => (Tier::Caution, "the project's agents follow a skill's instructions"),
         };
         Some(Verdict { tier, why: why.to_owned() })
     }
@@ -171,10 +190,7 @@ impl Request {
     /// Whether it comes from a lead's tool or from the train.
     pub fn is_from_tool(&self) -> bool {
         self.call.is_none()
-            && matches!(
-                self.content.kind,
-                Kind::Plan | Kind::Question(_) | Kind::Landing(_) | Kind::Setting { .. }
-            )
+            && !matches!(self.content.kind, Kind::Permission | Kind::Dialog { .. } | Kind::Rule { .. })
     }
 
     /// A copy for a client, without the body if that has more than `max_body` bytes.

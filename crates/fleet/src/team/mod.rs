@@ -28,10 +28,12 @@ pub enum Role {
     Writer,
     Reader,
     Reviewer,
+    /// The one assistant above all projects. Its project is its own folder.
+    Navi,
 }
 
 impl Role {
-    pub const ALL: [Role; 4] = [Role::Lead, Role::Writer, Role::Reader, Role::Reviewer];
+    pub const ALL: [Role; 5] = [Role::Lead, Role::Writer, Role::Reader, Role::Reviewer, Role::Navi];
 
     pub fn word(self) -> &'static str {
         match self {
@@ -39,6 +41,7 @@ impl Role {
             Role::Writer => "writer",
             Role::Reader => "reader",
             Role::Reviewer => "reviewer",
+            Role::Navi => "navi",
         }
     }
 }

@@ -11,6 +11,7 @@ mod tests;
 use serde_json::{Map, Value, json};
 
 pub use self::manual::reference;
+pub use self::schema::is_topic;
 use crate::team::Role;
 
 pub struct Tool {
@@ -58,6 +59,22 @@ tools! {
     OpenPullRequest(OpenPullRequest),
     ReviewAgent(ReviewAgent),
     ReviewRead(ReviewRead),
+    GatedRun(GatedRun),
+    RequestSecret(RequestSecret),
+    RequestWithdraw(RequestWithdraw),
+    Decide(Decide),
+    DecisionsSearch(DecisionsSearch),
+    Remember(Remember),
+    Forget(Forget),
+    MemoryRead(MemoryRead),
+    Checklist(Checklist),
+    Nudge(Nudge),
+    ChatImage(ChatImage),
+    SkillInstall(SkillInstall),
+    FactoryStatus(FactoryStatus),
+    ProjectMessage(ProjectMessage),
+    ChatSearch(ChatSearch),
+    ChatRead(ChatRead),
     BriefRead(BriefRead),
     AskLead(AskLead),
     UpdateTask(UpdateTask),

@@ -7,6 +7,7 @@ use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
+use crate::notes::ItemState;
 use crate::request::RequestId;
 use crate::team::{OrderId, Outcome, Priority, TaskId, TaskKind, TaskState};
 use crate::train::ChangeId;
@@ -14,6 +15,9 @@ use crate::train::ChangeId;
 /// The patterns that a parameter may have. [`form`] knows each without a regex engine.
 pub const LINE: &str = r"^[^\n]*$";
 pub const SLUG: &str = "^[a-z0-9][a-z0-9._-]{0,31}$";
+pub const KEY: &str = r"^[a-z0-9]+(\.[a-z0-9_-]+)*$";
+pub const TOPIC: &str = "^[a-z0-9][a-z0-9-]{0,47}$";
+pub const VARIABLE: &str = "^[A-Za-z_][A-Za-z0-9_]{0,127}$";
 const ORDER: &str = "^W[0-9]+$";
 const TASK: &str = "^T[0-9]+$";
 const CHANGE: &str = "^C[0-9]+$";
@@ -29,18 +33,43 @@ pub fn form(schema: &Value) -> Option<Form> {
     let (words, fits): (_, fn(&str) -> bool) = match schema["pattern"].as_str()? {
         LINE => ("one line", |text| !text.contains('\n')),
         SLUG => ("a name of up to 32 small letters, digits, dots, dashes and underscores", is_slug),
+        KEY => ("small words and digits joined by dots, such as api.page_size,", is_key),
+        TOPIC => ("a name of up to 48 small letters, digits and dashes", is_topic),
+        VARIABLE => ("a variable's name, such as API_KEY", is_variable),
         ORDER => ("an order's id, such as W3", |text| text.parse::<OrderId>().is_ok()),
         TASK => ("a task's id, such as T7", |text| text.parse::<TaskId>().is_ok()),
         CHANGE => ("a change's id, such as C2", |text| text.parse::<ChangeId>().is_ok()),
-        REQUEST => ("a question's id, such as Q4", |text| text.parse::<RequestId>().is_ok()),
+        REQUEST => ("a request's id, such as Q4", |text| text.parse::<RequestId>().is_ok()),
         _ => return None,
     };
     Some(Form { words, fits })
 }
 
+fn is_plain(c: char) -> bool {
+    c.is_ascii_lowercase() || c.is_ascii_digit()
+}
+
+/// Whether it is not empty, and has only small letters, digits and `others`.
+fn is_made_of(text: &str, others: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| is_plain(c) || others.contains(c))
+}
+
 fn is_slug(text: &str) -> bool {
-    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    text.len() <= 32 && text.starts_with(is_plain) && text.chars().all(|c| is_plain(c) || "._-".contains(c))
+    text.len() <= 32 && text.starts_with(is_plain) && is_made_of(text, "._-")
+}
+
+fn is_key(text: &str) -> bool {
+    text.split('.').enumerate().all(|(index, part)| is_made_of(part, if index == 0 { "" } else { "_-" }))
+}
+
+pub fn is_topic(text: &str) -> bool {
+    text.len() <= 48 && text.starts_with(is_plain) && is_made_of(text, "-")
+}
+
+fn is_variable(text: &str) -> bool {
+    text.len() <= 128
+        && !text.starts_with(|c: char| c.is_ascii_digit())
+        && is_made_of(&text.to_ascii_lowercase(), "_")
 }
 
 pub fn of<T: JsonSchema>() -> Value {
@@ -113,6 +142,7 @@ strings! {
     RequestId: "pattern" = REQUEST;
     TaskKind: "enum" = variants!(TaskKind: Write Read Review);
     TaskState: "enum" = variants!(TaskState: Queued Running Idle Done Failed Cancelled);
+    ItemState: "enum" = variants!(ItemState: Todo Doing Done);
     Priority: "enum" = variants!(Priority: Low Normal High Critical);
     Outcome: "enum" = variants!(Outcome: Running Idle Done Failed);
 }

@@ -6,17 +6,23 @@ mod control;
 mod forge;
 mod inbox;
 mod launch;
+mod memory;
 mod messages;
+mod navi;
+mod notes;
 mod notify;
 mod observed;
 mod parking;
 mod recovery;
 mod reports;
 mod requests;
+mod skills;
 mod states;
+mod stored;
 mod survey;
 mod team;
 mod train;
+mod vault;
 mod waiters;
 mod watching;
 
@@ -42,6 +48,7 @@ pub use self::forge::Delivery;
 use self::inbox::{Inbox, RuleChange};
 use self::launch::Starting;
 use self::messages::Progress;
+pub use self::stored::StoredFeatures;
 use self::survey::{Findings, Surveys};
 pub use self::team::Receipt;
 use self::team::Team;
@@ -122,10 +129,8 @@ pub type Events = mpsc::UnboundedSender<Event>;
 pub enum Call {
     Request(Request, Rc<Wire>, oneshot::Sender<Answer>),
     Control(Control, Rc<Wire>),
-    /// A call of `brief` is back, with its order's branch.
-    Cut(Box<team::Draft>, Result<fleet::team::Cut, String>, team::Pending),
-    /// Work with gh is back, with whatever call waits for it.
-    Forge(forge::Sequel),
+    /// Work that took a while is back, and this takes in its outcome.
+    Then(Box<dyn FnOnce(&mut Core)>),
 }
 
 enum Input {
@@ -192,6 +197,11 @@ pub struct Core {
     team: Team,
     yard: train::Yard,
     forge: forge::Forge,
+    vault: vault::State,
+    memory: memory::State,
+    skills: skills::State,
+    navi: navi::State,
+    notes: notes::State,
     watchers: Watchers,
     notices: Notices,
     surveys: Surveys,
@@ -233,6 +243,11 @@ impl Core {
             team: Team::default(),
             yard: train::Yard::default(),
             forge: forge::Forge::default(),
+            vault: Default::default(),
+            memory: Default::default(),
+            skills: Default::default(),
+            navi: Default::default(),
+            notes: Default::default(),
             watchers: Watchers::default(),
             sweeping: HashMap::new(),
             ssh_agent: None,
@@ -273,8 +288,7 @@ impl Core {
                 Input::Event(event) => self.handle(event),
                 Input::Call(Call::Request(request, wire, answer)) => self.take_request(request, wire, answer),
                 Input::Call(Call::Control(control, wire)) => self.control(control, wire),
-                Input::Call(Call::Cut(draft, cut, call)) => self.open_order(*draft, cut, call),
-                Input::Call(Call::Forge(sequel)) => sequel(self),
+                Input::Call(Call::Then(sequel)) => sequel(self),
                 Input::Deadline => self.meet_deadlines(),
             }
         }
@@ -369,6 +383,32 @@ impl Core {
     fn later(&self, work: impl Future<Output = Event> + 'static) {
         let shared = self.shared.clone();
         tokio::task::spawn_local(async move { shared.tell(work.await) });
+    }
+
+    /// Does work that waits, and goes on with its outcome.
+    fn then<T: 'static>(
+        &self,
+        work: impl Future<Output = T> + 'static,
+        then: impl FnOnce(&mut Core, T) + 'static,
+    ) {
+        let shared = self.shared.clone();
+        tokio::task::spawn_local(async move {
+            let outcome = work.await;
+            let _ = shared.calls.send(Call::Then(Box::new(|core| then(core, outcome))));
+        });
+    }
+
+    /// Likewise for work that blocks.
+    fn on_thread<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+        then: impl FnOnce(&mut Core, anyhow::Result<T>) + 'static,
+    ) {
+        let work = tokio::task::spawn_blocking(work);
+        self.then(
+            async { work.await.unwrap_or_else(|_| anyhow::bail!("deckd failed at it; see its log")) },
+            then,
+        );
     }
 
     /// Does work that blocks, and takes its outcome as an event.

@@ -93,7 +93,7 @@ impl Core {
 
     /// Takes in the stored records that are not known here, and stores those that are missing there.
     pub(super) fn reconcile(&mut self, stored: Stored) {
-        let Stored { sessions, messages, requests, last_request, ledger, team } = stored;
+        let Stored { sessions, messages, requests, last_request, ledger, team, features } = stored;
         let in_store: HashSet<(SessionId, u32)> =
             sessions.iter().map(|record| (record.id, record.run)).collect();
         self.present
@@ -116,6 +116,7 @@ impl Core {
         self.take_up_messages(messages);
         self.take_up_inbox(requests, last_request, ledger);
         self.take_up_team(team);
+        self.take_up_features(features);
         self.read_spool();
         for id in unheld {
             match self.present.get(&id) {

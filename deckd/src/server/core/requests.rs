@@ -46,6 +46,7 @@ impl Core {
                 | Request::Park { .. }
                 | Request::Lead { .. }
                 | Request::Steer { .. }
+                | Request::Navi(_)
                 | Request::Tool(_)
         );
         if starts && matches!(self.phase, Phase::Restarting(_) | Phase::Quitting(_) | Phase::Leaving) {
@@ -142,6 +143,12 @@ impl Core {
             Request::Tool(call) => Step::Tool(call),
             Request::Train { only, all } => self.list_train(only, all)?.into(),
             Request::Steer { act, origin } => Step::Steer(act, origin),
+            Request::Recall(part) => self.recall(wire, part)?,
+            Request::Vault(ask) => self.take_vault_ask(ask, wire)?,
+            Request::Memory(ask) => self.take_memory_ask(ask, wire)?,
+            Request::Skills(ask) => self.take_skills_ask(ask, wire)?,
+            Request::Navi(ask) => self.take_navi_ask(ask, wire)?,
+            Request::Notes(ask) => self.take_notes_ask(ask, wire)?,
             Request::Quiet { until } => self.set_quiet(until).map(|()| Response::Done)?.into(),
         })
     }

@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use store::{Store, Table};
 
 use crate::log::log;
-use crate::server::core::{Delivery, Receipt};
+use crate::server::core::{Delivery, Receipt, StoredFeatures};
 
 pub const SESSIONS: Table<Session> = Table::new("sessions", 1);
 pub const MESSAGES: Table<Message> = Table::new("messages", 1);
@@ -42,6 +42,7 @@ pub struct Stored {
     pub last_request: u64,
     pub ledger: Ledger,
     pub team: StoredTeam,
+    pub features: StoredFeatures,
 }
 
 #[derive(Default)]
@@ -63,6 +64,7 @@ impl Stored {
             requests: sound(store, REQUESTS)?,
             last_request: sound(store, LAST_REQUEST)?.pop().unwrap_or_default(),
             ledger: sound(store, LEDGER)?.pop().unwrap_or_default(),
+            features: StoredFeatures::read(store)?,
             team: StoredTeam {
                 orders: sound(store, ORDERS)?,
                 tasks: sound(store, TASKS)?,
@@ -76,7 +78,7 @@ impl Stored {
     }
 }
 
-fn sound<R: DeserializeOwned>(store: &Store, table: Table<R>) -> store::Result<Vec<R>> {
+pub fn sound<R: DeserializeOwned>(store: &Store, table: Table<R>) -> store::Result<Vec<R>> {
     let records = store.all(table)?;
     if records.iter().any(Option::is_none) {
         log!("some records in the store are damaged, and are left out");

@@ -333,7 +333,12 @@ impl RequestPane {
                 let words = if all.len() > 1 { "fill in the form" } else { "your own words" };
                 vec![Some(vec![digits, " pick".into()].into()), key(Action::Reply, words), deny]
             }
-            Kind::Dialog { .. } | Kind::Rule { .. } | Kind::Setting { .. } => {
+            Kind::Dialog { .. }
+            | Kind::Rule { .. }
+            | Kind::Setting { .. }
+            | Kind::Gated(_)
+            | Kind::Secret(_)
+            | Kind::Skill(_) => {
                 vec![key(Action::Allow, "allow"), deny]
             }
             Kind::Landing(_) => {

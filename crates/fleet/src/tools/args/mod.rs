@@ -2,21 +2,32 @@
 //! enforced, and `define!` gives its name, its roles and an example.
 
 mod delivery;
+mod memory;
+mod navi;
+mod notes;
 mod orders;
 mod questions;
 mod reviews;
+mod skills;
 mod tasks;
+mod vault;
 
 pub use self::delivery::OpenPullRequest;
+pub use self::memory::*;
+pub use self::navi::*;
+pub use self::notes::*;
 pub use self::orders::{Brief, BriefRead, Close, SetBrief};
 pub use self::questions::{AskLead, AskUser, Choice, GetAnswer, Question};
 pub use self::reviews::{ChangeEnqueue, Finding, Report, RequestReview, ReviewAgent, ReviewRead};
+pub use self::skills::*;
 pub use self::tasks::{
     AgentTranscript, Agents, MessageAgent, SpawnAgent, StopAgent, UpdateTask, WaitForAgents,
 };
+pub use self::vault::*;
 use crate::team::Role;
 
 const LEAD: &[Role] = &[Role::Lead];
+const TEAM: &[Role] = &[Role::Lead, Role::Writer, Role::Reader, Role::Reviewer];
 const TASKS: &[Role] = &[Role::Writer, Role::Reader, Role::Reviewer];
 
 /// `instead` is what a role that lacks the tool should do.

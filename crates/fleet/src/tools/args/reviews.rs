@@ -74,7 +74,7 @@ pub struct ReviewRead {
     pub pr: Option<String>,
 }
 
-define!(ReviewRead, "review_read", &Role::ALL, r#"{"pr": "C2"}"#);
+define!(ReviewRead, "review_read", super::TEAM, r#"{"pr": "C2"}"#);
 
 /// Approve a change that waits for your review, or send any change back to its writer with notes.
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{LEAD, TASKS, define};
-use crate::team::{OrderId, Outcome, Priority, Role, TaskId, TaskKind, TaskState};
+use crate::team::{OrderId, Outcome, Priority, TaskId, TaskKind, TaskState};
 use crate::tools::schema::{LINE, SLUG};
 
 /// Start a task: a Claude session of its own, in its own worktree. With no slot free it is queued, and
@@ -82,7 +82,7 @@ pub struct MessageAgent {
 define!(
     MessageAgent,
     "message_agent",
-    &Role::ALL,
+    super::TEAM,
     r#"{"taskId": "T7", "message": "Write dates as 2026-03-31."}"#
 );
 

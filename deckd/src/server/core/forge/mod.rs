@@ -20,8 +20,8 @@ use protocol::team::Origin;
 
 pub use self::adding::is_pull;
 pub use self::orders::Delivery;
+use super::Core;
 use super::team::Bench;
-use super::{Call, Core};
 
 /// The first pause between two looks, for tests.
 const PACE_VARIABLE: &str = "FM_FORGE_POLL_MS";
@@ -51,9 +51,6 @@ struct Pace {
     rests: u32,
     due: Timestamp,
 }
-
-/// Takes in the outcome of work on another thread.
-pub type Sequel = Box<dyn FnOnce(&mut Core)>;
 
 fn first_pause() -> SignedDuration {
     let set = std::env::var(PACE_VARIABLE).ok().and_then(|it| it.parse::<u32>().ok());
@@ -138,14 +135,13 @@ impl Core {
         then: impl FnOnce(&mut Core, Result<T, Error>) + 'static,
     ) {
         let shared = self.shared.clone();
-        tokio::task::spawn_local(async move {
+        let work = async move {
             let _ = shared.archive.confirm(true).await;
             let work = move || work(&Site { workshop: &bench.workshop(), repo: &bench.repo });
             let outcome = tokio::task::spawn_blocking(work).await;
-            let outcome =
-                outcome.unwrap_or_else(|_| Err(Error::Passing("deckd failed at it; see its log".into())));
-            let _ = shared.calls.send(Call::Forge(Box::new(|core| then(core, outcome))));
-        });
+            outcome.unwrap_or_else(|_| Err(Error::Passing("deckd failed at it; see its log".into())))
+        };
+        self.then(work, then);
     }
 
     /// As [`Core::at_site`], as the repository's one job. One that meets the rate limit is simply due after that.

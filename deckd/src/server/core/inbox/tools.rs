@@ -14,6 +14,11 @@ use crate::server::core::Core;
 const NO_SESSION: SessionId = SessionId(0);
 
 impl Inbox {
+    /// Oldest first.
+    pub fn requests(&self) -> impl Iterator<Item = &fleet::request::Request> {
+        self.open.values().map(|it| &it.request)
+    }
+
     pub fn find_by_kind(&self, is_wanted: impl Fn(&Kind) -> bool) -> Option<RequestId> {
         self.open.values().find(|it| is_wanted(&it.request.content.kind)).map(|it| it.request.id)
     }
@@ -37,6 +42,15 @@ impl Core {
         content: Content,
     ) -> RequestId {
         let verdict = content.kind.verdict().unwrap_or(Verdict { tier: Tier::Caution, why: String::new() });
+        self.open_judged_request(session, content, verdict)
+    }
+
+    pub(in crate::server::core) fn open_judged_request(
+        &mut self,
+        session: Option<SessionId>,
+        content: Content,
+        verdict: Verdict,
+    ) -> RequestId {
         match session.filter(|&id| self.live(id).is_some()) {
             Some(id) => self.refresh_later(id),
             None => self.tell_person(&format!("a {} waits for you", content.kind.word()), &content.summary),
@@ -56,7 +70,9 @@ impl Core {
 
     pub(super) fn answer_tool_request(&mut self, id: RequestId, answer: Answer, reply: Option<Reply>) {
         let Some(kind) = self.inbox.open.get(&id).map(|it| it.request.content.kind.clone()) else { return };
-        if let Err(why) = self.apply_proposal(&kind, &answer) {
+        if let Err(why) =
+            self.apply_proposal(&kind, &answer).and_then(|()| self.skill_answered(id, &kind, &answer))
+        {
             return drop(
                 reply.map(|reply| reply.send(Response::Refused(format!("{why:#}; {id} is still open")))),
             );
@@ -65,6 +81,7 @@ impl Core {
         match kind {
             Kind::Landing(change) => self.landing_answered(change, &answer),
             Kind::Setting { .. } => self.stir_train(),
+            Kind::Skill(_) => {}
             _ => self.tool_request_answered(id, &answer),
         }
         reply.map(|reply| reply.send(Response::Answered(None)));

@@ -112,6 +112,9 @@ impl Core {
         let id = match &request.content.kind {
             Kind::Landing(id) => return Some((id.to_string(), repo::name(&self.yard.train.get(*id)?.repo))),
             Kind::Setting { project, .. } => return Some(("train".to_owned(), repo::name(project))),
+            kind if kind.project().is_some() => {
+                return Some(("lead".to_owned(), repo::name(kind.project()?)));
+            }
             _ => request.id,
         };
         let plan = self.order_awaiting(id).map(|it| (it.id.to_string(), repo::name(&it.project)));

@@ -26,7 +26,6 @@ use protocol::team::TASKS_IN_A_PAGE;
 use repo::worktree::Prepared;
 
 pub use self::calls::{Pending, Receipt};
-pub use self::orders::Draft;
 pub use self::rows::lean;
 use self::waking::Waiter;
 pub use self::workshop::{Bench, find_repo};
@@ -77,6 +76,7 @@ impl Core {
         if matches!(self.phase, Phase::Serving) && self.knows_messages {
             let now = Timestamp::now();
             let (setup_due, mut train_due) = (self.limit_setups(now), self.settle_train(now));
+            let vault_due = self.settle_vault(now);
             let forge_due = self.settle_forge(now);
             if self.yard.train.has_changed() {
                 train_due = self.settle_train(now);
@@ -84,7 +84,9 @@ impl Core {
             if self.team.roster.has_changed() || self.team.schedule_at.is_some_and(|at| at <= now) {
                 self.team.schedule_at = self.schedule(now);
             }
+            self.settle_navi(now);
             let due = [
+                vault_due,
                 setup_due,
                 train_due,
                 forge_due,

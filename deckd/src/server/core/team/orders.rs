@@ -24,7 +24,7 @@ const NEEDS_PLAN: &str = "plan is needed, as the person approves it before any w
                           the tasks, the files that each owns, their order, and how the whole is checked";
 
 /// An order whose branch is being cut.
-pub struct Draft {
+struct Draft {
     id: OrderId,
     project: PathBuf,
     args: SetBrief,
@@ -53,12 +53,8 @@ impl Core {
             self.bench(&draft.project, recipe.as_deref()),
             format!("{} {}", draft.id, title_of(&draft.args)),
         );
-        let cut = tokio::task::spawn_blocking(move || bench.cut(&subject));
-        let shared = self.shared.clone();
-        tokio::task::spawn_local(async move {
-            let cut = cut.await.unwrap_or_else(|why| Err(why.to_string()));
-            let _ = shared.calls.send(crate::server::core::Call::Cut(draft.into(), cut, call));
-        });
+        let cut = move || bench.cut(&subject).map_err(anyhow::Error::msg);
+        self.on_thread(cut, |core, cut| core.open_order(draft, cut, call));
     }
 
     /// `--no-plan` does not reach back to a plan that waits or was refused.
@@ -81,14 +77,9 @@ impl Core {
         Ok(Draft { id: self.team.roster.next_order(), project, args, is_gated })
     }
 
-    pub(in crate::server::core) fn open_order(
-        &mut self,
-        draft: Draft,
-        cut: Result<Cut, String>,
-        call: Pending,
-    ) {
+    fn open_order(&mut self, draft: Draft, cut: anyhow::Result<Cut>, call: Pending) {
         let Draft { id, project, args, is_gated } = draft;
-        let result = cut.map_err(anyhow::Error::msg).and_then(|cut| {
+        let result = cut.and_then(|cut| {
             let (title, SetBrief { brief, plan, text, .. }) = (title_of(&args), args);
             let (text, cuts, opened_at) = (text.unwrap_or_default(), vec![cut], Timestamp::now());
             let order = Order {
@@ -226,6 +217,7 @@ impl Core {
             self.set_gate(id, Gate::Denied, "its order was closed");
         }
         self.end_order_grants(id);
+        self.vault_order_closed(id);
         let open = self.team.roster.open_tasks().filter(|it| it.order == id && it.run.judges.is_none());
         let stopped: Vec<_> = open.map(|it| it.id).collect();
         stopped.iter().for_each(|&task| self.stop_task(task, by, "its order was closed", now));

@@ -1,0 +1,1 @@
+//! The Navi: one assistant above all projects.
