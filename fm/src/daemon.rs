@@ -75,6 +75,7 @@ impl Daemon {
                 | Request::Rules { .. }
                 | Request::Team { .. }
                 | Request::Train { .. }
+                | Request::Notes(_)
         );
         let connection = match Connection::request(&self.paths, request) {
             Err(client::Error::NotRunning | client::Error::Io(..)) if starts && !self.was_reached.get() => {
@@ -208,6 +209,13 @@ impl Daemon {
 
     pub fn change(&self, id: ChangeId) -> anyhow::Result<Change> {
         self.train(Some(id), true)?.changes.remove(&id).ok_or_else(unexpected)
+    }
+
+    /// Those of one project, or of all.
+    pub fn notes(&self, project: Option<std::path::PathBuf>) -> anyhow::Result<Vec<fleet::notes::Notes>> {
+        let ask = Request::Notes(protocol::notes::Ask::List(project));
+        let Response::Notes(notes) = self.ask(ask)? else { return Err(unexpected()) };
+        Ok(notes)
     }
 
     /// From the current folder. The answer has the changes that it was about.

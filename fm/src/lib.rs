@@ -13,6 +13,8 @@ mod hook;
 mod json;
 mod launch;
 mod mcp;
+mod project;
+mod recall;
 mod setup;
 mod table;
 mod team;

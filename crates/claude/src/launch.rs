@@ -8,6 +8,9 @@ use serde_json::{Value, json};
 
 use crate::{args, hooks};
 
+/// Enough for a server that has crashed to be replaced.
+const CONTEXT_SECONDS: u32 = 15;
+
 /// Parses a settings file as people save it.
 pub fn parse_settings(bytes: &[u8]) -> Option<Value> {
     serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
@@ -36,6 +39,16 @@ pub fn settings_files(args: &[OsString], project: &Path, config_dir: &Path) -> V
 /// The status line of the first of these settings that has one.
 pub fn status_line(settings: impl IntoIterator<Item = Value>) -> Option<Value> {
     settings.into_iter().map(|mut it| it["statusLine"].take()).find(|line| line["command"].is_string())
+}
+
+/// Adds hooks to [`merge`]d settings. What each prints is put in the conversation as that starts, is resumed, cleared or
+/// compacted.
+pub fn add_context(settings: &mut Value, commands: impl IntoIterator<Item = String>) {
+    let hooks =
+        commands.into_iter().map(|it| json!({"type": "command", "command": it, "timeout": CONTEXT_SECONDS}));
+    if let Some(entries) = settings["hooks"]["SessionStart"].as_array_mut() {
+        entries.push(json!({"hooks": hooks.collect::<Value>()}));
+    }
 }
 
 /// `theirs`, read from a file in `their_dir` if from any, with our hooks added. Our status line, which

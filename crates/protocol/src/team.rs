@@ -46,6 +46,21 @@ pub enum Recall {
 
 impl Recall {
     pub const ALL: [Recall; 4] = [Recall::Work, Recall::Decisions, Recall::UserMemory, Recall::ProjectMemory];
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Recall::Work => "work",
+            Recall::Decisions => "decisions",
+            Recall::UserMemory => "user-memory",
+            Recall::ProjectMemory => "project-memory",
+        }
+    }
+
+    /// Where the text that a session was last given is kept.
+    pub fn file(self, paths: &crate::Paths, id: fleet::SessionId) -> PathBuf {
+        paths.outfit(id)[0].with_extension(self.word())
+    }
+
     /// Claude Code puts a longer text in a file, and shows the model only its start.
     pub const MAX_CHARS: usize = 9800;
 }

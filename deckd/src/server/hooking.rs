@@ -7,6 +7,7 @@ use std::{fs, io};
 use claude::launch::{merge, parse_settings, settings_files, status_line};
 use claude::outfit::Outfit;
 use fleet::SessionId;
+use protocol::team::Recall;
 use protocol::tiering::Station;
 use protocol::{HOOKED_VARIABLE, Launch, OsText, Paths};
 use serde_json::{Value, json};
@@ -75,7 +76,11 @@ pub fn add(
     let hook = format!("{} --config {}{station} 2>/dev/null || true", run("hook"), quoted(&paths.settings));
     let their_line = status_line(line_files.iter().filter_map(read));
     let mut merged = merge(theirs, their_dir.as_deref(), their_line, &hook, &line);
-    team.inspect(|(outfit, _)| outfit.add_settings(&mut merged));
+    if let Some((outfit, _)) = team {
+        outfit.add_settings(&mut merged);
+        let recall = |part: Recall| format!("{} {} 2>/dev/null || true", run("recall"), part.word());
+        claude::launch::add_context(&mut merged, Recall::ALL.map(recall));
+    }
     fs::write(&merged_file, merged.to_string())?;
 
     // After the person's options, so that a wrapper script finds its arguments where they were.

@@ -169,6 +169,7 @@ pub fn main() -> ExitCode {
             Ok(ExitCode::SUCCESS)
         }
         [_, command, rest @ ..] if command == "gated" => crate::gated::run(rest),
+        [_, command, rest @ ..] if command == "recall" => crate::recall::run(rest),
         // Past clap, which would take a leading `--` for its own.
         [_, command, rest @ ..] if command == "claude" => claude::run(claude::Args { args: rest.to_vec() }),
         [_] if crate::attach::has_terminal() => crate::tui::run(),

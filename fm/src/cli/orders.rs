@@ -2,6 +2,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::process::ExitCode;
 
+use fleet::notes::{Item, Notes};
 use fleet::team::{Brief, Cut, Order, OrderId};
 use fleet::text::{one_line, shorten};
 use jiff::Timestamp;
@@ -75,7 +76,7 @@ pub fn run(daemon: &Daemon, Args { all, json, order }: Args) -> Outcome {
     if json {
         table::print_json(orders.map(|(order, progress)| row(order, progress)))?;
     } else if let Some(order) = order.and_then(|id| teams.orders.get(&id)) {
-        show(order, &teams)?;
+        show(order, &teams, daemon.notes(Some(order.project.clone()))?.pop().unwrap_or_default())?;
     } else if teams.orders.is_empty() {
         say(format_args!("no orders{}; `fm lead TEXT` gives one", if all { "" } else { " are open" }));
     } else {
@@ -95,13 +96,18 @@ pub fn run(daemon: &Daemon, Args { all, json, order }: Args) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn show(order: &Order, teams: &Teams) -> std::io::Result<()> {
+fn show(order: &Order, teams: &Teams, notes: Notes) -> std::io::Result<()> {
     let progress = teams.progress(order.id);
     let cost = progress.cost_usd.map(|usd| format!(", {}", table::dollars(usd))).unwrap_or_default();
     let mut sheet = team::order_sheet(order, std::env::home_dir().as_deref());
     sheet.extend(
         order.plan.iter().map(|plan| ("Plan", vec![format!("({})", team::gate(order)), plan.clone()])),
     );
+    let images = notes.images.iter().filter(|it| it.order == Some(order.id));
+    sheet.extend(team::sheet([
+        ("Checklist", notes.checklist.iter().map(Item::line).collect()),
+        ("Images", images.map(|it| format!("{} {}", it.id, it.name)).collect()),
+    ]));
     let (id, title, state) = (order.id, one_line(&order.title), order.state());
     print(format!("{id} {title}: {state}, {progress} done{cost}\n\n{}", team::text(&sheet)))?;
     if teams.tasks.is_empty() {

@@ -1,10 +1,14 @@
 //! What a project shows the person beside its orders. None of it waits for an answer.
 
+mod acts;
+pub mod recall;
+
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use self::acts::image_ending;
 use crate::memory::EditId;
 use crate::numbered::numbered_id;
 use crate::team::{OrderId, TaskId};
@@ -74,6 +78,21 @@ impl ItemState {
             ItemState::Doing => "doing",
             ItemState::Done => "done",
         }
+    }
+}
+
+impl Item {
+    pub fn links(&self) -> Vec<String> {
+        [self.order.map(String::from), self.task.map(String::from), self.pr.clone()]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    pub fn line(&self) -> String {
+        let links = Some(self.links().join(", ")).filter(|it| !it.is_empty());
+        let links = links.map(|it| format!(" ({it})")).unwrap_or_default();
+        crate::text::one_line(&format!("{} {}: {}{links}", self.id, self.state.word(), self.text))
     }
 }
 

@@ -48,6 +48,7 @@ impl Core {
             (pending.rest.changes, pending.rest.lanes) = self.train_records();
             (pending.rest.orders, pending.rest.tasks) = self.team_records();
             pending.cards = self.present.values().chain(ended).map(|it| (it.id, self.card(it))).collect();
+            pending.rest.notes = self.all_notes().cloned().collect();
             pending.rest.inbox = Some(self.stored_inbox());
             pending.rest.problems = Some(self.shared.problems.all());
         });
@@ -89,6 +90,7 @@ impl Core {
     }
 
     pub(super) fn mark_seen(&mut self, id: SessionId) {
+        self.drop_nudges_of(id);
         if self.record_mut(id).is_some_and(|record| std::mem::take(&mut record.is_unseen)) {
             self.save(id);
         }

@@ -1,0 +1,35 @@
+//! `fm recall`, the hook that gives a lead or a task one part of what it is to know.
+
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::{fs, process::ExitCode};
+
+use claude::hooks::Hook;
+use protocol::client::Connection;
+use protocol::team::Recall;
+use protocol::{Paths, Request, Response};
+
+use crate::daemon::TRIES;
+use crate::failure::{Outcome, print, usage};
+
+pub fn run(args: &[OsString]) -> Outcome {
+    let wrong = || usage("only Claude Code runs this");
+    let [_, state, _, session, part] = args else { return Err(wrong()) };
+    let part = Recall::ALL.into_iter().find(|it| it.word() == part).ok_or_else(wrong)?;
+    let (paths, mut payload) = (Paths::under(state.into()), Vec::new());
+    io::stdin().read_to_end(&mut payload)?;
+    let ask =
+        |_| Connection::request(&paths, &Request::Recall(part)).map(|mut it| it.receive().ok()).transpose();
+    let Some(Response::Text(text)) = (0..TRIES).find_map(ask).transpose()? else {
+        return Ok(ExitCode::FAILURE);
+    };
+
+    // A conversation that is resumed still has what it was last given, and would pay for it twice.
+    let last = part.file(&paths, session.to_string_lossy().parse()?);
+    let is_resumed = Hook::trim(&payload).is_some_and(|it| it.cause == "resume");
+    if !is_resumed || fs::read_to_string(&last).unwrap_or_default() != text {
+        print(&text)?;
+        fs::write(last, text)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
