@@ -46,7 +46,7 @@ actions! {
     Confirm "confirm" "Space" "confirm" "Confirm that you have read a Destructive request",
     Allow "allow" "a" "allow" "Allow the request once, or approve the change",
     Deny "deny" "d" "deny" "Deny the request, which stops the turn, or reject the change",
-    Reply "reply" "r" "reply" "Answer, deny with a reason, send a message, or comment on a line",
+    Reply "reply" "r" "reply" "Answer, give a secret, deny with a reason, send a message, or comment on a line",
     AllowSafe "allow_safe" "A" "allow all Safe" "Allow every Safe request, after listing them",
     AllowSession "allow_session" "S" "for the session" "Allow this exact command for the rest of its session",
     AllowOrder "allow_order" "Y" "for the order" "Allow this exact command to every task of its order",
@@ -55,12 +55,12 @@ actions! {
     Open "open" "Enter" "attach" "Attach to the session full screen, or open what is selected",
     Focus "focus" "Tab" "focus" "Type into the session beside the list",
     Changes "changes" "c" "changes" "Review the session's changes, or the diff of a change",
-    MarkReviewed "mark_reviewed" "m" "mark reviewed" "Mark the changes reviewed",
+    MarkReviewed "mark_reviewed" "m" "mark reviewed" "Mark the changes reviewed, or clear a project's marks",
     History "history" "H" "history" "Read the session's conversation or output",
     Timeline "timeline" "t" "timeline" "See the session's timeline",
     Explain "explain" "E" "explain" "See why the session is in its state",
     Shell "shell" "!" "shell" "Open a shell in the session's folder",
-    Editor "editor" "e" "editor" "Open your editor in the session's folder",
+    Editor "editor" "e" "editor" "Open your editor in the session's folder, or on the selected file",
     Stop "stop" "s" "stop" "Stop the session's turn, or the task",
     Nudge "nudge" "N" "nudge" "Nudge the session to go on",
     Park "park" "p" "park" "Park the session, which frees its memory",
@@ -68,7 +68,7 @@ actions! {
     Relaunch "relaunch" "R" "relaunch" "Relaunch the session on the newest Claude Code",
     Rename "rename" "i" "rename" "Rename the session",
     Kill "kill" "x" "kill" "Kill the session and all that it started",
-    Remove "remove" "X" "remove" "Remove an ended session with its worktree, or revoke a rule",
+    Remove "remove" "X" "remove" "Remove an ended session with its worktree, a rule, a secret or a skill",
     ;
     "A team":
     Lead "lead" "L" "lead" "Open the project's lead, or start it with an order",
@@ -76,6 +76,11 @@ actions! {
     AddTask "add_task" "T" "add task" "Add a task to the order",
     Retry "retry" "C-r" "retry" "Retry a task that failed or was stopped, or a change",
     CloseOrder "close_order" "C" "close order" "Close the order, which stops its tasks",
+    ;
+    "A project":
+    Project "project" "b" "project" "See the project's checklist, memory, decisions, secrets, skills and images",
+    Undo "undo" "z" "undo" "Undo the change to memory",
+    AddSkill "add_skill" "I" "add" "Add a skill, on the project's tab of skills",
     ;
     "The train":
     Train "train" "M" "train" "See the merge train: each change, its reviews and its check",
@@ -85,6 +90,7 @@ actions! {
     ;
     "The fleet":
     New "new" "n" "new" "Start a new session",
+    Navi "navi" "@" "navi" "Open the Navi, the assistant above all projects, or start it",
     Adopt "adopt" "O" "adopt" "Adopt a plain claude or an earlier conversation",
     Inbox "inbox" "u" "inbox" "Open the inbox",
     Grid "grid" "v" "grid" "Watch many sessions in a grid",

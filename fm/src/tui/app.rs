@@ -128,6 +128,7 @@ impl App {
                     && update.orders.is_empty()
                     && update.tasks.is_empty()
                     && update.changes.is_empty()
+                    && update.notes.is_empty()
                     && update.lanes.is_none();
                 self.model.apply(*update);
                 if self.chrome.wants_findings(has_new_problems) {
@@ -317,6 +318,7 @@ impl App {
                     self.with(self.last_owner, |view, context| view.open(context));
                 }
                 Wish::Close(owner) => self.views.retain(|(it, _)| *it != owner),
+                Wish::Give(owner, news) => self.with(owner, |view, context| view.take(news, context)),
                 Wish::Do(action) => self.dispatch(action),
                 Wish::Select(id) => {
                     self.views.truncate(1);

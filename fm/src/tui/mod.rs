@@ -9,6 +9,7 @@ mod commands;
 mod io;
 mod model;
 mod parts;
+mod projects;
 mod steering;
 mod teams;
 #[cfg(test)]

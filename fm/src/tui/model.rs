@@ -1,9 +1,10 @@
 //! What the board knows, for every view to draw from.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use fleet::card::{self, Card};
+use fleet::notes::{Mark, Notes};
 use fleet::request::{Request, RequestId};
 use fleet::team::{Order, Role, Task, TaskState};
 use fleet::train::{Change, Reviewer, Source};
@@ -43,11 +44,22 @@ pub struct Model {
     pub teams: Teams,
     /// The changes that have not ended, and the last few that have.
     pub train: Train,
+    /// By their keys.
+    pub notes: BTreeMap<u64, Notes>,
     pub inbox: Vec<Waiting>,
     pub problems: Vec<String>,
     pub screens: HashMap<SessionId, Screen>,
     /// When the person last left, or stopped using the board, for long enough to have missed something.
     pub away_since: Option<Timestamp>,
+}
+
+pub fn is_navi(card: &Card) -> bool {
+    card.post.as_ref().is_some_and(|it| it.role == Role::Navi)
+}
+
+/// The project that it leads.
+pub fn led_by(card: &Card) -> Option<&Path> {
+    card.post.as_ref().filter(|it| it.role == Role::Lead).map(|it| &*it.project)
 }
 
 impl Model {
@@ -84,7 +96,7 @@ impl Model {
 
     pub fn apply(&mut self, update: Update) {
         if std::mem::replace(&mut self.reach, Reach::Live) != Reach::Live {
-            (self.cards, self.checks, self.teams, self.train) = Default::default();
+            (self.cards, self.checks, self.teams, self.train, self.notes) = Default::default();
         }
         for card in update.cards {
             if card.is_check { &mut self.checks } else { &mut self.cards }.insert(card.id, card);
@@ -95,6 +107,7 @@ impl Model {
         }
         self.teams.extend(update.orders, update.tasks);
         self.train.extend(update.changes, update.lanes);
+        self.notes.extend(update.notes.into_iter().map(|it| (it.key, it)));
         self.teams.take_costs(|id| self.cards.get(&id)?.cost_usd);
         for (id, screen) in update.screens {
             let before = self.screens.remove(&id);
@@ -138,6 +151,21 @@ impl Model {
     pub fn orders_led_by(&self, card: &Card) -> Vec<&Order> {
         let post = card.post.iter().filter(|it| it.role == Role::Lead && card.state != State::Exited);
         post.flat_map(|post| self.teams.open_orders().filter(|it| it.project == post.project)).collect()
+    }
+
+    /// Unless it has ended.
+    pub fn navi(&self) -> Option<&Card> {
+        self.cards.values().find(|it| is_navi(it) && it.state != State::Exited)
+    }
+
+    pub fn notes_of(&self, project: &Path) -> Option<&Notes> {
+        self.notes.values().find(|it| it.project == project)
+    }
+
+    /// Those that are shown just now, the newest first.
+    pub fn marks<'a>(&self, notes: &'a Notes) -> impl Iterator<Item = &'a Mark> + use<'a> {
+        let now = self.now;
+        notes.marks.iter().rev().filter(move |it| it.is_shown(now))
     }
 
     pub fn writer(&self, change: &Change) -> Option<&Card> {

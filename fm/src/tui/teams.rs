@@ -3,18 +3,19 @@
 
 use fleet::actions::Action;
 use fleet::card::Card;
+use fleet::notes::Notes;
 use fleet::team::{Order, Task, TaskId};
 use fleet::text::one_line;
 use fleet::train::Change;
 
 use super::commands::NUDGE;
-use super::model::Model;
-use super::steering;
+use super::model::{Model, is_navi};
 use super::view::{Context, Job, Offer, View};
 use super::views::board::tree::Row;
 use super::views::dialog::{Confirm, Prompt};
 use super::views::lead::Lead;
 use super::views::order::OrderView;
+use super::{projects, steering};
 use crate::team;
 
 /// What a view has selected.
@@ -26,6 +27,8 @@ pub struct Subject<'a> {
     /// The one that is selected, or else the task's or the session's newest.
     pub change: Option<&'a Change>,
     pub is_on_change: bool,
+    /// Those of the project whose marks are selected.
+    pub marked: Option<&'a Notes>,
 }
 
 impl<'a> Subject<'a> {
@@ -47,11 +50,22 @@ impl<'a> Subject<'a> {
         let change = chosen
             .or(task.and_then(|it| model.train.of_task(it.id)))
             .or(card.and_then(|it| model.train.of_session(it.id)));
-        Subject { card, task, orders, change, is_on_change: chosen.is_some() }
+        let marked = view.row().and_then(|it| it.marked(model));
+        Subject { card, task, orders, change, is_on_change: chosen.is_some(), marked }
+    }
+
+    /// Its project, or a folder in that. The Navi has none.
+    pub fn folder(&self) -> Option<String> {
+        let card = self.card.filter(|it| !is_navi(it));
+        let project = self.marked.map(|it| &it.project).or(self.orders.last().map(|it| &it.project));
+        let project = project.or(card.and_then(|it| Some(&it.post.as_ref()?.project)));
+        project.map(|it| it.to_string_lossy().into_owned()).or(card.map(|it| it.cwd.clone()))
     }
 
     pub fn offer(&self, action: Action, model: &Model) -> Offer {
-        steering::offer(self, action, model).or(|| self.offer_for_team(action, model))
+        projects::offer(self, action, model)
+            .or(|| steering::offer(self, action, model))
+            .or(|| self.offer_for_team(action, model))
     }
 
     fn offer_for_team(&self, action: Action, model: &Model) -> Offer {
@@ -87,13 +101,9 @@ impl<'a> Subject<'a> {
     pub fn run(&self, action: Action, context: &mut Context) {
         let model = context.model;
         match (action, self.task, self.orders.last()) {
+            _ if projects::offer(self, action, model) != Offer::No => projects::run(self, action, context),
             _ if steering::offer(self, action, model) != Offer::No => steering::run(self, action, context),
-            (Action::Lead, _, order) => {
-                let project =
-                    order.map(|it| &it.project).or(self.card.and_then(|it| Some(&it.post.as_ref()?.project)));
-                let folder = project.map(|it| it.to_string_lossy().into_owned());
-                context.open(Lead::of(folder.or(self.card.map(|it| it.cwd.clone())), model));
-            }
+            (Action::Lead, ..) => context.open(Lead::of(self.folder(), model)),
             (Action::Order | Action::Open, task, order) => {
                 if let Some(order) = order.copied().or(model.teams.open_orders().next_back()) {
                     context.open(OrderView::at(order.id, task.map(|it| it.id)));

@@ -212,11 +212,16 @@ pub enum Foreground {
     Attach(SessionId),
     Shell(String),
     Editor(String),
+    /// An `fm` command that needs the terminal. Its view is given an empty [`Edited`] once it has succeeded.
+    Fm(Vec<String>),
     /// The saved text goes to [`View::take`], as [`Edited`].
     Edit(String),
 }
 
 pub struct Edited(pub String);
+
+/// What a view is given once a command has changed what it lists.
+pub struct Changed;
 
 /// The number of the view that asked.
 pub type Owner = u64;
@@ -236,6 +241,8 @@ pub enum Wish {
     Effect(Effect),
     Open(Box<dyn View>),
     Close(Owner),
+    /// For that view's [`View::take`].
+    Give(Owner, Box<dyn Any>),
     Do(Action),
     /// Go back to the board, at this session.
     Select(SessionId),

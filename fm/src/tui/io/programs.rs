@@ -60,6 +60,10 @@ impl Programs {
                     outcome => outcome.map(|(_, said)| said),
                 }
             }
+            Foreground::Fm(args) => match wait(Command::new(&self.fm).args(args).stderr(Stdio::piped())) {
+                Ok((false, said)) => Err(io::Error::other(Printed::words(&said))),
+                outcome => outcome.map(|_| String::new()),
+            },
             Foreground::Shell(dir) => wait(shell(r#"exec "${SHELL:-/bin/sh}""#).current_dir(dir)).map(|_| {
                 job::return_to_front();
                 String::new()

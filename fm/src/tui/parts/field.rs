@@ -120,6 +120,10 @@ impl Filter {
         Hint::keys(&[("enter", "keep the filter"), ("esc", "clear it")])
     }
 
+    pub fn text(&self) -> String {
+        self.field.text()
+    }
+
     pub fn is_blank(&self) -> bool {
         self.field.area.is_empty()
     }

@@ -73,6 +73,7 @@ pub fn badge(request: &Request) -> Span<'static> {
         (Kind::Permission, Tier::Safe) => Span::styled("safe", GOOD),
         (Kind::Permission, Tier::Caution) => Span::styled("caution", WARN),
         (Kind::Permission, Tier::Destructive) => Span::styled("DESTRUCTIVE", BAD.bold()),
+        (Kind::Gated(_), _) => Span::styled("GATED", BAD.bold()),
         (kind, _) => Span::styled(kind.word(), ASK),
     }
 }

@@ -8,6 +8,7 @@ pub mod keys;
 pub mod list;
 pub mod look;
 pub mod markdown;
+pub mod notes;
 pub mod picker;
 pub mod preview;
 pub mod request;

@@ -6,6 +6,7 @@ use fleet::actions::Action;
 use fleet::request::{Content, Kind, Request, RequestId};
 use fleet::text::one_line;
 use fleet::tier::{Tier, Verdict};
+use jiff::{SignedDuration, Timestamp};
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
@@ -21,11 +22,17 @@ use crate::tui::view::{Context, Hint, Input, Job, Offer};
 use crate::tui::views::changes::Changes;
 use crate::tui::views::dialog::{Confirm, Prompt};
 use crate::tui::views::form::Form;
+use crate::tui::views::secret::SecretField;
+
+/// For this long after a request for a secret has gone, the key that gives one is still meant for it.
+const LINGER: SignedDuration = SignedDuration::from_secs(2);
 
 #[derive(Default)]
 pub struct RequestPane {
     held: Option<Held>,
     repeats: Repeats,
+    /// A request for a secret that went while it was in view, and when.
+    lost: Option<(RequestId, Timestamp)>,
 }
 
 struct Held {
@@ -36,6 +43,8 @@ struct Held {
     sight: Sight,
     is_confirmed: bool,
     is_sending: bool,
+    /// It asks for a secret, and the person has not begun to answer.
+    awaits_value: bool,
 }
 
 struct Whole(RequestId, Result<Lines, String>);
@@ -47,6 +56,12 @@ impl RequestPane {
             |held: &Held| request.is_some_and(|it| (it.id, &it.verdict) == (held.id, &held.verdict));
         if self.held.as_ref().is_some_and(is_same) {
             return;
+        }
+        if let Some(held) = &self.held
+            && held.awaits_value
+            && context.model.waiting(Some(held.id)).is_none()
+        {
+            self.lost = Some((held.id, context.model.now));
         }
         self.held = request.map(|Request { id, content, verdict, .. }| {
             let (id, is_loading) = (*id, content.body.is_empty());
@@ -69,6 +84,7 @@ impl RequestPane {
                 sight: Sight::default(),
                 is_confirmed: false,
                 is_sending: false,
+                awaits_value: matches!(content.kind, Kind::Secret(_)),
             }
         });
     }
@@ -100,8 +116,25 @@ impl RequestPane {
         Some((held, &model.waiting(Some(held.id))?.request))
     }
 
+    fn just_lost(&self, model: &Model) -> Option<RequestId> {
+        self.lost.filter(|&(_, at)| model.now < at + LINGER).map(|it| it.0)
+    }
+
+    /// The field has no guard, as it shows the request again, and the keys that follow must not be the board's.
+    fn open_secret(&mut self, pasted: &str, context: &mut Context) -> bool {
+        let held = self.request(context.model).filter(|it| matches!(it.1.content.kind, Kind::Secret(_)));
+        let Some(id) = self.just_lost(context.model).or(held.map(|it| it.0.id)) else { return false };
+        self.lost = None;
+        self.held.iter_mut().filter(|it| it.id == id).for_each(|it| it.awaits_value = false);
+        context.open(SecretField::new(id, pasted, context.model));
+        true
+    }
+
     pub fn offer(&self, action: Action, model: &Model) -> Offer {
         use Action::{Allow, AllowOrder, AllowSession, Confirm, Deny, PageDown, PageUp, Reply};
+        if action == Reply && self.just_lost(model).is_some() {
+            return Offer::Yes;
+        }
         let Some((held, request)) = self.request(model) else { return Offer::No };
         let (kind, is_destructive) = (&request.content.kind, held.verdict.tier == Tier::Destructive);
         let not = |why: &str| Offer::Not(why.to_owned());
@@ -112,6 +145,7 @@ impl RequestPane {
             _ if *kind == (Kind::Dialog { is_known: false }) => {
                 not("fm does not know this dialog, so answer it in its terminal")
             }
+            Reply if matches!(kind, Kind::Secret(_)) => Offer::Yes,
             _ if !model.is_live() => not("deckd cannot be reached just now"),
             _ if held.is_sending => not("an answer is on its way"),
             Reply if matches!(kind, Kind::Dialog { .. } | Kind::Rule { .. } | Kind::Setting { .. }) => {
@@ -120,6 +154,9 @@ impl RequestPane {
             Deny | Reply => Offer::Yes,
             _ if matches!(kind, Kind::Question(_)) => {
                 not(&format!("this is a question; press a digit, or {}", keys::of(model, Reply)))
+            }
+            _ if matches!(kind, Kind::Secret(_)) => {
+                not(&format!("this asks for a secret; {} takes its value", keys::of(model, Reply)))
             }
             _ if held.is_loading => not("it has not been read whole yet"),
             Confirm if !is_destructive => not("only a Destructive request needs confirming"),
@@ -157,12 +194,15 @@ impl RequestPane {
     fn send(&mut self, job: Job, context: &mut Context) {
         let Some(held) = &mut self.held else { return };
         let id = held.id;
-        held.is_sending = true;
+        (held.is_sending, held.awaits_value) = (true, false);
         self.repeats.note_answer(context.model.now);
         context.run(job.then(move |_| Sent(id)));
     }
 
     pub fn act(&mut self, action: Action, context: &mut Context) {
+        if action == Action::Reply && self.open_secret("", context) {
+            return;
+        }
         if matches!(action, Action::PageUp | Action::PageDown | Action::Changes)
             || self.is_ready(Key::Of(action), context)
         {
@@ -203,8 +243,11 @@ impl RequestPane {
         );
     }
 
-    /// The wheel, and digits.
+    /// The wheel, digits, and a secret that is pasted.
     pub fn input(&mut self, input: &Input, context: &mut Context) -> bool {
+        if let Input::Paste(text) = input {
+            return self.open_secret(text, context);
+        }
         let Some((index, (_, request))) = input.digit().zip(self.request(context.model)) else {
             return self.held.as_mut().is_some_and(|held| held.body.wheel(input));
         };
@@ -248,6 +291,9 @@ impl RequestPane {
     /// The keys that matter most, for the footer.
     pub fn hints(&self, model: &Model) -> Vec<Hint> {
         let Some((held, request)) = self.request(model) else { return Vec::new() };
+        if matches!(request.content.kind, Kind::Secret(_)) {
+            return vec![Hint::As(Action::Reply, "give the value"), Hint::Action(Action::Deny)];
+        }
         let digits =
             matches!(request.content.kind, Kind::Question(_)).then(|| Hint::Key("1-9".into(), "pick"));
         let confirm = (!held.is_confirmed).then_some(Hint::Action(Action::Confirm));
@@ -333,12 +379,8 @@ impl RequestPane {
                 let words = if all.len() > 1 { "fill in the form" } else { "your own words" };
                 vec![Some(vec![digits, " pick".into()].into()), key(Action::Reply, words), deny]
             }
-            Kind::Dialog { .. }
-            | Kind::Rule { .. }
-            | Kind::Setting { .. }
-            | Kind::Gated(_)
-            | Kind::Secret(_)
-            | Kind::Skill(_) => {
+            Kind::Secret(_) => vec![key(Action::Reply, "give the value"), deny],
+            Kind::Dialog { .. } | Kind::Rule { .. } | Kind::Setting { .. } => {
                 vec![key(Action::Allow, "allow"), deny]
             }
             Kind::Landing(_) => {

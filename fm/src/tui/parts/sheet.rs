@@ -1,4 +1,4 @@
-//! An order, a task or a change in full, kept up to date.
+//! An order, a task, a change or a project's marks in full, kept up to date.
 
 use fleet::actions::Action;
 use fleet::team::{Order, Task};
@@ -11,7 +11,7 @@ use ratatui::text::{Line, Span};
 use super::canvas::{Canvas, inset, row, split};
 use super::scroll::Scroll;
 use super::text::{HANG, Lines};
-use super::{look, markdown};
+use super::{keys, look, markdown, notes};
 use crate::table::dollars;
 use crate::tui::model::Model;
 use crate::tui::view::{Input, Offer};
@@ -49,6 +49,19 @@ fn of_order(order: &Order, model: &Model) -> Lines {
     sheet.extend(model.train.of_order(order.id).map(|it| ("Landing", vec![train::note(it)])));
     sheet.push(("Tasks", model.teams.tasks_of(order.id).map(task).collect()));
     let mut lines = labelled(&sheet);
+    if let Some(notes) = model.notes_of(&order.project) {
+        let mut section = |title: &'static str, note: String, rows: Lines| {
+            if !rows.is_empty() {
+                lines.extend([Line::default(), vec![title.bold(), format!("  {note}").dim()].into()]);
+                lines.extend(rows);
+            }
+        };
+        let progress = notes::progress(notes).unwrap_or_default();
+        section("Checklist", progress, notes.checklist.iter().map(notes::item).collect());
+        let images = notes.images.iter().filter(|it| it.order == Some(order.id));
+        let how = format!("{}, then Images, opens them", keys::of(model, Action::Project));
+        section("Images", how, images.map(|it| format!("{} {}", it.id, one_line(&it.name)).into()).collect());
+    }
     if let Some(plan) = &order.plan {
         lines.extend([Line::default(), vec!["Plan".bold(), format!("  {}", team::gate(order)).dim()].into()]);
         lines.extend(markdown::render(plan));
@@ -79,6 +92,9 @@ impl Sheet {
             Some(Row::Change(id)) => model.train.changes.get(&id).map(|change| {
                 let lines = labelled(&model.train.sheet(change, model.home.as_deref(), &zone));
                 (format!("{id} {}", one_line(&change.title)), format!("{:.8}", change.commit), lines)
+            }),
+            Some(Row::Marks(key)) => model.notes.get(&key).map(|it| {
+                (one_line(&team::project_name(&it.project)), "worth a look".into(), notes::marks(it, model))
             }),
             _ => None,
         };

@@ -38,6 +38,8 @@ pub fn head(request: &Request) -> Lines {
             HANG,
             one_line(&request.verdict.why).into(),
         ]);
+    } else if request.content.kind.project().is_some() {
+        line.extend(["  ".into(), HANG, one_line(&request.verdict.why).into()]);
     }
     line.extend(is_subagents.then(|| "  (a subagent asks)".dim()));
     vec![line]

@@ -4,6 +4,7 @@ mod answering;
 mod fleet;
 mod moving;
 mod output;
+mod project;
 mod random;
 mod rig;
 mod scenes;

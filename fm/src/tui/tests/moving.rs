@@ -76,7 +76,7 @@ fn typing_goes_on_when_its_session_leaves_the_filter() {
 
 #[test]
 fn words_in_the_palette_do_not_stumble_on_an_action() {
-    for word in ["memory", "newest"] {
+    for word in ["frees", "newest"] {
         let mut rig = Rig::busy(100, 30);
         assert!(rig.go_to("limiter").go_to(word).commands.last().unwrap().starts_with("search"), "{word}");
     }

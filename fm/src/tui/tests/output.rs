@@ -39,6 +39,9 @@ pub fn printed(out: String) -> Printed {
 }
 
 pub fn of(command: &str) -> String {
+    if let Some(listing) = super::project::listing(command) {
+        return listing;
+    }
     let json = match command.split(' ').collect::<Vec<_>>()[..] {
         ["diff", ..] => return DIFF.into(),
         ["transcript" | "logs", ..] => return TRANSCRIPT.into(),

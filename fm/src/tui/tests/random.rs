@@ -6,14 +6,14 @@ use protocol::watch::Update;
 
 use super::fleet::{self as of, all};
 use super::rig::Rig;
-use super::{output, team, train};
+use super::{output, project, team, train};
 use crate::tui::app::Event;
 
 /// As it is written inside a JSON string.
 const HOSTILE: &str = r"\u001b]0;owned\u0007\u001b[2J\u009b31m\u202e\u2066\u200b\r\b";
 const KEYS: &str = "j k j k h l g G . - / a d r A S y n c m H t E s N p P R i x X O u v o w U $ , D : ? q 1 2 3 9 日 \
                     Space Space Enter Enter Escape Escape Escape Tab BTab BSpace Up Down Left Right Home End PgUp PgDn \
-                    L M M F V Z W W T C C-r C-] C-s C-j C-u C-c";
+                    b b z I @ 4 5 6 7 L M M F V Z W W T C C-r C-] C-s C-j C-u C-c";
 
 /// Puts hostile text into every word that came from an agent, a file or a repository.
 fn spoiled(text: &str, hostile: &str) -> String {
@@ -31,6 +31,8 @@ fn with_every_request() -> Update {
     let train = train::all();
     update.cards.extend(train.cards);
     (update.changes, update.lanes) = (train.changes, train.lanes);
+    update.notes = vec![project::notes()];
+    update.inbox.as_mut().unwrap().push(project::secret(9, 9));
     let more = [of::edit(4, 4), of::plan(5, 5), of::questions(6, 6, 2), of::rule_offer(7)];
     update.inbox.as_mut().unwrap().extend(more.into_iter().chain([of::destructive(
         8,
@@ -49,7 +51,7 @@ fn hostile_text_reaches_no_cell_and_no_title() {
         let out = if command.starts_with("doctor") { output::findings() } else { output::of(command) };
         output::printed(spoiled(&out, if out.starts_with('[') { HOSTILE } else { &raw }))
     };
-    let tours = "M j j j j Z|M g j c r|M g j d|M g j c a|W V|W F|W j j j j s|W C|L|G k k k k k k k k k k r|j j j j j j j j j|o|u j j j j j j j|j r|v|c r|c l|H|E|t|w|U|$|, G X|D|n Tab|O|:|: x C-s|x|i|A|G X|X|r|s";
+    let tours = "b l l z Escape l l X Escape l Enter Escape l|u j j j r|M j j j j Z|M g j c r|M g j d|M g j c a|W V|W F|W j j j j s|W C|L|G k k k k k k k k k k r|j j j j j j j j j|o|u j j j j j j j|j r|v|c r|c l|H|E|t|w|U|$|, G X|D|n Tab|O|:|: x C-s|x|i|A|G X|X|r|s";
     for tour in tours.split('|') {
         let mut rig = Rig::new(160, 40);
         let screens = vec![(of::cards()[0].id, of::screen(&format!("a{raw}b")))];

@@ -24,6 +24,10 @@ pub struct Rig {
     /// Every command that it has asked for, without `fm`.
     pub commands: Vec<String>,
     pub attached: Vec<SessionId>,
+    /// What each job was given on its standard input.
+    pub inputs: Vec<String>,
+    /// What it has typed into sessions.
+    pub typed: usize,
     jobs: Vec<(Owner, Job)>,
 }
 
@@ -40,6 +44,8 @@ impl Rig {
             frame,
             commands: Vec::new(),
             attached: Vec::new(),
+            inputs: Vec::new(),
+            typed: 0,
             jobs: Vec::new(),
         }
     }
@@ -56,9 +62,14 @@ impl Rig {
         while let Some(effect) = self.app.next_effect() {
             if let Effect::Run(owner, job) = effect {
                 self.commands.push(job.args.join(" "));
+                self.inputs.extend(job.input.clone());
                 self.jobs.push((owner, job));
             } else if let Effect::Foreground(_, Foreground::Attach(id)) = effect {
                 self.attached.push(id);
+            } else if let Effect::Foreground(_, Foreground::Fm(args)) = effect {
+                self.commands.push(args.join(" "));
+            } else if let Effect::Type(_) = effect {
+                self.typed += 1;
             }
         }
         self.wait(0)

@@ -7,7 +7,7 @@ use protocol::watch::{Typist, Update, Who};
 
 use super::fleet::{self as of, ago};
 use super::rig::Rig;
-use super::{output, team, train};
+use super::{output, project, team, train};
 use crate::tui::app::Event;
 
 const LOST: &str = "cannot reach deckd; `fm doctor` says why";
@@ -64,6 +64,26 @@ fn bad_tiers(rig: &mut Rig) -> &mut Rig {
 
 scenes! { Rig::new;
     board_connecting: |it| it.wait(0),
+}
+
+scenes! { project::rig;
+    project_board: |it| it,
+    project_marks: |it| it.press("g"),
+    project_order: |it| it.press("W PgDn PgDn"),
+    project_checklist: |it| it.press("b").finish(),
+    project_memory: |it| it.press("b 2").finish(),
+    project_log: |it| it.press("b 3").finish(),
+    project_decisions: |it| it.press("b 4").finish(),
+    project_secret_removal: |it| it.press("b 5").finish().press("X"),
+    project_skills: |it| it.press("b 6").finish(),
+    project_empty: |it| it.press("b 6").print("[]"),
+    navi_by_project: |it| project::with_navi(it).press("o g"),
+}
+
+scenes! { Rig::busy;
+    request_gated: |it| asks(it, project::gated(9, 1)),
+    request_secret: |it| asks(it, project::secret(9, 1)),
+    secret_field: |it| asks(it, project::secret(9, 1)).press("r").paste("one\rtwo\r"),
 }
 
 scenes! { quiet;

@@ -14,7 +14,9 @@ use crate::tui::parts::field::Field;
 use crate::tui::parts::scroll::{MOVES, Scroll};
 use crate::tui::parts::text::plain;
 use crate::tui::parts::{keys, look};
-use crate::tui::view::{Context, DRAFT_LOSS, Edited, Foreground, Hint, Input, Job, Offer, Owner, View};
+use crate::tui::view::{
+    Changed, Context, DRAFT_LOSS, Edited, Foreground, Hint, Input, Job, Offer, Owner, View, Wish,
+};
 
 /// Only `y` agrees, as Enter is pressed too easily.
 pub struct Confirm {
@@ -165,6 +167,8 @@ pub struct Prompt {
     may_be_empty: bool,
     make: Box<dyn Fn(String) -> Job>,
     is_busy: bool,
+    /// The view that is given [`Changed`] once the job has succeeded.
+    heir: Option<Owner>,
 }
 
 /// Whether its job succeeded, and the session that it printed.
@@ -188,6 +192,7 @@ impl Prompt {
             may_be_empty: !text.is_empty(),
             make: Box::new(make),
             is_busy: false,
+            heir: None,
         }
     }
 
@@ -198,6 +203,10 @@ impl Prompt {
     pub fn filled(mut self, text: &str) -> Prompt {
         self.field.set(text);
         self
+    }
+
+    pub fn for_view(self, owner: Owner) -> Prompt {
+        Prompt { heir: Some(owner), ..self }
     }
 
     pub fn or_empty(self) -> Prompt {
@@ -246,7 +255,10 @@ impl View for Prompt {
 
     fn take(&mut self, digest: Box<dyn Any>, context: &mut Context) {
         match (digest.downcast_ref(), digest.downcast_ref()) {
-            (Some(Finished(true, _)), _) => context.close(),
+            (Some(Finished(true, _)), _) => {
+                context.close();
+                self.heir.into_iter().for_each(|it| context.wish(Wish::Give(it, Box::new(Changed))));
+            }
             (_, Some(Edited(text))) => self.field.set(text),
             _ => self.is_busy = false,
         }

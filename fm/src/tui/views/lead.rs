@@ -1,4 +1,4 @@
-//! Going to a project's lead or, if it has none, asking for the order to start one with.
+//! Going to a project's lead or, if it has none, asking for the order to start one with. The Navi starts likewise.
 
 use std::any::Any;
 use std::cell::Cell;
@@ -17,7 +17,7 @@ use crate::tui::view::{Context, Hint, Input, Job, View, Wish};
 
 /// It takes keys from the first, so that none of an order's is the board's.
 pub struct Lead {
-    /// `fm lead`, for this project.
+    /// `fm lead`, for this project, or `fm navi`.
     args: Vec<String>,
     prompt: Prompt,
     size: Rc<Cell<Size>>,
@@ -32,17 +32,28 @@ impl Lead {
         let place = folder.as_ref().map_or("this folder".into(), |it| model.folder(it));
         let args: Vec<String> =
             ["lead".into()].into_iter().chain(folder.map(|it| format!("--repo={it}"))).collect();
+        let about =
+            format!("What is to be done in {place}? The lead plans it, and starts a task for each part.");
+        Lead::asking(args, "An order for the lead", &about, "the lead has started")
+    }
+
+    /// For while there is none.
+    pub fn navi() -> Lead {
+        let about = "The Navi sees how every project is doing, and writes to their leads for you. It approves nothing.";
+        let lead = Lead::asking(vec!["navi".into()], "A message for the Navi", about, "the Navi has started");
+        Lead { is_asking: true, ..lead }
+    }
+
+    fn asking(args: Vec<String>, title: &str, about: &str, done: &'static str) -> Lead {
         let size = Rc::new(Cell::new(Size::DEFAULT));
         let (lead, room) = (args.clone(), size.clone());
         let start = move |text: String| {
             let size = format!("--size={}x{}", room.get().cols(), room.get().rows());
-            let job = Job::new(lead.iter().chain([&"--detach".into(), &size])).saying("the lead has started");
+            let job = Job::new(lead.iter().chain([&"--detach".into(), &size])).saying(done);
             if text.trim().is_empty() { job } else { job.with_text(text) }
         };
-        let about =
-            format!("What is to be done in {place}? The lead plans it, and starts a task for each part.");
-        let prompt = Prompt::new("An order for the lead".into(), "", "start", start);
-        Lead { args, prompt: prompt.of_lines().about(&about).or_empty(), size, is_asking: false }
+        let prompt = Prompt::new(title.into(), "", "start", start);
+        Lead { args, prompt: prompt.of_lines().about(about).or_empty(), size, is_asking: false }
     }
 }
 
@@ -52,6 +63,9 @@ impl View for Lead {
     }
 
     fn open(&mut self, context: &mut Context) {
+        if self.is_asking {
+            return;
+        }
         let job = Job::new(self.args.iter().map(String::as_str).chain(["--find"]));
         context.run(job.then(|printed| Found(printed.text().map(|it| it.trim().parse().ok()))));
     }

@@ -14,5 +14,7 @@ pub mod order;
 pub mod pager;
 pub mod pages;
 pub mod palette;
+pub mod project;
+pub mod secret;
 pub mod settings;
 pub mod train;

@@ -130,7 +130,9 @@ impl View for OrderView {
         let mut hints = self.pane.hints(model);
         hints.extend([Open, Changes].map(Hint::Action));
         hints.extend((!self.pane.is_shown()).then_some(Hint::As(Reply, "message")));
-        hints.extend([Stop, Retry, AddTask, Finish, Deliver, CloseOrder, Train, Lead].map(Hint::Action));
+        hints.extend(
+            [Stop, Retry, AddTask, Finish, Deliver, CloseOrder, Train, Lead, Project].map(Hint::Action),
+        );
         let scrolls = !self.pane.is_shown() && self.sheet.offer(PageDown) == Offer::Yes;
         hints.extend(scrolls.then_some(Hint::Action(PageDown)));
         hints.extend([Hint::As(Left, "previous order"), Hint::As(Right, "next order")]);

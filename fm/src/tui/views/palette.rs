@@ -8,7 +8,7 @@ use ratatui::style::Style;
 
 use super::board::tree;
 use super::pages;
-use crate::tui::model::Model;
+use crate::tui::model::{Model, is_navi};
 use crate::tui::parts::canvas::Canvas;
 use crate::tui::parts::picker::{Entry, Picker};
 use crate::tui::parts::{keys, look};
@@ -39,7 +39,7 @@ impl Palette {
         let sessions = tree::sessions(model, false, |_| true).into_iter().map(|card| {
             let ((sign, note, _), repo) = (
                 model.task_of(card).map_or_else(|| look::state(card), |it| look::task(it, Some(card))),
-                one_line(card.repo.as_deref().unwrap_or_default()),
+                one_line(card.repo.as_deref().filter(|_| !is_navi(card)).unwrap_or_default()),
             );
             Entry {
                 value: Choice::Session(card.id),
@@ -50,7 +50,7 @@ impl Palette {
         });
         // A request is answered only while it is in view.
         let is_listed = |action: Action| {
-            matches!(action.definition().group, "A session" | "A team" | "The fleet")
+            matches!(action.definition().group, "A session" | "A team" | "A project" | "The fleet")
                 && action != Action::Palette
                 || matches!(
                     action,

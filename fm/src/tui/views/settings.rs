@@ -17,7 +17,7 @@ use crate::tui::parts::list::{Item, List};
 use crate::tui::parts::look;
 use crate::tui::parts::scroll::MOVES;
 use crate::tui::parts::text::{Lines, padded, plain, wrap};
-use crate::tui::view::{Context, Hint, Input, Job, Offer, View};
+use crate::tui::view::{Changed, Context, Hint, Input, Job, Offer, View};
 
 #[derive(Default)]
 pub struct Settings {
@@ -69,7 +69,7 @@ impl View for Settings {
     }
 
     fn take(&mut self, digest: Box<dyn Any>, context: &mut Context) {
-        if digest.is::<Revoked>() {
+        if digest.is::<Changed>() {
             self.open(context);
         } else if let Ok(rules) = digest.downcast::<Rules>() {
             let Rules(rules, said) = *rules;
@@ -173,7 +173,7 @@ impl View for Settings {
                     .saying("revoked");
                 let body = format!("{}\n\nClaude Code will ask about it again.", one_line(rule));
                 context.open(
-                    Confirm::new("Revoke this rule?".into(), body, "revoke", job.then(|_| Revoked))
+                    Confirm::new("Revoke this rule?".into(), body, "revoke", job.then(|_| Changed))
                         .for_view(context.owner),
                 );
             }
@@ -190,5 +190,3 @@ impl View for Settings {
         ]
     }
 }
-
-struct Revoked;

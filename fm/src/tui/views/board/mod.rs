@@ -11,7 +11,7 @@ use crossterm::event::{MouseButton, MouseEventKind};
 use fleet::actions::Action;
 use fleet::card::{self, Card};
 use fleet::text::one_line;
-use fleet::{Kind, SessionId};
+use fleet::{Kind, SessionId, State};
 use jiff::{SignedDuration, Timestamp};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Stylize;
@@ -22,14 +22,14 @@ use self::focus::{Focus, Outcome};
 use self::tree::{Row, Sieve, Twig};
 use crate::attach::GUARD;
 use crate::tui::commands;
-use crate::tui::model::{Model, Reach};
+use crate::tui::model::{Model, Reach, led_by};
 use crate::tui::parts::canvas::{Canvas, WIDE, inset, row, split};
 use crate::tui::parts::field::Filter;
 use crate::tui::parts::list::List;
 use crate::tui::parts::request::RequestPane;
 use crate::tui::parts::scroll::MOVES;
 use crate::tui::parts::sheet::Sheet;
-use crate::tui::parts::{keys, look, preview};
+use crate::tui::parts::{keys, look, notes, preview};
 use crate::tui::view::{Context, FocusEnded, Hint, Input, Job, Offer, Selected, View, Wish};
 
 /// A session that was selected for this long has been looked at, and not just passed.
@@ -41,6 +41,8 @@ const PACES: (u16, u16) = (100, 16);
 pub struct Board {
     list: List<Row>,
     twigs: HashMap<Row, Twig>,
+    /// How many were shown when the list was made.
+    marks: usize,
     /// That of the selected row.
     session: Option<SessionId>,
     filter: Filter,
@@ -76,6 +78,10 @@ pub fn size_of_new(area: Rect) -> Size {
     Some(screen_size(area)).filter(|it| it.cols() >= 60 && it.rows() >= 16).unwrap_or(Size::DEFAULT)
 }
 
+fn count_marks(model: &Model) -> usize {
+    model.notes.values().map(|it| model.marks(it).count()).sum()
+}
+
 impl Board {
     fn relist(&mut self, model: &Model) {
         let row = |id| Row::of_session(id, model);
@@ -84,7 +90,7 @@ impl Board {
         let sieve = Sieve { matches: &self.filter.matcher(), typed_into, selected };
         let (items, twigs) = tree::arrange(model, self.by_project, &sieve);
         self.list.set(items);
-        self.twigs = twigs;
+        (self.twigs, self.marks) = (twigs, count_marks(model));
         self.awaited.take_if(|id| self.list.select(&row(*id)));
         self.session = self.row().and_then(|it| it.session(model));
     }
@@ -133,6 +139,9 @@ impl Board {
             }
         } else if has_screen {
             let fit = if is_focused { preview::Fit::Exact } else { preview::Fit::Close };
+            let model = canvas.model;
+            let notes = led_by(card).and_then(|it| model.notes_of(it)).filter(|_| !is_focused);
+            let rest = notes.map_or(rest, |it| notes::draw_checklist(canvas, rest, it));
             self.screen = (rest, preview::draw(canvas, rest, card, fit));
             // A warning is worth a row of the screen.
             if let Some(warning) = typist.filter(|it| it.style.fg == look::BAD.fg) {
@@ -181,17 +190,23 @@ impl View for Board {
         }
         let request = match self.row() {
             Some(Row::Request(id)) => model.waiting(Some(id)).map(|it| &it.request),
+            Some(Row::Marks(_)) if self.focus.is_none() => None,
             _ => selected.filter(|_| self.focus.is_none()).and_then(|id| model.requests_of(id).next()),
         };
         self.pane.show(request, context);
-        let is_change = matches!(self.row(), Some(Row::Change(_)));
+        let has_sheet = matches!(self.row(), Some(Row::Change(_) | Row::Marks(_)));
         let is_live =
-            model.card(selected).is_some_and(|it| it.pid.is_some() && !is_change) || self.focus.is_some();
+            model.card(selected).is_some_and(|it| it.pid.is_some() && !has_sheet) || self.focus.is_some();
         self.sheet.show(self.row().filter(|_| !is_live && request.is_none()), model);
     }
 
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
         (self.area, self.screen) = (area, Default::default());
+        // A nudge grows too old with no event to tell of it.
+        if self.marks != count_marks(canvas.model) {
+            self.relist(canvas.model);
+            self.sheet.show(self.row().filter(|_| self.sheet.is_shown()), canvas.model);
+        }
         match self.row() {
             None if canvas.model.cards.is_empty() || !self.filter.is_set() => {
                 Board::draw_welcome(canvas, area)
@@ -259,6 +274,10 @@ impl View for Board {
             _ if self.pane.offer(action, context.model) != Offer::No => self.pane.act(action, context),
             _ if self.sheet.offer(action) != Offer::No => self.sheet.act(action),
             Action::Focus => {
+                // Typing clears the marks, and their row goes with them.
+                if let (Some(Row::Marks(_)), Some(lead)) = (self.row(), self.session) {
+                    self.list.select(&Row::Session(lead));
+                }
                 self.refresh(context);
                 self.focus.insert(Focus::default()).guarded_until =
                     self.moved_on_at.take().map(|at| at + GUARD);
@@ -308,15 +327,21 @@ impl View for Board {
             _ => model.card(self.session).and_then(|it| it.checkout.as_ref()).is_some_and(|it| it.files > 0),
         };
         let card = model.card(self.session);
+        if let Some(Row::Marks(_)) = self.row() {
+            hints.extend([Hint::Action(Undo), Hint::As(MarkReviewed, "clear"), Hint::Action(Project)]);
+        }
         let own: &[Action] = match self.row() {
             Some(Row::Change(_)) => &[Retry, Withdraw],
+            Some(Row::Marks(_)) => &[],
             Some(Row::Task(_)) => &[Order, Stop, Retry],
-            Some(Row::Order(_) | Row::Folded(_)) => &[Order, AddTask, CloseOrder],
-            _ if card.is_some_and(|it| !model.orders_led_by(it).is_empty()) => &[Order, AddTask],
+            Some(Row::Order(_) | Row::Folded(_)) => &[Order, AddTask, CloseOrder, Project],
+            _ if card.is_some_and(|it| !model.orders_led_by(it).is_empty()) => &[Order, AddTask, Project],
+            _ if card.and_then(led_by).is_some() => &[Project, Resume, Remove],
             _ => &[Finish, Resume, Remove],
         };
         let usual = card
             .iter()
+            .filter(|it| it.state != State::Exited)
             .flat_map(|_| [Open, Focus])
             .chain(has_changes.then_some(Changes))
             .chain(own.iter().copied())
@@ -324,7 +349,7 @@ impl View for Board {
             .chain([New, Lead, Next, Inbox]);
         hints.extend(usual.map(Hint::Action));
         hints.extend((!self.pane.is_shown()).then_some(Hint::As(Reply, "message")));
-        hints.extend([Grid, Filter, Palette, Quit, Help].map(Hint::Action));
+        hints.extend([Grid, Filter, Navi, Palette, Quit, Help].map(Hint::Action));
         hints
     }
 

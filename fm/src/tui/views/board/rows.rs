@@ -1,9 +1,12 @@
 //! How the list's rows look.
 
+use std::path::Path;
+
 use fleet::Kind;
 use fleet::card::Card;
+use fleet::notes::Notes;
 use fleet::request::Request;
-use fleet::team::{Order, OrderId, Role, Task, TaskState};
+use fleet::team::{Order, OrderId, Task, TaskState};
 use fleet::text::{one_line, shorten};
 use fleet::train::{Awaited, Change, ChangeState};
 use jiff::Timestamp;
@@ -16,11 +19,12 @@ use super::tree::{Row, Twig, is_foldable};
 use crate::table::dollars;
 use crate::team::{self, Progress};
 use crate::train;
-use crate::tui::model::Model;
+use crate::tui::model::{Model, is_navi, led_by};
 use crate::tui::parts::canvas::{Canvas, row};
-use crate::tui::parts::{look, wording};
+use crate::tui::parts::{look, notes, wording};
 
 pub const NO_PROJECT: &str = "No repository";
+pub const NAVI: &str = "Navi";
 /// No list is wider.
 const MAX_CHARS: usize = 300;
 
@@ -31,6 +35,7 @@ struct Face<'a> {
     name: Vec<Span<'static>>,
     /// Its repository and branch follow its name.
     card: Option<&'a Card>,
+    checklist: Option<Span<'static>>,
     badge: Span<'static>,
     /// With whether it waits for the person.
     since: Option<(Timestamp, bool)>,
@@ -39,7 +44,7 @@ struct Face<'a> {
 }
 
 pub fn project(card: &Card) -> &str {
-    card.repo.as_deref().unwrap_or(NO_PROJECT)
+    if is_navi(card) { NAVI } else { card.repo.as_deref().unwrap_or(NO_PROJECT) }
 }
 
 fn brief(text: &str) -> Span<'static> {
@@ -73,7 +78,7 @@ fn of_change(change: &Change, model: &Model) -> Face<'static> {
         since: Some((change.state_since, false)),
         doing: brief(change.why.as_deref().unwrap_or(&change.branch)),
         facts: change.task().iter().map(|it| it.to_string().dim()).collect(),
-        card: None,
+        ..Face::default()
     }
 }
 
@@ -112,7 +117,11 @@ fn of_card<'a>(card: &'a Card, model: &Model) -> Face<'a> {
     face.facts.extend((unsent > 0).then(|| Span::styled(format!("{unsent} unsent"), look::WARN)));
     let change = model.train.of_session(card.id).filter(|it| it.state != ChangeState::Withdrawn);
     face.facts.extend(change.map(stage));
-    Face { card: Some(card), since: Some((card.state_since, card.needs_person())), ..face }
+    Face {
+        card: Some(card).filter(|it| !is_navi(it)),
+        since: Some((card.state_since, card.needs_person())),
+        ..face
+    }
 }
 
 /// Marks the head of a team for the tasks that wait for the person.
@@ -136,6 +145,23 @@ fn delivery(order: &Order, model: &Model) -> Vec<Span<'static>> {
     pulls.chain(model.train.of_order(order.id).map(stage)).collect()
 }
 
+fn checklist(project: Option<&Path>, model: &Model) -> Option<Span<'static>> {
+    Some(format!(" list {}", notes::progress(model.notes_of(project?)?)?).dim())
+}
+
+fn of_marks(notes: &Notes, model: &Model) -> Option<Face<'static>> {
+    let (newest, more) = (model.marks(notes).next()?, model.marks(notes).skip(1).count());
+    Some(Face {
+        sign: Span::styled("◇", look::ACCENT),
+        name: vec![one_line(&team::project_name(&notes.project)).into()],
+        badge: if newest.edit.is_some() { "memory" } else { "nudge" }.dim(),
+        since: Some((newest.at, false)),
+        doing: brief(&newest.text),
+        facts: (more > 0).then(|| format!("and {more} more").dim()).into_iter().collect(),
+        ..Face::default()
+    })
+}
+
 fn of_lead<'a>(card: &'a Card, model: &Model) -> Face<'a> {
     let (mut face, orders) = (of_card(card, model), model.orders_led_by(card));
     let tasks = || orders.iter().flat_map(|it| model.teams.tasks_of(it.id));
@@ -143,6 +169,7 @@ fn of_lead<'a>(card: &'a Card, model: &Model) -> Face<'a> {
         return face;
     }
     face.sign.content = "◆".into();
+    face.checklist = checklist(led_by(card), model);
     mark_blocked(&mut face, tasks(), model);
     face.doing = match orders[..] {
         [] => return face,
@@ -167,6 +194,7 @@ fn of_order(order: &Order, is_short: bool, model: &Model) -> Face<'static> {
     if !is_short {
         face.doing = brief(&format!("{}, with no lead", team::project_name(&order.project)));
         face.facts = [std::mem::replace(&mut face.badge, order.state().dim())].into();
+        face.checklist = checklist(Some(&order.project), model);
         face.facts.splice(0..0, delivery(order, model));
         face.facts.extend(cost(progress.cost_usd));
         mark_blocked(&mut face, model.teams.tasks_of(order.id), model);
@@ -218,13 +246,14 @@ fn of_folded(order: OrderId, model: &Model) -> Face<'static> {
 fn face(row: Row, is_short: bool, model: &Model) -> Option<Face<'_>> {
     Some(match row {
         Row::Session(id) => match model.cards.get(&id)? {
-            card if card.post.as_ref().is_some_and(|it| it.role == Role::Lead) => of_lead(card, model),
+            card if led_by(card).is_some() => of_lead(card, model),
             card => of_card(card, model),
         },
         Row::Order(id) => of_order(model.teams.orders.get(&id)?, is_short, model),
         Row::Task(id) => of_task(model.teams.tasks.get(&id)?, model, is_short),
         Row::Folded(id) => of_folded(id, model),
         Row::Change(_) => of_change(row.change(model)?, model),
+        Row::Marks(_) => of_marks(row.marked(model)?, model)?,
         Row::Request(id) => {
             let it = model.waiting(Some(id))?;
             let name = vec![one_line(&it.name).bold(), format!(" {id}").dim()];
@@ -244,7 +273,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect, key: Row, twig: Option<Twig>, by_pr
     let mut right = Line::from(face.badge);
     right.extend(face.since.map(|(since, waits)| format!(" {:>3}", canvas.age(since, waits)).dim()));
     let room = usize::from(area.width).saturating_sub(left.width() + right.width() + 2);
+    let checklist = face.checklist.filter(|it| it.width() <= room);
+    let room = room - checklist.as_ref().map_or(0, Span::width);
     left.extend(face.card.and_then(|it| place(it, by_project, room)).map(|it| format!(" {it}").dim()));
+    left.extend(checklist);
     canvas.sides(row(area, 0), left, right);
     let facts = face.facts.into_iter().flat_map(|it| [" ".into(), it]).collect();
     canvas.sides(row(area, 1), vec![second.dim(), face.doing].into(), facts);
@@ -272,6 +304,7 @@ pub fn facts(card: &Card, model: &Model, room: usize) -> Line<'static> {
         format!("{} file{} +{} −{}", it.files, if it.files == 1 { "" } else { "s" }, it.added, it.removed)
     });
     let place = match branch(card) {
+        _ if is_navi(card) => "all projects".into(),
         Some(branch) => one_line(&format!("{}:{branch}", project(card))),
         None => model.folder(&card.cwd),
     };

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use fleet::card::Card;
+use fleet::notes::Notes;
 use fleet::request::RequestId;
 use fleet::team::{Order, OrderId, Role, Task, TaskId, TaskState};
 use fleet::text::one_line;
@@ -12,7 +13,7 @@ use fleet::{SessionId, State};
 use jiff::Timestamp;
 
 use super::rows;
-use crate::tui::model::Model;
+use crate::tui::model::{Model, is_navi, led_by};
 use crate::tui::parts::list::Item;
 use crate::tui::parts::look;
 use crate::{team, train};
@@ -30,6 +31,8 @@ pub enum Row {
     /// One that no session is behind.
     Request(RequestId),
     Change(ChangeId),
+    /// All of a project's, by the key of its notes.
+    Marks(u64),
 }
 
 impl Row {
@@ -45,8 +48,17 @@ impl Row {
             Row::Task(id) => model.teams.tasks.get(&id)?.session,
             Row::Request(id) => Some(model.waiting(Some(id))?.request.session),
             Row::Change(_) => Some(model.writer(self.change(model)?)?.id),
+            Row::Marks(_) => {
+                let project = &*self.marked(model)?.project;
+                let leads = model.cards.values().filter(|it| led_by(it) == Some(project));
+                Some(leads.max_by_key(|it| (it.state != State::Exited, it.started_at))?.id)
+            }
             Row::Order(_) | Row::Folded(_) => None,
         }
+    }
+
+    pub fn marked(self, model: &Model) -> Option<&Notes> {
+        if let Row::Marks(key) = self { model.notes.get(&key) } else { None }
     }
 
     pub fn change(self, model: &Model) -> Option<&Change> {
@@ -64,6 +76,8 @@ pub enum Twig {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Need {
     Person,
+    Look,
+    Navi,
     Done,
     Running,
     Idle,
@@ -71,11 +85,13 @@ enum Need {
     Ended,
 }
 
-const HEADINGS: [&str; 6] = ["Needs you", "Done", "Running", "Idle", "Parked", "Ended"];
+const HEADINGS: [&str; 8] =
+    ["Needs you", "Worth a look", rows::NAVI, "Done", "Running", "Idle", "Parked", "Ended"];
 
 fn need(card: &Card) -> Need {
     match card.state {
         _ if card.needs_person() => Need::Person,
+        _ if is_navi(card) && card.state != State::Exited => Need::Navi,
         _ if card.is_unseen => Need::Done,
         State::Done => Need::Done,
         State::Running | State::Starting => Need::Running,
@@ -117,7 +133,7 @@ impl Block {
             _ => self.started_at.as_nanosecond(),
         };
         let need = if by_project && self.need != Need::Ended { Need::Person } else { self.need };
-        (by_project.then(|| self.project.clone()), need, since)
+        (by_project.then(|| (self.project != rows::NAVI, self.project.clone())), need, since)
     }
 
     /// A team is where its neediest member would be.
@@ -272,6 +288,13 @@ fn blocks(model: &Model, sieve: &Sieve) -> Vec<Block> {
         let (row, project) = (Row::Change(it.id), team::project_name(&it.repo));
         if sieve.passes(row, || format!("{} {project} {} train", train::note(it), it.title)) {
             blocks.push(Block::of_row((row, 2), Need::Person, project, it.state_since));
+        }
+    }
+    for notes in model.notes.values() {
+        let (row, project) = (Row::Marks(notes.key), team::project_name(&notes.project));
+        let words = || model.marks(notes).fold(project.clone(), |words, it| words + " " + &it.text);
+        if let Some(oldest) = model.marks(notes).last().filter(|_| sieve.passes(row, words)) {
+            blocks.push(Block::of_row((row, 2), Need::Look, project, oldest.at));
         }
     }
     blocks
