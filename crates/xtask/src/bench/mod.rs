@@ -55,6 +55,7 @@ struct Sizes {
     listed: usize,
     crowd: usize,
     stored_tasks: usize,
+    decisions: usize,
     /// In the large repository.
     files: usize,
     train_files: usize,
@@ -75,6 +76,7 @@ impl Sizes {
         listed: 100,
         crowd: 500,
         stored_tasks: 10_000,
+        decisions: 10_000,
         files: 10_000,
         train_files: 50_000,
         repeats: 10,
@@ -92,6 +94,7 @@ impl Sizes {
         listed: 10,
         crowd: 20,
         stored_tasks: 200,
+        decisions: 200,
         files: 200,
         train_files: 200,
         repeats: 3,

@@ -35,10 +35,23 @@ pub struct Project {
 impl Project {
     /// With this many finished tasks in the store, this many files in the repository, and one slot.
     pub fn new(bench: &Bench, tasks: usize, files: usize) -> Result<Project> {
+        Project::with(bench, tasks, files, |_, _| Ok(()))
+    }
+
+    /// And with what `more` stores for the repository.
+    pub fn with(
+        bench: &Bench,
+        tasks: usize,
+        files: usize,
+        more: impl FnOnce(&Store, &std::path::Path) -> Result<()>,
+    ) -> Result<Project> {
         let host = Host::new(Subject::Fm, bench)?;
         let world = &host.world;
         world.ok(&["daemon", "stop", "--yes"]);
-        store_past(&Store::open(&Paths::under(world.fm_home()).store())?, &world.repo(), tasks as u64)?;
+        let store = Store::open(&Paths::under(world.fm_home()).store())?;
+        store_past(&store, &world.repo(), tasks as u64)?;
+        more(&store, &world.repo())?;
+        drop(store);
         fill(world, files);
         let starts = puppet::fifo(&host.folder().join("starts"))?;
         world.script("claude", &format!("echo >{}; exec cat", puppet::quote(&host.folder().join("starts"))));

@@ -4,6 +4,7 @@ mod agents;
 mod board;
 mod commands;
 mod crash;
+mod decisions;
 mod echo;
 mod history;
 mod idle;
@@ -53,6 +54,8 @@ pub enum Group {
     Team,
     /// The merge train, beside a queue that takes one change at a time
     Train,
+    /// Searching a project's decisions
+    Decisions,
 }
 
 impl Group {
@@ -72,6 +75,7 @@ impl Group {
             Self::Board => board::measure(bench),
             Self::Team => team::measure(bench),
             Self::Train => train::measure(bench),
+            Self::Decisions => decisions::measure(bench),
             Self::Tiers => tiers::measure(bench),
         }
     }
