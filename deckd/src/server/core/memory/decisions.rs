@@ -79,8 +79,8 @@ impl Core {
         let named = workstream_id.map(find).transpose().map_err(Error::msg)?;
         let project =
             named.map_or_else(|| actor.project(), |it| Ok(&it.project)).map_err(Error::msg)?.to_owned();
-        let mut open = roster.orders().filter(|it| it.is_open() && it.project == project);
-        let order = named.or_else(|| open.next().filter(|_| open.next().is_none()));
+        let open: Vec<_> = roster.orders().filter(|it| it.is_open() && it.project == project).collect();
+        let order = named.or(open.first().copied().filter(|_| open.len() == 1));
         let order = order.filter(|_| scope == DecisionScope::Workstream).map(|it| it.id);
 
         let earlier = self.book()?.current(&project, order, &key);

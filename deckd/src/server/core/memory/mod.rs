@@ -144,7 +144,7 @@ impl Core {
                 }),
             }
         };
-        self.on_thread(|| read().map_err(anyhow::Error::msg), |_, text| call.show(text));
+        self.on_thread(move || read().map_err(anyhow::Error::msg), |_, text| call.show(text));
     }
 
     /// The part `Decisions`, `UserMemory` or `ProjectMemory`, with its heading, or nothing.
