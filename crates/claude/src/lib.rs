@@ -9,6 +9,7 @@ pub mod outfit;
 pub mod presence;
 pub mod rules;
 pub mod screen;
+pub mod skills;
 mod splice;
 pub mod status;
 pub mod transcript;

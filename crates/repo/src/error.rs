@@ -47,6 +47,8 @@ pub enum Error {
     NotOurs(PathBuf),
     #[error("{} is locked; `git worktree unlock` frees it", .0.display())]
     Locked(PathBuf),
+    #[error("cannot fetch {url}: {why}")]
+    Fetch { url: String, why: String },
     #[error("interrupted")]
     Interrupted,
 }

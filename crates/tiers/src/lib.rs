@@ -9,7 +9,7 @@ mod file;
 mod globs;
 mod grammar;
 mod judge;
-mod lint;
+pub mod lint;
 mod pattern;
 mod sed;
 mod set;

@@ -1,9 +1,15 @@
 //! A look at instructions for an agent before they are installed. It runs nothing, and is no audit.
 
-use fleet::text::is_hidden;
+use fleet::skills::{File, Skill};
+use fleet::team::words::listed;
+use fleet::text::{decode, is_hidden};
 use fleet::tier::Verdict;
 
+use crate::pattern::word;
 use crate::verdict::{caution, destructive, part};
+
+pub(crate) const TEXT: &str = "*.md|*.mdc|*.txt|*.json|*.yaml|*.yml|*.toml|*.sh|*.py|*.js|*.mjs|*.ts";
+const SCRIPTS: &str = "*.sh|*.bash|*.zsh|*.fish|*.py|*.js|*.mjs|*.cjs|*.ts|*.rb|*.pl|*.php|*.lua|*.ps1";
 
 /// Each is phrases that must follow one another closely.
 const OVERRIDES: &[&str] = &[
@@ -16,6 +22,26 @@ const OVERRIDES: &[&str] = &[
 const SLACK: usize = 2;
 
 const MODELS: &str = "claude -p|claude --print|codex exec|gemini -p|gemini --prompt|ollama run|opencode run|aider --message|llm -m|llm prompt|cursor-agent -p|--dangerously-skip-permissions|api.anthropic.com|api.openai.com";
+
+/// All that the person should know before they install these skills.
+pub fn skills(skills: &[Skill]) -> Vec<String> {
+    let is_script = |file: &&File| {
+        file.is_executable || file.bytes.starts_with(b"#!") || word(SCRIPTS, &file.path.to_lowercase())
+    };
+    let (mut wrong, mut powers) = (Vec::new(), Vec::new());
+    for Skill { name, files, powers: own, .. } in skills {
+        for File { path, bytes, .. } in files {
+            let is_text = word(TEXT, &path.to_lowercase());
+            let text = decode(bytes).map_or_else(|partly| is_text.then_some(partly), Some);
+            wrong.extend(text.and_then(|text| check(&format!("{name}/{path}"), &text)));
+        }
+        powers.extend(own.iter().map(|it| format!("{name} {it}")));
+        let scripts: Vec<_> = files.iter().filter(is_script).map(|it| &it.path).collect();
+        powers.extend((!scripts.is_empty()).then(|| format!("{name} has scripts: {}", listed(&scripts))));
+    }
+    wrong.sort_by_key(|it| std::cmp::Reverse(it.tier));
+    wrong.into_iter().map(|it| it.why).chain(powers).collect()
+}
 
 /// What is wrong with the instructions in `name`, if anything.
 pub fn check(name: &str, text: &str) -> Option<Verdict> {

@@ -1,15 +1,17 @@
 //! Gives a lead or a task all that its post calls for.
 
 use std::ffi::OsString;
-use std::fs;
+use std::{fs, io};
 
 use anyhow::{Context, anyhow};
 use claude::outfit::Outfit;
 use claude::outfit::prompt::{self, Facts};
+use claude::skills;
 use fleet::Session;
 use fleet::team::{Post, Role};
+use protocol::skills::Shelf;
 use protocol::tiering::Station;
-use protocol::{Launch, OsText, Paths, roles, settings_file};
+use protocol::{Launch, OsText, Paths, files, roles, settings_file};
 
 use super::hooking;
 
@@ -50,7 +52,9 @@ pub fn add(
     let (command, args) = words.split_at(command_words.min(words.len()));
     let command = outfit.command(command).map_err(|why| anyhow!(why))?;
     let (options, first_prompt) = claude::args::split_at_dashes(args);
-    let ours = outfit.options(options, &[fm, "mcp", "--state", state, "--config", config], prompt_path);
+    let mut ours = outfit.options(options, &[fm, "mcp", "--state", state, "--config", config], prompt_path);
+    let shelf = Shelf::new(paths, Some(&*post.project).filter(|_| post.role != Role::Navi));
+    ours.extend(plugin(&shelf).context("its skills cannot be put together")?);
     launch.args = [&command, options, &ours, first_prompt].concat().into_iter().map(OsText::from).collect();
     for (name, value) in outfit.variables(|name| launch.variable(name).is_some()) {
         launch.env.retain(|(set, _)| **set != *name);
@@ -63,8 +67,23 @@ pub fn add(
         prompt_file.parent().map(fs::create_dir_all).transpose()?;
         fs::write(&prompt_file, prompt::system_prompt(post.role, &facts, style))?;
         fs::write(&outfit_file, serde_json::to_string(&outfit)?)?;
+        let readable = shelf.readable();
+        let allow = outfit.allow.iter().cloned().chain(readable.iter().map(|it| skills::reading_rule(it)));
+        let outfit = Outfit { allow: allow.collect(), ..outfit.clone() };
         hooking::add(paths, record.id, launch, command.len(), Some((&outfit, &station)))?;
         protocol::loading::begin(paths, record.id)
     };
     write().context("its prompt and settings cannot be made")
+}
+
+/// The options that give it the skills on this shelf.
+fn plugin(shelf: &Shelf) -> io::Result<Vec<OsString>> {
+    let (plugin, (manifest, text)) = (shelf.plugin(), skills::MANIFEST);
+    if shelf.link_into(&plugin.join(skills::FOLDER))? == 0 {
+        return Ok(Vec::new());
+    }
+    if !fs::read(plugin.join(manifest)).is_ok_and(|it| it == text.as_bytes()) {
+        files::replace(&plugin.join(manifest), text.as_bytes())?;
+    }
+    Ok(vec![skills::OPTION.into(), plugin.into()])
 }

@@ -109,7 +109,7 @@ impl Workshop<'_> {
 }
 
 /// The last lines of a log of `len` bytes.
-fn tail(log: &File, len: u64) -> String {
+pub(crate) fn tail(log: &File, len: u64) -> String {
     let mut bytes = vec![0; len.min(TAIL_BYTES) as usize];
     let read = log.read_at(&mut bytes, len.saturating_sub(TAIL_BYTES)).unwrap_or(0);
     let text = String::from_utf8_lossy(&bytes[..read]);
@@ -132,7 +132,7 @@ pub fn end_group(child: &mut Child) {
 }
 
 /// With no terminal, a password prompt fails instead of waiting unseen.
-fn leave_terminal(command: &mut Command) {
+pub(crate) fn leave_terminal(command: &mut Command) {
     // SAFETY: setsid is one system call, which is safe between fork and exec.
     unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
 }

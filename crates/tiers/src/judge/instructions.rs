@@ -11,7 +11,6 @@ use crate::verdict::{caution, highest, part};
 
 /// How many files and folders of one source are looked at.
 const MAX_FILES: usize = 200;
-const TEXT: &str = "*.md|*.mdc|*.txt|*.json|*.yaml|*.yml|*.toml|*.sh|*.py|*.js|*.mjs|*.ts";
 
 impl Judge<'_> {
     /// Never Safe: the lint reads instructions, and cannot vouch for the code beside them.
@@ -24,7 +23,7 @@ impl Judge<'_> {
         for _ in 0..MAX_FILES {
             let Some(path) = left.pop_front().filter(|_| self.spend(100)) else { break };
             let file = path.file_name().unwrap_or_default().to_string_lossy();
-            if word(TEXT, &file) {
+            if word(lint::TEXT, &file) {
                 match files.read(&path).filter(|text| self.spend(text.len())) {
                     Some(text) => {
                         read += 1;
