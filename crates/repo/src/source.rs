@@ -22,7 +22,10 @@ const MAX_ENTRIES: usize = 200_000;
 const MAX_PATH: usize = 1024;
 const FETCHED: &str = "refs/fm/source";
 
-const SETTINGS: [&str; 5] = [
+/// If this process dies the shell gets SIGTERM, and passes it on to all that git has started, such as ssh.
+const GUARDED_GIT: &str = r#"trap 'trap - TERM; kill 0' TERM; git "$@" & wait $!"#;
+const SETTINGS: [&str; 6] = [
+    "core.fsmonitor=false",
     "core.hooksPath=/dev/null",
     "credential.interactive=false",
     "maintenance.auto=false",
@@ -47,7 +50,8 @@ impl Workshop<'_> {
                 .map_err(Error::Write)?;
         let log = tempfile::tempfile_in(dir).map_err(at(dir))?;
         let share = || log.try_clone().map_err(at(dir));
-        let mut git = self.git(dir);
+        let mut git = self.command("/bin/sh", dir);
+        git.args(["-c", GUARDED_GIT, "git"]);
         // It also holds for where a redirect or an `insteadOf` leads.
         let protocols = if source.is_unencrypted() { "https:ssh:file:http:git" } else { "https:ssh:file" };
         git.envs(VARIABLES).env("GIT_ALLOW_PROTOCOL", protocols).stdout(share()?).stderr(share()?);

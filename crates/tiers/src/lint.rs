@@ -31,8 +31,8 @@ pub fn skills(skills: &[Skill]) -> Vec<String> {
     let (mut wrong, mut powers) = (Vec::new(), Vec::new());
     for Skill { name, files, powers: own, .. } in skills {
         for File { path, bytes, .. } in files {
-            let is_text = word(TEXT, &path.to_lowercase());
-            let text = decode(bytes).map_or_else(|partly| is_text.then_some(partly), Some);
+            let is_text = word(TEXT, &path.to_lowercase()) || str::from_utf8(bytes).is_ok();
+            let text = is_text.then(|| decode(bytes).unwrap_or_else(|partly| partly));
             wrong.extend(text.and_then(|text| check(&format!("{name}/{path}"), &text)));
         }
         powers.extend(own.iter().map(|it| format!("{name} {it}")));

@@ -101,3 +101,25 @@ fn only_a_few_wait_and_none_leaves_files_behind() {
     world.ok(&["deny", &text(&asked[0]["requestId"])]);
     wait_until("its stage to go", || stages(&world) == 4);
 }
+
+#[test]
+fn a_stalled_fetch_holds_up_nothing_and_is_done_again_after_a_crash() {
+    let world = stub_world();
+    publish(&world, "acme/pdf", &[("SKILL.md", "Fold it.")]);
+    let (pid, source) = (world.path("tmp/ssh.pid"), world.path("github/acme/pdf"));
+    let (pid, source) = (pid.display(), source.display());
+    let ssh = format!("[ ! -e {pid} ] || exec git upload-pack {source}; echo $$ >{pid}; exec sleep 1000");
+    world.script("stub-ssh", &ssh);
+    shell(&world, "git config --global core.sshCommand stub-ssh && git config --global ssh.variant ssh")
+        .success();
+    world.ok(&["daemon", "start"]);
+    let arguments = json!({"source": "git@example.invalid:pdf", "scope": "project"}).to_string();
+    let call = Running::start(&world, &["tool", "skill_install", &arguments]);
+    let stalled: u32 = wait_for("the stub to stall", || world.read("tmp/ssh.pid").trim().parse().ok());
+    assert!(inbox(&world).is_empty() && world.processes().contains(&stalled));
+
+    world.kill_server();
+    assert_contains(&call.finish().success(), "waiting");
+    wait_until("the first fetch to go", || !world.processes().contains(&stalled) && stages(&world) == 1);
+    assert_eq!(inbox(&world).len(), 1);
+}
