@@ -32,6 +32,15 @@ pub enum Action {
     Closed,
     /// Its session or its turn ended first.
     Expired,
+    /// Its lead took it back.
+    Withdrawn,
+    /// These five are the [`crate::vault::Outcome`]s of a gated command that was allowed.
+    Ran,
+    TimedOut,
+    Interrupted,
+    NotRun,
+    Unknown,
+    SecretRemoved,
     RuleAdded,
     RuleRevoked,
     TiersLoaded,

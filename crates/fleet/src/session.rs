@@ -191,6 +191,9 @@ pub struct Session {
     /// The key of the train's lane whose check it is.
     #[serde(default)]
     pub lane: Option<u64>,
+    /// The request whose gated command it runs.
+    #[serde(default)]
+    pub gated: Option<crate::request::RequestId>,
 }
 
 /// A command line may hold a whole prompt.
@@ -219,6 +222,7 @@ impl Session {
             is_unseen: false,
             post: None,
             lane: None,
+            gated: None,
             agent: (kind != Kind::Program).then(Box::default),
         }
     }

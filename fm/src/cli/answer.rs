@@ -1,14 +1,16 @@
 use std::process::ExitCode;
 
 use fleet::request::answer::Answer;
-use fleet::request::{Kind, RequestId};
+use fleet::request::{Content, Kind, RequestId};
 use protocol::{Request, Response};
 
 use super::send::text_or_stdin;
 use crate::daemon::{Daemon, unexpected};
 use crate::failure::{Outcome, print, say};
 
-/// Answer a question, or choose an option of a dialog by its label
+/// Answer a question, give a secret, or choose an option of a dialog by its label
+///
+/// A secret is given only with `-`: from a pipe, or typed at a prompt that does not show it.
 #[derive(clap::Args)]
 pub struct Args {
     /// Such as Q7
@@ -22,11 +24,22 @@ pub struct Args {
 }
 
 pub fn run(daemon: &Daemon, Args { request, answers, literal }: Args) -> Outcome {
-    let mut answers: Vec<_> = answers.into_iter().map(text_or_stdin).collect::<anyhow::Result<_>>()?;
+    let content = match daemon.inbox(Some(request)) {
+        // Nobody is left typing a secret, in plain sight, for a request that has closed.
+        Err(why) if answers == ["-"] => return Err(why),
+        found => found.ok().and_then(|mut it| it.pop()).map(|it| it.request.content),
+    };
+    let mut answers: Vec<_> = match &content {
+        Some(content @ Content { kind: Kind::Secret(_), .. }) if answers == ["-"] => {
+            return super::secret::give(daemon, request, content).map(|()| ExitCode::SUCCESS);
+        }
+        // deckd refuses this, and need not see the words.
+        Some(Content { kind: Kind::Secret(_), .. }) => Vec::new(),
+        _ => answers.into_iter().map(text_or_stdin).collect::<anyhow::Result<_>>()?,
+    };
     if !literal
         && answers.iter().any(|it| it.contains(|c: char| c.is_ascii_digit()))
-        && let Some(Kind::Question(all)) =
-            daemon.inbox(Some(request))?.pop().map(|it| it.request.content.kind)
+        && let Some(Content { kind: Kind::Question(all), .. }) = &content
     {
         for (question, answer) in all.iter().zip(&mut answers) {
             question.by_number(answer).into_iter().for_each(|labels| *answer = labels);

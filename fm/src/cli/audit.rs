@@ -84,6 +84,7 @@ pub fn closed_requests(daemon: &Daemon) -> anyhow::Result<Vec<Row>> {
                     | Action::Unverified
                     | Action::Closed
                     | Action::Expired
+                    | Action::Withdrawn
             )
     };
     Ok(read(daemon, None, None)?.into_iter().filter(ends).collect())

@@ -107,8 +107,11 @@ fn whole(Waiting { request, name, .. }: &Waiting) -> String {
     text += &format!("{}: {}\n\n", verdict.tier.word(), one_line(&verdict.why));
     text += &quote(&content.body, content.format == Format::Diff);
     if !content.notes.is_empty() {
-        let is_trains = matches!(content.kind, Kind::Landing(_) | Kind::Setting { .. });
-        let heading = if is_trains { one_line(&content.summary) } else { "The agent adds:".to_owned() };
+        let heading = match content.kind {
+            Kind::Landing(_) | Kind::Setting { .. } | Kind::Skill(_) => one_line(&content.summary),
+            Kind::Gated(_) => "It runs with no shell and no input:".to_owned(),
+            _ => "The agent adds:".to_owned(),
+        };
         text += &format!("\n{heading}\n{}", quote(&content.notes.join("\n"), false));
     }
     if !options.is_empty() && !matches!(content.kind, Kind::Question(_)) {
@@ -120,6 +123,7 @@ fn whole(Waiting { request, name, .. }: &Waiting) -> String {
         (Kind::Question(all), _) => {
             format!("\nfm answer {id}{}  or  fm deny {id}\n", " ANSWER".repeat(all.len()))
         }
+        (Kind::Secret(_), _) => format!("\nfm answer {id} -  or  fm deny {id}\n"),
         (Kind::Landing(change), _) => format!(
             "\nfm allow {id}  or  fm deny {id} --reason TEXT, which sends {change} back  or  fm deny {id}, which \
              withdraws it\n"

@@ -1,9 +1,160 @@
-use crate::daemon::Daemon;
-use crate::failure::Outcome;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
 
+use anyhow::{Context, bail};
+use crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste, Event, KeyCode, KeyModifiers};
+use crossterm::{execute, terminal};
+use fleet::caller::Privilege;
+use fleet::request::{Content, RequestId};
+use fleet::text::printable_lines;
+use fleet::vault::{Secret, Value};
+use protocol::vault::{Ask, Reply};
+use protocol::{Request, Response};
+use serde_json::json;
+
+use crate::daemon::{Daemon, unexpected};
+use crate::failure::{Outcome, print, say};
+use crate::table;
+use crate::team::project_name;
+
+/// Keys that follow Enter this soon are the next line of a paste.
+const PASTE_GAP: Duration = Duration::from_millis(50);
+
+/// List or remove the secrets that you have given a project
+///
+/// A lead asks for one, and you give it with `fm answer Q7 -`. No command shows a value.
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// The project, if it is not the one that you are in
+    #[arg(long, value_name = "DIR", global = true)]
+    repo: Option<PathBuf>,
+    /// List those of every project, as outside a repository
+    #[arg(short, long, global = true, conflicts_with = "repo")]
+    all: bool,
+    /// Print one JSON array
+    #[arg(long, global = true)]
+    json: bool,
+}
 
-pub fn run(_: &Daemon, _: Args) -> Outcome {
-    anyhow::bail!("not built yet")
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the secrets, each with its sink and fingerprint
+    #[command(alias = "list")]
+    Ls,
+    /// Take a secret out of its sinks, and forget it
+    #[command(alias = "remove")]
+    Rm {
+        /// Such as mail.api_key
+        key: String,
+    },
+}
+
+pub fn run(daemon: &Daemon, Args { action, repo, all, json }: Args) -> Outcome {
+    let dir = repo.as_deref().unwrap_or(Path::new("."));
+    let found = repo::main_path(dir)
+        .with_context(|| format!("{} is not in a git repository; name one with --repo", dir.display()));
+    let request = match action.unwrap_or(Action::Ls) {
+        Action::Rm { key } => Ask::Remove { project: found?, key },
+        Action::Ls if repo.is_some() => Ask::List { project: Some(found?) },
+        Action::Ls => Ask::List { project: found.ok().filter(|_| !all) },
+    };
+    match ask(daemon, request)? {
+        Reply::Secrets(secrets) => list(&secrets, json)?,
+        Reply::Removed { left } => left.iter().for_each(|it| {
+            say(format_args!("{} is not what you gave any more, so it is left as it is", it.sink.place()))
+        }),
+        Reply::Given(_) => return Err(unexpected()),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn ask(daemon: &Daemon, ask: Ask) -> anyhow::Result<Reply> {
+    let Response::Vault(reply) = daemon.ask(Request::Vault(ask))? else { return Err(unexpected()) };
+    Ok(reply)
+}
+
+fn list(secrets: &[Secret], json: bool) -> io::Result<()> {
+    if json {
+        return table::print_json(secrets.iter().map(
+            |Secret { key, project, sink, fingerprint, at, .. }| {
+                json!({
+                    "key": key, "project": project, "sink": sink.to_string(), "variable": sink.variable(),
+                    "fingerprint": fingerprint, "at": at,
+                })
+            },
+        ));
+    } else if secrets.is_empty() {
+        say("there are no secrets; a lead asks for one when it needs it");
+        return Ok(());
+    }
+    let row = |it: &Secret| {
+        let (age, variable) =
+            (table::age(it.at, jiff::Timestamp::now()), it.sink.variable().unwrap_or_default());
+        [
+            it.key.clone(),
+            project_name(&it.project),
+            it.fingerprint.clone(),
+            age,
+            variable.into(),
+            it.sink.to_string(),
+        ]
+    };
+    table::print(["KEY", "PROJECT", "FINGERPRINT", "AGE", "VARIABLE", "SINK"], secrets.iter().map(row))
+}
+
+/// Answers a request for a secret from standard input.
+pub fn give(daemon: &Daemon, id: RequestId, content: &Content) -> anyhow::Result<()> {
+    let text = if io::stdin().is_terminal() {
+        daemon.ensure_person(Privilege::Answer)?;
+        prompt(content)?
+    } else {
+        // Enough that too long a value is still too long when it is decoded.
+        let mut bytes = Vec::new();
+        io::stdin().take(4 * Value::MAX_BYTES as u64).read_to_end(&mut bytes)?;
+        fleet::text::decode(&bytes).ok().context("the value is not text of up to 64 KB; give it in base64")?
+    };
+    let Reply::Given(secret) = ask(daemon, Ask::Give { id, value: Value::from_lines(&text) })? else {
+        return Err(unexpected());
+    };
+    let Secret { key, sink, fingerprint, .. } = secret;
+    Ok(print(format!("answered {id}: {key} is in {}, with the fingerprint {fingerprint}\n", sink.place()))?)
+}
+
+fn prompt(content: &Content) -> anyhow::Result<String> {
+    let shown = [&content.body].into_iter().chain(&content.notes).flat_map(|it| printable_lines(it));
+    let shown: String = shown.map(|line| line + "\r\n").collect();
+    terminal::enable_raw_mode()?;
+    let question = crossterm::style::Print(shown + "value (not shown): ");
+    let typed =
+        execute!(io::stderr(), EnableBracketedPaste, question).map_err(Into::into).and_then(|()| read_keys());
+    terminal::disable_raw_mode()?;
+    execute!(io::stderr(), DisableBracketedPaste, crossterm::style::Print("\n"))?;
+    typed
+}
+
+/// Up to Enter. A paste is taken whole, or its later lines would go to the shell.
+fn read_keys() -> anyhow::Result<String> {
+    let mut text = String::new();
+    loop {
+        match event::read()? {
+            Event::Paste(pasted) => text += &pasted.replace("\r\n", "\n").replace('\r', "\n"),
+            Event::Key(key) => match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
+                (KeyCode::Enter, _) | (KeyCode::Char('j'), true) if event::poll(PASTE_GAP)? => {
+                    text.push('\n')
+                }
+                (KeyCode::Enter, _) | (KeyCode::Char('j' | 'd'), true) => return Ok(text),
+                (KeyCode::Esc, _) | (KeyCode::Char('c'), true) => bail!("nothing was given"),
+                (KeyCode::Backspace, _) | (KeyCode::Char('h'), true) => _ = text.pop(),
+                (KeyCode::Char('u'), true) => text.clear(),
+                (KeyCode::Tab, _) => text.push('\t'),
+                (KeyCode::Char(c), false) => text.push(c),
+                _ => {}
+            },
+            _ => {}
+        }
+    }
 }

@@ -63,6 +63,13 @@ impl Answer {
             (Answer::Allow(_), Kind::Question(_)) => {
                 Err(format!("{id} is a question; use `fm answer {id} …`"))
             }
+            (Answer::Allow(_), Kind::Secret(_)) => Err(format!(
+                "{id} asks for a secret; `fm answer {id} -` prompts for it, or reads it from a pipe"
+            )),
+            (Answer::Reply(_), Kind::Secret(_)) => Err(format!(
+                "{id} asks for a secret, which is not taken as an argument, since your shell's history and `ps` \
+                 show those; use `fm answer {id} -`"
+            )),
             (Answer::Allow(manner), _) => check_allow(request, *manner).map(|()| self.clone()),
             (Answer::Deny(Some(_)), Kind::Dialog { .. }) => {
                 Err(format!("{id} is Claude Code's own dialog, which takes no reason; use `fm deny {id}`"))

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::manual::expected;
-use super::schema::{self, LINE, list, parameters};
+use super::schema::{self, LINE, VERBATIM, list, parameters};
 use crate::message::{TextError, clean};
 use crate::text::{printable, shorten};
 
@@ -107,6 +107,8 @@ fn text(schema: &Value, text: &mut String) -> Result<(), String> {
         if length > most {
             return Err(format!("has {length} characters, and the limit is {most}; shorten it"));
         }
+    }
+    if schema.get("maxLength").is_some() && schema["pattern"] != VERBATIM {
         *text = clean(text).map_err(|error| match error {
             TextError::Empty => format!("is blank; give {}", expected(schema)),
             TextError::Control { line, found } => format!(

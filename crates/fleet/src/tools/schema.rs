@@ -11,9 +11,12 @@ use crate::notes::ItemState;
 use crate::request::RequestId;
 use crate::team::{OrderId, Outcome, Priority, TaskId, TaskKind, TaskState};
 use crate::train::ChangeId;
+use crate::vault::Class;
 
 /// The patterns that a parameter may have. [`form`] knows each without a regex engine.
 pub const LINE: &str = r"^[^\n]*$";
+/// Text that is taken exactly as it is given.
+pub const VERBATIM: &str = r"^[^\x00]*$";
 pub const SLUG: &str = "^[a-z0-9][a-z0-9._-]{0,31}$";
 pub const KEY: &str = r"^[a-z0-9]+(\.[a-z0-9_-]+)*$";
 pub const TOPIC: &str = "^[a-z0-9][a-z0-9-]{0,47}$";
@@ -32,6 +35,7 @@ pub struct Form {
 pub fn form(schema: &Value) -> Option<Form> {
     let (words, fits): (_, fn(&str) -> bool) = match schema["pattern"].as_str()? {
         LINE => ("one line", |text| !text.contains('\n')),
+        VERBATIM => ("any NUL-free text", |text| !text.contains('\0')),
         SLUG => ("a name of up to 32 small letters, digits, dots, dashes and underscores", is_slug),
         KEY => ("small words and digits joined by dots, such as api.page_size,", is_key),
         TOPIC => ("a name of up to 48 small letters, digits and dashes", is_topic),
@@ -143,6 +147,7 @@ strings! {
     TaskKind: "enum" = variants!(TaskKind: Write Read Review);
     TaskState: "enum" = variants!(TaskState: Queued Running Idle Done Failed Cancelled);
     ItemState: "enum" = variants!(ItemState: Todo Doing Done);
+    Class: "enum" = variants!(Class: Irreversible Money Credential);
     Priority: "enum" = variants!(Priority: Low Normal High Critical);
     Outcome: "enum" = variants!(Outcome: Running Idle Done Failed);
 }

@@ -9,6 +9,7 @@ use anyhow::{Context, ensure};
 use claude::args::Resumes;
 use fleet::message::{self, Form};
 use fleet::text::printable;
+use fleet::vault::Outcome;
 use fleet::{Kind, Recipe, Session, SessionId, State, names};
 use jiff::Timestamp;
 use protocol::{HOOKED_VARIABLE, Launch, OsText, Response, SESSION_VARIABLE, Start};
@@ -176,8 +177,11 @@ impl Core {
         {
             log!("session {id} starts without hooks: {error}");
         }
-        // A check runs what agents have written.
-        if record.kind == Kind::Claude || record.lane.is_some() {
+        if let Some(order) = record.post.as_ref().and_then(|post| post.order) {
+            self.add_order_secrets(order, &mut launch)?;
+        }
+        // A check and a gated command run what agents have written.
+        if record.kind == Kind::Claude || record.lane.is_some() || record.gated.is_some() {
             crate::mark::apply(&self.shared.paths, &mut launch);
         }
         let state = if record.kind == Kind::Claude { State::Starting } else { State::Running };
@@ -277,6 +281,7 @@ impl Core {
         self.fail_messages(id, why);
         self.task_not_started(id, why);
         self.check_not_started(id, why);
+        self.note_stop(id, Outcome::NotRun(why.to_owned()));
         self.remove_launch_files(id);
         match self.present.get(&id) {
             Some(Session { ended_at: Some(_), exit_code, .. }) => self.end(id, *exit_code),

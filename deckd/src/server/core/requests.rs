@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use anyhow::{bail, ensure};
 use fleet::names::{self, NameError};
+use fleet::vault::Outcome;
 use fleet::{Ending, Kind, Session, SessionId, State};
 use protocol::{Attach, Listed, Request, Response};
 use tokio::sync::oneshot;
@@ -35,7 +36,10 @@ impl Core {
         if answer.is_closed() {
             return;
         }
-        let about = if let Request::Answer { id, .. } = request { Some(id) } else { None };
+        let about = match request {
+            Request::Answer { id, .. } | Request::Vault(protocol::vault::Ask::Give { id, .. }) => Some(id),
+            _ => None,
+        };
         if let Some(Err(why)) = request.privilege().map(|privilege| self.admit(privilege, about, &wire)) {
             return drop(answer.send(why.into()));
         }
@@ -144,7 +148,7 @@ impl Core {
             Request::Train { only, all } => self.list_train(only, all)?.into(),
             Request::Steer { act, origin } => Step::Steer(act, origin),
             Request::Recall(part) => self.recall(wire, part)?,
-            Request::Vault(ask) => self.take_vault_ask(ask, wire)?,
+            Request::Vault(ask) => self.take_vault_ask(ask)?,
             Request::Memory(ask) => self.take_memory_ask(ask, wire)?,
             Request::Skills(ask) => self.take_skills_ask(ask, wire)?,
             Request::Navi(ask) => self.take_navi_ask(ask, wire)?,
@@ -228,6 +232,7 @@ impl Core {
 
     fn kill(&mut self, id: SessionId) -> Step {
         self.abandon_check(id);
+        self.live(id).is_some().then(|| self.note_stop(id, Outcome::Interrupted));
         match self.present.get_mut(&id) {
             Some(record) if record.state == State::Parked => {
                 self.end(id, None);

@@ -166,6 +166,15 @@ impl Core {
 
     /// `action` is what the audit says, unless an answer of ours has been sent to it. This releases its hook.
     pub(super) fn close_request(&mut self, id: RequestId, action: Action, why: &str) {
+        self.close_request_by(
+            id,
+            action,
+            if action == Action::Expired { By::Deckd } else { By::Person },
+            why,
+        );
+    }
+
+    pub(super) fn close_request_by(&mut self, id: RequestId, action: Action, by: By, why: &str) {
         let Some(open) = self.inbox.open.remove(&id) else { return };
         let (request, now) = (open.request, Timestamp::now());
         self.save_request(id);
@@ -176,8 +185,9 @@ impl Core {
         let landed = open.answering.and_then(|answering| self.conclude(&request, answering));
         // The person's own menus are among the unknown ones.
         if landed.is_none() && request.content.kind != (Kind::Dialog { is_known: false }) {
-            let by = if action == Action::Expired { By::Deckd } else { By::Person };
-            self.audit(Row::about(now, action, by, &request).saying(why));
+            let mut row = Row::about(now, action, by, &request).saying(why);
+            row.repo = request.content.kind.project().and_then(repo::name);
+            self.audit(row);
         }
         self.announce_request(&request, landed.unwrap_or(action).word());
     }

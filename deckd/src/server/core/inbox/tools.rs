@@ -1,6 +1,6 @@
 //! Requests that a lead makes with its tools. No dialog stands behind them, and the answer is a wake.
 
-use fleet::audit::Action;
+use fleet::audit::{Action, By};
 use fleet::request::answer::Answer;
 use fleet::request::{Content, Kind, RequestId};
 use fleet::tier::{Tier, Verdict};
@@ -17,6 +17,10 @@ impl Inbox {
     /// Oldest first.
     pub fn requests(&self) -> impl Iterator<Item = &fleet::request::Request> {
         self.open.values().map(|it| &it.request)
+    }
+
+    pub fn request(&self, id: RequestId) -> Result<&fleet::request::Request, String> {
+        self.find(id).map(|it| &it.request)
     }
 
     pub fn find_by_kind(&self, is_wanted: impl Fn(&Kind) -> bool) -> Option<RequestId> {
@@ -59,13 +63,23 @@ impl Core {
     }
 
     pub(in crate::server::core) fn withdraw_request(&mut self, id: RequestId, action: Action, why: &str) {
-        self.inbox
-            .open
-            .get(&id)
-            .map(|it| it.request.session)
-            .into_iter()
-            .for_each(|it| self.refresh_later(it));
+        self.refresh_asker(id);
         self.close_request(id, action, why);
+    }
+
+    /// For `request_withdraw`.
+    pub(in crate::server::core) fn take_back_request(&mut self, id: RequestId, by: By) {
+        self.refresh_asker(id);
+        self.close_request_by(id, Action::Withdrawn, by, "");
+    }
+
+    fn refresh_asker(&mut self, id: RequestId) {
+        self.inbox.request(id).map(|it| it.session).into_iter().for_each(|it| self.refresh_later(it));
+    }
+
+    pub(in crate::server::core) fn revise_request(&mut self, id: RequestId, content: Content) {
+        self.inbox.open.entry(id).and_modify(|open| open.request.content = content);
+        self.save_request(id);
     }
 
     pub(super) fn answer_tool_request(&mut self, id: RequestId, answer: Answer, reply: Option<Reply>) {
@@ -82,6 +96,7 @@ impl Core {
             Kind::Landing(change) => self.landing_answered(change, &answer),
             Kind::Setting { .. } => self.stir_train(),
             Kind::Skill(_) => {}
+            Kind::Gated(_) | Kind::Secret(_) => self.vault_answered(id, &kind, &answer),
             _ => self.tool_request_answered(id, &answer),
         }
         reply.map(|reply| reply.send(Response::Answered(None)));

@@ -14,7 +14,7 @@ use super::Done;
 use crate::server::core::Core;
 use crate::server::history::{Reader, Source};
 
-/// What a writer is sent of a failed check's output.
+/// What an agent is sent of the output of a failed check or a gated command.
 const MAX_LOG_BYTES: usize = 8000;
 /// Of one lane's ended checks.
 const MAX_KEPT: usize = 8;
@@ -106,6 +106,12 @@ impl Core {
         }
         let awake = SignedDuration::try_from(now.2 - first.2).unwrap_or_default();
         SignedDuration::from_secs((now.1.duration_since(first.1) - awake).as_secs().max(0))
+    }
+
+    /// What reads the end of a session's output. That blocks.
+    pub(in crate::server::core) fn tail_of(&self, id: SessionId) -> impl FnOnce() -> String + Send + use<> {
+        let source = Source::new(&self.shared, id);
+        || tail(source)
     }
 
     /// Returns when its time is up.
