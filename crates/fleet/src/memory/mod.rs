@@ -37,7 +37,7 @@ pub struct Change {
     pub added: Option<String>,
 }
 
-/// An entry, with what it takes to put it back as it was. Its lines end in `\n`, whatever the file's do.
+/// An entry, with what it takes to put it back as it was.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Removed {
     /// The line before it, and the blank ones between.
@@ -45,6 +45,10 @@ pub struct Removed {
     /// Its indentation and bullet.
     marker: String,
     body: String,
+    /// The rest of its last line.
+    tail: String,
+    /// How the file's lines ended then.
+    line_end: String,
 }
 
 /// A change in the log. It is stored as JSON, so a new field needs a default.

@@ -8,6 +8,8 @@ use super::entries::{Entry, bare, having, parse, quoted, saying};
 use super::{Change, Place, Removed};
 use crate::text::{decode, printable_lines};
 
+const ENDS: [char; 2] = ['\r', '\n'];
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Page {
     /// The byte order mark, if it has one.
@@ -43,7 +45,7 @@ impl Page {
     }
 
     pub fn flaw(&self) -> Option<String> {
-        self.bad_line.map(|line| format!("line {line} is not UTF-8; save the file as UTF-8"))
+        self.bad_line.map(|line| format!("line {line} is not UTF-8 text; save the file as UTF-8"))
     }
 
     /// All of it, safe to print.
@@ -120,7 +122,9 @@ impl Page {
             saying(&entries, &old.text()).is_none_or(|it| added.is_some_and(|added| added.lines == it.lines))
         };
         match (added, change.removed.as_ref().filter(is_missing)) {
-            (Some(new), Some(old)) => self.splice(new.body.clone(), &old.body, Some(new), Some(&old.text())),
+            (Some(new), Some(old)) => {
+                self.splice(new.body.clone(), &self.adapted(old, &old.body), Some(new), Some(&old.text()))
+            }
             (Some(new), None) => self.remove(new).map(drop),
             (None, Some(old)) => self.put_back(old),
             (None, None) => Err("its entry is back already".into()),
@@ -135,12 +139,30 @@ impl Page {
             && change.removed.as_ref().is_none_or(|it| has(&it.text()) == is_undone)
     }
 
+    /// What goes with an entry. A file that has no line end at its end keeps having none.
+    fn extent(&self, entry: &Entry) -> Range<usize> {
+        let (before, Range { start, end }) = (&self.text[..entry.lines.start], entry.lines.clone());
+        let line_end = ["\r\n", "\n", "\r"].into_iter().find(|it| before.ends_with(it)).unwrap_or_default();
+        if self.text[..end].ends_with(ENDS) { start..end } else { start - line_end.len()..end }
+    }
+
     fn removed(&self, entry: &Entry) -> Removed {
-        let before = with_plain_ends(&self.text[..entry.lines.start]);
+        let Range { start, end } = self.extent(entry);
+        let before = &self.text[..start];
         Removed {
-            after: before[before.trim_end().rfind('\n').map_or(0, |at| at + 1)..].to_owned(),
-            marker: with_plain_ends(&self.text[entry.lines.start..entry.body.start]),
-            body: with_plain_ends(&self.text[entry.body.clone()]),
+            after: before[before.trim_end().rfind(ENDS).map_or(0, |at| at + 1)..].to_owned(),
+            marker: self.text[start..entry.body.start].to_owned(),
+            body: self.text[entry.body.clone()].to_owned(),
+            tail: self.text[entry.body.end..end].to_owned(),
+            line_end: self.line_end().to_owned(),
+        }
+    }
+
+    /// A part of `old`, with other line ends if the file has been saved with those since.
+    fn adapted(&self, old: &Removed, part: &str) -> String {
+        match self.text.contains(ENDS) && old.line_end != self.line_end() {
+            true => with_plain_ends(part).replace('\n', self.line_end()),
+            false => part.to_owned(),
         }
     }
 
@@ -151,16 +173,16 @@ impl Page {
             );
         }
         let removed = Some(self.removed(entry));
-        self.splice(entry.lines.clone(), "", Some(entry), None)?;
+        self.splice(self.extent(entry), "", Some(entry), None)?;
         Ok(Change { removed, added: None })
     }
 
     /// After the line that it followed, or else at the end.
     fn put_back(&mut self, old: &Removed) -> Result<(), String> {
-        let (end, lines) = (self.line_end(), format!("{}{}\n", old.marker, old.body));
-        let after = format!("{end}{}", old.after.replace('\n', end));
-        // With a line's end before it, as the first line has none.
-        let found = format!("{end}{}", self.text).find(&after).map(|at| at + after.len() - end.len());
+        let after = self.adapted(old, &old.after);
+        let lines = self.adapted(old, &[&*old.marker, &old.body, &old.tail].concat());
+        let mut places = self.text.match_indices(&after).map(|it| it.0);
+        let found = places.find(|&at| at == 0 || self.text[..at].ends_with(ENDS)).map(|at| at + after.len());
         match found.map(|at| self.splice(at..at, &lines, None, Some(&old.text()))) {
             Some(Ok(())) => Ok(()),
             _ => self.append(&old.text()),
@@ -170,15 +192,16 @@ impl Page {
     fn append(&mut self, text: &str) -> Result<(), String> {
         let starts = parse(&self.text).into_iter().rev().map(|it| &self.text[it.lines.start..]);
         let bullet = starts.filter_map(|it| it.chars().next()).find(|&it| "-*+".contains(it)).unwrap_or('-');
-        let is_open = !self.text.is_empty() && !self.text.ends_with(['\n', '\r']);
-        let (line, end) = (format!("{}{bullet} {text}\n", if is_open { "\n" } else { "" }), self.text.len());
+        let (end, at) = (self.line_end(), self.text.len());
+        let is_open = !self.text.is_empty() && !self.text.ends_with(ENDS);
+        let line = if is_open { format!("{end}{bullet} {text}") } else { format!("{bullet} {text}{end}") };
         // HTML goes on until a blank line.
-        self.splice(end..end, &line, None, Some(text))
-            .or_else(|_| self.splice(end..end, &format!("\n{line}"), None, Some(text)))
+        self.splice(at..at, &line, None, Some(text))
+            .or_else(|_| self.splice(at..at, &format!("{end}{line}"), None, Some(text)))
     }
 
     fn line_end(&self) -> &'static str {
-        let first = self.text.find(['\r', '\n']).map_or("", |at| &self.text[at..]);
+        let first = self.text.find(ENDS).map_or("", |at| &self.text[at..]);
         ["\r\n", "\r"].into_iter().find(|end| first.starts_with(end)).unwrap_or("\n")
     }
 
@@ -194,7 +217,7 @@ impl Page {
             return Err(flaw);
         }
         let mut text = self.text.clone();
-        text.replace_range(range, &with.replace('\n', self.line_end()));
+        text.replace_range(range, with);
         let sorted = |text: &str, more: Option<&str>| {
             let mut all: Vec<String> =
                 parse(text).into_iter().map(|it| it.text).chain(more.map(Into::into)).collect();

@@ -48,6 +48,19 @@ fn a_change_and_its_undoing_keep_every_other_byte_however_the_file_is_saved() {
 }
 
 #[test]
+fn changes_undone_in_another_order_leave_an_untidy_file_as_it_was() {
+    for start in ["- a\n- b\n- c", "- a\n- b", "- a \t\n- b  \n- c \n", "- a\n- b\r\n  b\r\n- c\r\n"] {
+        let mut page = page(start);
+        let changes = [page.remember("x", Some("a"), 99), page.forget("b"), page.remember("y", None, 99)];
+        [0, 1, 2].into_iter().for_each(|at| page.undo(changes[at].as_ref().unwrap()).unwrap());
+        assert_eq!(page.encode(), start.as_bytes());
+    }
+    let mut converted = page("- a\r\n- c\r\n");
+    converted.undo(&page("- a\n- b\n- c\n").forget("b").unwrap()).unwrap();
+    assert_eq!(converted.encode(), b"- a\r\n- b\r\n- c\r\n");
+}
+
+#[test]
 fn a_refusal_says_why() {
     for (words, why) in [
         (
