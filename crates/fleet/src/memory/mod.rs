@@ -42,6 +42,8 @@ pub struct Change {
 pub struct Removed {
     /// The line before it, and the blank ones between.
     after: String,
+    /// Likewise the line that followed it.
+    next: String,
     /// Its indentation and bullet.
     marker: String,
     body: String,

@@ -148,9 +148,11 @@ impl Page {
 
     fn removed(&self, entry: &Entry) -> Removed {
         let Range { start, end } = self.extent(entry);
-        let before = &self.text[..start];
+        let (before, rest) = (&self.text[..start], &self.text[end..]);
+        let blank = rest.len() - rest.trim_start().len();
         Removed {
             after: before[before.trim_end().rfind(ENDS).map_or(0, |at| at + 1)..].to_owned(),
+            next: rest[..rest[blank..].find(ENDS).map_or(rest.len(), |at| blank + at)].to_owned(),
             marker: self.text[start..entry.body.start].to_owned(),
             body: self.text[entry.body.clone()].to_owned(),
             tail: self.text[entry.body.end..end].to_owned(),
@@ -177,15 +179,23 @@ impl Page {
         Ok(Change { removed, added: None })
     }
 
-    /// After the line that it followed, or else at the end.
+    /// Beside a line that was its neighbour, or else at the end.
     fn put_back(&mut self, old: &Removed) -> Result<(), String> {
-        let after = self.adapted(old, &old.after);
+        let (after, next) = (self.adapted(old, &old.after), self.adapted(old, &old.next));
         let lines = self.adapted(old, &[&*old.marker, &old.body, &old.tail].concat());
-        let mut places = self.text.match_indices(&after).map(|it| it.0);
-        let found = places.find(|&at| at == 0 || self.text[..at].ends_with(ENDS)).map(|at| at + after.len());
-        match found.map(|at| self.splice(at..at, &lines, None, Some(&old.text()))) {
-            Some(Ok(())) => Ok(()),
-            _ => self.append(&old.text()),
+        let find = |lines: &str| {
+            let mut places = self.text.match_indices(lines).map(|it| it.0);
+            places.find(|&at| at == 0 || self.text[..at].ends_with(ENDS))
+        };
+        let places =
+            [find(&after).map(|at| at + after.len()), find(&next).filter(|_| !next.trim().is_empty())];
+        match places
+            .into_iter()
+            .flatten()
+            .any(|at| self.splice(at..at, &lines, None, Some(&old.text())).is_ok())
+        {
+            true => Ok(()),
+            false => self.append(&old.text()),
         }
     }
 

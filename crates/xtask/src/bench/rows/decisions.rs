@@ -42,8 +42,10 @@ pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
     })?;
     let (first, reading) = project.call("decisions_search", json!({"query": "D1"}))?;
     ensure!(first["decisions"][0]["id"] == "D1", "deckd lacks the stored decisions");
-    let mut read =
-        Row::new(format!("ms for a new server's first search, which reads {count} decisions"), Target::None);
+    let mut read = Row::new(
+        format!("ms for a search while a new server still reads its {count} decisions"),
+        Target::None,
+    );
     read.add(Fm, millis(reading));
 
     let queries = [("one has the word", "part7x", 1), ("all have the words", "THE because always", count)];

@@ -42,7 +42,7 @@ struct LastIds {
 #[derive(Default)]
 pub struct State {
     last: LastIds,
-    /// `None` until it is first needed, so that it does not slow a new server.
+    /// `None` until it has been read, which a new server does not wait for.
     book: Option<Book>,
     /// Files are changed one at a time.
     turn: Arc<Mutex<()>>,
@@ -81,6 +81,8 @@ impl Core {
             // The store is a new one.
             book.all().for_each(|it| self.shared.archive.put(DECISIONS, it.id.0, Some(it.clone())));
             self.save_last_ids();
+        } else if last.decision > 0 {
+            self.with_decisions(|_, _| ());
         }
         due.into_iter().for_each(|due| self.recover_edit(due));
     }
