@@ -10,12 +10,14 @@ use std::process::{Command, Stdio};
 use claude::asking::{force_dialog, skip_dialog};
 use claude::hooks::{Allowed, Hook};
 use claude::launch::{parse_settings, status_line};
+use claude::outfit::refuse_call;
 use fleet::request::Call;
+use fleet::team::Role;
 use fleet::tier::Tier;
 use jiff::Timestamp;
 use protocol::offer::{self, Offer};
 use protocol::spool::{self, Envelope};
-use protocol::tiering::{Ruling, Tiers};
+use protocol::tiering::{Ruling, Station, Tiers};
 use protocol::{HOOKED_VARIABLE, Paths, settings_file};
 
 /// Above any real payload, which can hold a whole file.
@@ -64,6 +66,10 @@ fn report(at: Timestamp, options: &Options, payload: &[u8]) -> Option<()> {
     if options.session.is_none() && (std::env::var_os(HOOKED_VARIABLE).is_some() || is_headless()) {
         return None;
     }
+    if is_unreadable_call_of_navi(options, payload) {
+        return writeln!(io::stdout(), "{}", refuse_call("fm cannot read this call; give it valid Unicode"))
+            .ok();
+    }
     let paths = Paths::given(options.state.map(Into::into), options.config.map(Into::into)).ok()?;
     let pid = std::env::var("CLAUDE_PID").ok().and_then(|pid| pid.parse().ok());
     let pid = pid.or_else(|| options.session.is_none().then(deckd::parent_beyond_shell)?);
@@ -75,6 +81,7 @@ fn report(at: Timestamp, options: &Options, payload: &[u8]) -> Option<()> {
         // Nothing is allowed that the audit will not have.
         Some(Ruling::Allow(ground)) if is_spooled => Some(skip_dialog(&format!("fm: {}", ground.word()))),
         Some(Ruling::Ask(why)) => Some(force_dialog(&format!("fm: {why}"))),
+        Some(Ruling::Refuse(why)) => Some(refuse_call(&format!("fm: {why}"))),
         _ => None,
     };
     if let Some(decision) = decision {
@@ -92,6 +99,15 @@ fn report(at: Timestamp, options: &Options, payload: &[u8]) -> Option<()> {
         _ => {}
     }
     Some(())
+}
+
+/// Such as one with half a character in it. Saying nothing would leave it to the person's allow rules.
+fn is_unreadable_call_of_navi(options: &Options, payload: &[u8]) -> bool {
+    let station =
+        options.station.and_then(|it| serde_json::from_slice::<Station>(it.as_encoded_bytes()).ok());
+    station.is_some_and(|it| it.role == Role::Navi)
+        && String::from_utf8_lossy(payload).contains(r#""hook_event_name":"PreToolUse""#)
+        && serde_json::from_slice::<serde_json::Value>(payload).is_err()
 }
 
 /// For a lead or a task. This too does without deckd.

@@ -72,6 +72,11 @@ impl Paths {
         self.state.join("worktrees")
     }
 
+    /// The Navi's own, which holds none of fm's files.
+    pub fn navi(&self) -> PathBuf {
+        self.state.join("navi")
+    }
+
     pub fn baselines(&self) -> PathBuf {
         self.state.join("baselines")
     }

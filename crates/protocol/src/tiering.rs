@@ -110,7 +110,7 @@ impl Tiers {
         let commands: Vec<_> = [&*own.setup, &own.check].into_iter().filter(|it| !it.is_empty()).collect();
         let agent = Agent {
             // Without a worktree it is in the person's own checkout.
-            role: if worktree.is_none() { Role::Lead } else { *role },
+            role: if worktree.is_none() && !role.leads() { Role::Lead } else { *role },
             branch: worktree.as_ref().map_or("", |it| &it.branch),
             repos: &settings_file::repos(settings, project),
             commands: &commands,

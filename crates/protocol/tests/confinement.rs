@@ -59,8 +59,9 @@ impl Home {
     fn rule(&self, role: Role, tool: &str, input: Value) -> Ruling {
         let (project, own) = (self.path.join("shop"), self.path.join(OWN));
         let worktree = Worktree { path: own.clone(), branch: "own".into(), repo: project.clone(), port: 0 };
-        let cwd = if role == Lead { &project } else { &own }.display().to_string();
-        let station = Station { role, project, worktree: (role != Lead).then_some(worktree) };
+        let project = if role == Role::Navi { self.path.join("fm/navi") } else { project };
+        let cwd = if role.leads() { &project } else { &own }.display().to_string();
+        let station = Station { role, project, worktree: (!role.leads()).then_some(worktree) };
         let input = serde_json::from_str(&self.fill(&input.to_string())).unwrap();
         let (nonce, agent, name) = Default::default();
         let call = Call { nonce, tool: tool.into(), input, cwd, agent, name };
@@ -85,8 +86,83 @@ fn word(ruling: Ruling) -> &'static str {
     match ruling {
         Ruling::Allow(ground) => ground.word(),
         Ruling::Ask(_) => "ask",
+        Ruling::Refuse(_) => "refuse",
         Ruling::Open => "open",
     }
+}
+
+fn navis_home() -> Home {
+    let home = Home::new("");
+    let setup =
+        "set -e; mkdir -p fm/navi/notes fm/navi/links fm/navi/.claude; cd fm/navi; echo x > notes/a.md
+        ln -s ~/outside links/out; ln -s ~/outside/new.txt links/new; ln -s ../.claude links/own
+        ln -s notes/a.md CLAUDE.md";
+    assert!(home.run("", setup));
+    home
+}
+
+#[test]
+fn the_navis_file_tools_work_in_its_folder_and_nowhere_else() {
+    let home = navis_home();
+    let rule = |tool, input| word(home.rule(Role::Navi, tool, input));
+    for (expected, paths) in [
+        (
+            ["open", "worktree"],
+            "notes/a.md ¦ HOME/fm/navi/new/b.md ¦ ~/fm/navi/package.json ¦ notes/../secret.txt",
+        ),
+        (
+            ["open", "refuse"],
+            ".claude/settings.json ¦ .Claude/x ¦ links/own/x ¦ .mcp.json ¦ CLAUDE.md ¦ notes/claude.md",
+        ),
+        (["open", "refuse"], "CLAUDE.local.md ¦ AGENTS.md ¦ .git/config"),
+        (
+            ["refuse"; 2],
+            "../config.toml ¦ .. ¦ HOME/fm/navi2/a ¦ HOME/shop/a.txt ¦ ~/outside/a.txt ¦  /etc/hosts",
+        ),
+        (["refuse"; 2], "links/out/a.txt ¦ links/new ¦ links/out/../a.txt ¦ $FM_HOME/navi/a"),
+    ] {
+        for path in paths.split(" ¦ ") {
+            assert_eq!(
+                ["Read", "Write"].map(|tool| rule(tool, json!({"file_path": path}))),
+                expected,
+                "{path}"
+            );
+        }
+    }
+    for (path, glob, expected) in [
+        ("notes", "**/*.{md,txt}", "open"),
+        ("", "*", "refuse"),
+        ("..", "*", "refuse"),
+        ("notes", "../../*", "refuse"),
+        ("notes", "{a,/etc/*}", "refuse"),
+        ("notes", "HOME/shop/*", "refuse"),
+    ] {
+        assert_eq!(rule("Glob", json!({"path": path, "pattern": glob})), expected, "{path} {glob}");
+        assert_eq!(
+            rule("Grep", json!({"path": path, "pattern": "x", "glob": glob})),
+            expected,
+            "{path} {glob}"
+        );
+    }
+    let others = ["Edit", "WebFetch", "mcp__mail__send", "LSP", "WebSearch", "mcp__fm__chat_read"];
+    assert_eq!(others.map(|tool| rule(tool, json!({}))), ["refuse", "ask", "ask", "ask", "safe", "open"]);
+}
+
+#[test]
+fn the_navis_commands_ask_unless_they_stay_in_its_folder() {
+    let home = navis_home();
+    home.expect(
+        Role::Navi,
+        "safe|worktree",
+        "ls ¦ cat notes/a.md | wc -l ¦ date ¦ mkdir -p trips && echo x > trips/a.md ¦ cd notes && rm a.md",
+    );
+    home.expect(
+        Role::Navi,
+        "ask",
+        "ls .. ¦ cat ../config.toml ¦ cat links/out/a.txt ¦ cat ~/shop/a.txt ¦ cd .. ¦ echo x > links/new ¦ git log
+        cargo test ¦ ps ¦ fm ls ¦ ln -s / root ¦ echo x > .mcp.json ¦ mv notes .claude ¦ cat $HOME/a ¦ grep -R x .
+        find . -exec cat {} + ¦ cp ~/outside/a.txt . ¦ cat < ../config.toml ¦ echo x > notes/CLAUDE.md",
+    );
 }
 
 #[test]

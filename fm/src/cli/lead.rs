@@ -44,12 +44,20 @@ pub fn run(daemon: &Daemon, Args { detach, no_plan, find, place, text }: Args) -
     if find {
         return print_lead(daemon, &project);
     }
-    let text =
-        text.map(|text| anyhow::Ok(message::clean(&super::send::text_or_stdin(text)?)?)).transpose()?;
+    let text = clean(text)?;
     let mut start = launch::claude(&daemon.settings, Vec::new())?;
     place.apply(&mut start)?;
     let origin = launch::origin_of(project, Some(start)).into();
     let request = Request::Lead { origin, text, skips_plan: no_plan, asked_at: jiff::Timestamp::now() };
+    join(daemon, request, detach)
+}
+
+pub(super) fn clean(text: Option<String>) -> anyhow::Result<Option<String>> {
+    text.map(|text| Ok(message::clean(&super::send::text_or_stdin(text)?)?)).transpose()
+}
+
+/// Attaches to the session that `request` starts or finds, or prints its id.
+pub(super) fn join(daemon: &Daemon, request: Request, detach: bool) -> Outcome {
     let Response::Started(id) = daemon.ask(request)? else { return Err(unexpected()) };
     if !detach && crate::attach::has_terminal() {
         return crate::attach::existing(daemon, id.to_string(), false);

@@ -11,7 +11,7 @@ use protocol::{files, roles};
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, print, say};
 
-/// Print or edit how a lead or a task is told to work
+/// Print or edit how a lead, a task or the Navi is told to work
 ///
 /// A role file is the half of an agent's prompt that is yours. This prints the one in force here: the
 /// project's own, or else yours for all projects, or else fm's. A change holds from an agent's next start, as

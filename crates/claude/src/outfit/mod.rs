@@ -78,7 +78,7 @@ impl Outfit {
         let groups = [
             (FOR_ALL, true),
             (FOR_TASKS, role != Role::Lead),
-            (FOR_WRITERS, role == Role::Writer),
+            (FOR_WRITERS, matches!(role, Role::Writer | Role::Navi)),
             (FOR_NONE, false),
         ];
         let (mut tools, mut lacks) = (Vec::new(), Vec::new());
@@ -162,10 +162,17 @@ impl Outfit {
     pub fn variables(&self, is_set: impl Fn(&str) -> bool) -> Vec<(&'static str, Option<&'static str>)> {
         let removed = HOOKLESS_VARIABLES.into_iter().chain(self.effort.as_ref().map(|_| EFFORT));
         // A lead is idle for more than the usual five minutes between wakes.
-        let cache = (self.role == Role::Lead && !is_set(CACHE_TTL)).then_some((CACHE_TTL, "1h"));
+        let cache = (self.role.leads() && !is_set(CACHE_TTL)).then_some((CACHE_TTL, "1h"));
         let set = FORCED.into_iter().chain(cache).map(|(name, value)| (name, Some(value)));
         set.chain(removed.map(|name| (name, None))).collect()
     }
+}
+
+/// What a `PreToolUse` hook prints to refuse a call, with no dialog.
+pub fn refuse_call(why: &str) -> Value {
+    let mut decision = crate::asking::force_dialog(why);
+    decision["hookSpecificOutput"]["permissionDecision"] = "deny".into();
+    decision
 }
 
 fn object<'a>(settings: &'a mut Value, key: &str) -> &'a mut Value {
@@ -188,11 +195,11 @@ mod tests {
     }
 
     #[test]
-    fn only_a_writer_can_edit_and_a_denied_tool_is_gone() {
+    fn only_a_writer_or_the_navi_can_edit_and_a_denied_tool_is_gone() {
         let policy = Policy { deny: vec!["WebSearch".into()], ..Policy::default() };
         for role in Role::ALL {
             let Outfit { tools, lacks, .. } = outfit(role, &policy);
-            assert_eq!(tools.contains(&"Write".into()), role == Role::Writer);
+            assert_eq!(tools.contains(&"Write".into()), matches!(role, Role::Writer | Role::Navi));
             assert!(["Agent", "WebSearch"].iter().all(|it| lacks.contains(&it.to_string())));
             assert!(tools.iter().all(|it| !lacks.contains(it)));
         }

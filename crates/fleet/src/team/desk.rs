@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Recipe;
 use crate::message::MessageId;
+use crate::navi::AskId;
+use crate::navi::projects::Merges;
 use crate::request::RequestId;
 
 /// With no lead to take them, older wakes are dropped, and the lead is told how many.
@@ -37,6 +39,9 @@ pub struct Desk {
     /// The wakes that are on their way to the lead, until it has confirmed them.
     pub posted: Option<Posted>,
     asked: Vec<Asked>,
+    pub merges: Merges,
+    /// The Navi's alone: when news of an ask last began a turn of its, and that ask's round.
+    pub round: Option<(Timestamp, u32)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,13 +58,15 @@ pub enum Topic {
     /// A task needs its lead.
     Question,
     Answer(RequestId),
+    /// For a lead, a message of the Navi's; for the Navi, news of one.
+    Ask(AskId),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Posted {
     pub message: MessageId,
     pub at: Timestamp,
-    wakes: Vec<Wake>,
+    pub wakes: Vec<Wake>,
 }
 
 /// A call of `ask_user`.

@@ -35,6 +35,11 @@ pub enum Role {
 impl Role {
     pub const ALL: [Role; 5] = [Role::Lead, Role::Writer, Role::Reader, Role::Reviewer, Role::Navi];
 
+    /// Whether it has a desk, and no task.
+    pub fn leads(self) -> bool {
+        matches!(self, Role::Lead | Role::Navi)
+    }
+
     pub fn word(self) -> &'static str {
         match self {
             Role::Lead => "lead",

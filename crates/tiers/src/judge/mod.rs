@@ -4,6 +4,7 @@ mod command;
 mod confined;
 mod inner;
 mod instructions;
+mod navi;
 mod paths;
 mod script;
 pub mod team;

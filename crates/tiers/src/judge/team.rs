@@ -31,6 +31,8 @@ pub enum Ruling {
     Allow(Ground),
     /// Whatever the permission mode and allow rules, for this reason.
     Ask(String),
+    /// Whoever would approve it, for this reason.
+    Refuse(String),
     /// It is for Claude Code to decide.
     Open,
 }
@@ -39,6 +41,9 @@ pub enum Ruling {
 pub fn rule(set: &Set, site: &Site, agent: &Agent, tool: &str, input: &Value) -> (Verdict, Ruling) {
     let verdict = classify(set, site, tool, input);
     let (mut judge, is_writer) = (Judge::new(set, site), agent.role == Role::Writer);
+    if agent.role == Role::Navi {
+        return (verdict, judge.rule_navi(tool, input));
+    }
     let command = input["command"].as_str().filter(|it| tool == "Bash" && it.len() <= MAX_COMMAND);
     let file = input["file_path"].as_str().or(input["notebook_path"].as_str());
     let edited = file.filter(|_| matches!(tool, "Edit" | "MultiEdit" | "Write" | "NotebookEdit"));
@@ -86,7 +91,7 @@ impl Judge<'_> {
     }
 
     /// Why each part of a script may run. `None` if one may not.
-    fn grounds(&mut self, agent: &Agent, source: &str) -> Option<Vec<Ground>> {
+    pub(super) fn grounds(&mut self, agent: &Agent, source: &str) -> Option<Vec<Ground>> {
         let steps = shell::parse_plain(source).filter(|it| !it.is_empty())?;
         let projects: Vec<_> = agent.commands.iter().filter_map(|it| shell::parse_plain(it)).collect();
         let (mut visited, mut grounds, mut projects_until) = (self.folders.clone(), Vec::new(), 0);

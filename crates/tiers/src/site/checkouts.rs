@@ -2,7 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{MAX_PATH, Places, is_named, tidy};
+use super::{Access, MAX_PATH, Places, is_named, tidy};
+use crate::entry::Mark;
 
 /// Files that raise a tier, and that a writer may change all the same: its tests run whatever it writes anyway.
 const BUILD_FILES: [&str; 6] =
@@ -65,6 +66,27 @@ impl Places<'_> {
         self.resolve(&path).is_some_and(is_own)
             && self.resolve(&tidy(&path)).is_some_and(is_own)
             && entry.is_none_or(is_own)
+    }
+
+    /// Whether `text` leads from `folder` into the Navi's own, however it is read. To be written, it must also be
+    /// nothing that Claude Code or git takes settings or instructions from.
+    pub fn is_navis(&self, folder: &Path, text: &str, access: Access) -> bool {
+        let widens = |path: &Path| {
+            let names = self.names(path);
+            let mut entries =
+                self.set.paths().filter(|it| it.is_floor() || it.mark == Some(Mark::Instructions));
+            names.near.iter().any(|it| it.eq_ignore_ascii_case(".claude"))
+                || entries.any(|it| is_named(it, &names) || self.is_linked(it, path))
+        };
+        let is_own = |real: PathBuf| {
+            self.inside(&real).is_some() && !self.is_own(&real) && (access == Access::Read || !widens(&real))
+        };
+        let path = self.locate(folder, text);
+        text.len() < MAX_PATH
+            && text == text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+            && !text.starts_with('$')
+            && (access == Access::Read || !widens(&tidy(&path)))
+            && [&path, &tidy(&path)].iter().all(|it| self.resolve(it).is_some_and(is_own))
     }
 
     /// Whether git, run in `folder`, finds this worktree, on this branch or on none.

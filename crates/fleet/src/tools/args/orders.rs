@@ -25,6 +25,9 @@ pub struct SetBrief {
     pub text: Option<String>,
     /// The order to change. Leave it out to open a new one.
     pub workstream_id: Option<OrderId>,
+    /// The Navi's message that the order is for, such as N3. The Navi then hears how it goes.
+    #[schemars(length(max = 24), pattern(LINE))]
+    pub asked: Option<String>,
 }
 
 define!(SetBrief, "brief", LEAD,

@@ -3,9 +3,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{LEAD, TASKS, define};
+use super::{TASKS, define};
 use crate::request::RequestId;
+use crate::team::Role;
 use crate::tools::schema::LINE;
+
+const ASKERS: &[Role] = &[Role::Lead, Role::Navi];
 
 /// Ask the person what only they can decide. Ask when it comes up, and not what the code can tell you. The
 /// call waits up to 100 seconds for the answer; a later one reaches you as a message, so end your turn
@@ -20,7 +23,7 @@ pub struct AskUser {
     pub blocking: Option<bool>,
 }
 
-define!(AskUser, "ask_user", LEAD,
+define!(AskUser, "ask_user", ASKERS,
     instead: "use ask_lead, and the lead asks the person if it has to",
     r#"{"questions": [{"question": "Should the export include drafts?", "header": "Drafts",
         "options": [{"label": "No", "description": "Only invoices that were sent."}, {"label": "Yes"}]}],
@@ -63,7 +66,7 @@ pub struct GetAnswer {
     pub question_id: RequestId,
 }
 
-define!(GetAnswer, "get_answer", LEAD,
+define!(GetAnswer, "get_answer", ASKERS,
     instead: "the answer to your ask_lead comes as a message",
     r#"{"questionId": "Q4"}"#
 );

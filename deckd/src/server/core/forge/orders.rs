@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use fleet::navi::words::Event;
 use fleet::team::words::listed;
 use fleet::team::{Actor, Cut, Mover, Order, OrderId};
 use fleet::text::{counted, one_line};
@@ -288,6 +289,7 @@ impl Core {
             &project,
             format!("[fm] {order} was not delivered: {why}. open_pull_request tries again."),
         );
+        self.tell_navi_of(order, Event::NotDelivered(why));
         self.explain_delivery(key, &format!("failed: {why}"));
         self.edit_delivery(key, |it| it.errand = None);
     }

@@ -1,7 +1,12 @@
 //! Looking at an order's pull request for as long as it is open.
 
+use std::path::Path;
+
+use fleet::navi::words::Event;
+use fleet::team::OrderId;
 use forge::watch::Sight;
 use forge::{Error, Site};
+use jiff::Timestamp;
 
 use super::{Delivery, Job};
 use crate::server::core::Core;
@@ -46,6 +51,7 @@ impl Core {
                 key,
                 if request.merged_as().is_some() { "merged" } else { "closed, and not merged" },
             );
+            self.pull_ended(order, &repo, request.merged_as().is_some());
         }
         if let Some(request) = ended.as_ref().filter(|it| it.merged_as().is_some()) {
             self.cut_mut(key).into_iter().for_each(|cut| cut.merged = Some(request.head.sha.clone()));
@@ -54,6 +60,17 @@ impl Core {
         let watch = Some(watch).filter(|_| ended.is_none() && repo.is_dir());
         if watch != Some(before) {
             self.edit_delivery(key, |it| it.watch = watch);
+        }
+    }
+
+    fn pull_ended(&mut self, id: OrderId, repo: &Path, is_merged: bool) {
+        let Some(order) = self.team.roster.order(id).cloned() else { return };
+        match order.cut(repo).filter(|_| is_merged) {
+            Some(cut) => {
+                self.team.roster.desk_mut(&order.project).merges.add(Timestamp::now(), &order.title);
+                self.tell_navi_of(id, Event::Landed(&cut.base));
+            }
+            None => self.tell_navi_of(id, Event::NotDelivered("its pull request was closed")),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Starting a project's lead, or bringing it back.
+//! Starting a project's lead, or bringing it back. The Navi is the lead of its own folder.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use claude::transcript::Record;
+use fleet::team::desk::Wake;
 use fleet::team::{Post, Role};
 use fleet::{Kind, Recipe, Session, SessionId, State, message, names};
 use jiff::Timestamp;
@@ -22,7 +23,7 @@ use crate::server::hooking;
 const FIRST_LINES: usize = 200;
 
 fn leads(record: &Session, project: &Path) -> bool {
-    record.post.as_ref().is_some_and(|post| post.role == Role::Lead && post.project == project)
+    record.post.as_ref().is_some_and(|post| post.role.leads() && post.project == project)
 }
 
 /// Whether Claude Code could go on with its conversation. One that was killed at once has saved no prompt.
@@ -42,7 +43,7 @@ impl Core {
 
     /// A project has one lead at a time.
     pub(in crate::server::core) fn check_is_only_lead(&self, record: &Session) -> anyhow::Result<()> {
-        let post = record.post.as_ref().filter(|it| it.role == Role::Lead);
+        let post = record.post.as_ref().filter(|it| it.role.leads());
         let other = post.and_then(|it| self.lead_of(&it.project)).filter(|it| it.id != record.id);
         ensure!(
             other.is_none(),
@@ -74,17 +75,46 @@ impl Core {
             }
             (Some((id, state, _)), _) if state != State::Parked => id,
             (Some((id, ..)), _) | (None, Some(id)) => self.revive(id, recipe()?).map(|()| id)?,
-            (None, None) => return self.start_lead(&project, recipe()?, text, asked_at),
+            (None, None) => {
+                return Ok(Step::Wait(
+                    self.start_lead(&project, recipe()?, text, asked_at)?,
+                    Until::Started(None),
+                ));
+            }
         };
         text.map(|text| self.send(id, &text, false, asked_at)).transpose()?;
         Ok(Step::Now(Answer::Commit(Response::Started(id))))
     }
 
-    /// The last one, if it left orders open.
+    /// Gives the project's lead a wake that is not the person's, and starts or brings back a lead if it has none.
+    /// `recipe` is for a project with no environment of its own. On an error no wake is left.
+    pub(in crate::server::core) fn summon_lead(
+        &mut self,
+        project: &Path,
+        wake: Wake,
+        recipe: Option<Arc<Recipe>>,
+    ) -> anyhow::Result<()> {
+        if self.lead_of(project).is_none() {
+            let own = self.environment_for(project, None);
+            let recipe = with_claude(own).or_else(|_| with_claude(recipe))?.in_folder(project);
+            match self.lead_to_bring_back(project) {
+                Some(id) => self.revive(id, recipe)?,
+                None => drop(self.start_lead(project, recipe, None, wake.at)?),
+            }
+        }
+        let desk = self.team.roster.desk_mut(project);
+        // `--no-plan` was for what the person asked for, and a lead need not say whose work an order is.
+        desk.skips_plan = false;
+        desk.add(wake);
+        Ok(())
+    }
+
+    /// The last one, if it left orders open or is the Navi.
     fn lead_to_bring_back(&self, project: &Path) -> Option<SessionId> {
         let last = self.ended.values().filter(|it| leads(it, project)).max_by_key(|it| it.ended_at)?;
-        (self.team.roster.orders().any(|it| it.is_open() && it.project == project) && can_resume(last))
-            .then_some(last.id)
+        let is_needed = project == self.shared.paths.navi()
+            || self.team.roster.orders().any(|it| it.is_open() && it.project == project);
+        (is_needed && can_resume(last)).then_some(last.id)
     }
 
     fn start_lead(
@@ -93,20 +123,19 @@ impl Core {
         recipe: Recipe,
         text: Option<String>,
         asked_at: Timestamp,
-    ) -> anyhow::Result<Step> {
-        let mut record = self.blank_record(Kind::Claude, repo::name(project), project, asked_at);
-        let wanted = ["lead".to_owned(), format!("{}-lead", record.repo.as_deref().unwrap_or_default())];
+    ) -> anyhow::Result<SessionId> {
+        let (role, repo) = match project == self.shared.paths.navi() {
+            true => (Role::Navi, None),
+            false => (Role::Lead, repo::name(project)),
+        };
+        let mut record = self.blank_record(Kind::Claude, repo, project, asked_at);
+        let wanted =
+            [role.word().to_owned(), format!("{}-{}", record.repo.as_deref().unwrap_or("fm"), role.word())];
         let free = wanted.into_iter().find(|name| names::check_name(name, self.present.values()).is_ok());
         record.name = free.unwrap_or(record.name);
-        record.post = Some(Post {
-            project: project.to_owned(),
-            role: Role::Lead,
-            order: None,
-            task: None,
-            profile: None,
-        });
-        let id = self.begin(record, recipe, text)?;
-        Ok(Step::Wait(id, Until::Started(None)))
+        record.post =
+            Some(Post { project: project.to_owned(), role, order: None, task: None, profile: None });
+        self.begin(record, recipe, text)
     }
 
     fn take_origin(&mut self, Origin { recipe, fm, .. }: Origin) -> Option<Arc<Recipe>> {

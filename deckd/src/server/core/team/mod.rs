@@ -26,7 +26,7 @@ use protocol::team::TASKS_IN_A_PAGE;
 use repo::worktree::Prepared;
 
 pub use self::calls::{Pending, Receipt};
-pub use self::rows::lean;
+pub use self::rows::{last_entries, lean};
 use self::waking::Waiter;
 pub use self::workshop::{Bench, find_repo};
 use super::{Core, Phase};
@@ -84,7 +84,6 @@ impl Core {
             if self.team.roster.has_changed() || self.team.schedule_at.is_some_and(|at| at <= now) {
                 self.team.schedule_at = self.schedule(now);
             }
-            self.settle_navi(now);
             let due = [
                 vault_due,
                 setup_due,
@@ -98,6 +97,7 @@ impl Core {
         }
         self.carry_news(Timestamp::now());
         self.save_train();
+        self.save_asks();
         self.save_team();
     }
 

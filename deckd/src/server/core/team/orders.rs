@@ -1,9 +1,11 @@
 //! Opening, changing and closing orders, and the gate that their plans pass.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use fleet::audit::Action;
+use fleet::navi::AskId;
+use fleet::navi::words::Event;
 use fleet::request::{Content, RequestId};
 use fleet::team::{Actor, Cut, Gate, Mover, Order, OrderId, TaskId, words};
 use fleet::text::{one_line, shorten};
@@ -28,6 +30,7 @@ struct Draft {
     id: OrderId,
     project: PathBuf,
     args: SetBrief,
+    asked: Option<AskId>,
     is_gated: bool,
 }
 
@@ -57,28 +60,38 @@ impl Core {
         self.on_thread(cut, |core, cut| core.open_order(draft, cut, call));
     }
 
-    /// `--no-plan` does not reach back to a plan that waits or was refused.
-    fn is_gated(&self, project: &std::path::Path, gate: &Gate) -> bool {
+    /// `--no-plan` does not reach back to a plan that waits or was refused, nor to what the Navi asked for.
+    fn is_gated(&self, project: &Path, gate: &Gate, is_for_navi: bool) -> bool {
         let is_waived = matches!(gate, Gate::Off | Gate::Approved)
+            && !is_for_navi
             && self.team.roster.desk(project).is_some_and(|it| it.skips_plan)
             && self.lead_of(project).is_some();
         !is_waived && !settings_file::project(&self.settings, project).skips_plan
     }
 
+    fn ask_in(&self, project: &Path, args: &SetBrief) -> anyhow::Result<Option<AskId>> {
+        args.asked
+            .as_deref()
+            .map(|it| self.navi.asks.find(project, it))
+            .transpose()
+            .map_err(anyhow::Error::msg)
+    }
+
     fn draft_order(&mut self, actor: &Actor, args: SetBrief) -> anyhow::Result<Draft> {
         let project = actor.project().map_err(anyhow::Error::msg)?.to_owned();
-        let is_gated = self.is_gated(&project, &Gate::Off);
+        let asked = self.ask_in(&project, &args)?;
+        let is_gated = self.is_gated(&project, &Gate::Off, asked.is_some());
         ensure!(args.plan.is_some() || !is_gated, NEEDS_PLAN);
         ensure!(
             self.team.roster.orders().filter(|it| it.is_open() && it.project == project).count()
                 < MAX_OPEN_ORDERS,
             "the project has {MAX_OPEN_ORDERS} open orders, its limit; close those that are finished"
         );
-        Ok(Draft { id: self.team.roster.next_order(), project, args, is_gated })
+        Ok(Draft { id: self.team.roster.next_order(), project, args, asked, is_gated })
     }
 
     fn open_order(&mut self, draft: Draft, cut: anyhow::Result<Cut>, call: Pending) {
-        let Draft { id, project, args, is_gated } = draft;
+        let Draft { id, project, args, asked, is_gated } = draft;
         let result = cut.and_then(|cut| {
             let (title, SetBrief { brief, plan, text, .. }) = (title_of(&args), args);
             let (text, cuts, opened_at) = (text.unwrap_or_default(), vec![cut], Timestamp::now());
@@ -97,6 +110,8 @@ impl Core {
             self.team.roster.add_order(order);
             is_gated.then(|| self.submit_plan(id));
             self.tell_lead_of_order(&call.actor, id, "opened");
+            self.open_for_ask(id, asked);
+            self.tell_navi_of(id, Event::Opened);
             self.describe_order(id)
         });
         self.conclude_call(call, result);
@@ -104,11 +119,15 @@ impl Core {
 
     fn change_order(&mut self, actor: &Actor, id: OrderId, args: SetBrief) -> anyhow::Result<Value> {
         let order = self.team.roster.find_order(actor, id).map_err(anyhow::Error::msg)?;
-        let (is_gated, was_closed) = (self.is_gated(&order.project, &order.gate), !order.is_open());
+        let (asked, was_for_navi) = (self.ask_in(&order.project, &args)?, self.is_for_navi(id));
+        let is_gated = self.is_gated(&order.project, &order.gate, was_for_navi || asked.is_some());
+        let was_closed = !order.is_open();
         // An approval is for the work that was planned, and a lead that reopens an order or changes its goal has
         // other work in mind.
         let has_new_goal = args.brief.goal != order.brief.goal;
-        let is_lapsed = (was_closed || has_new_goal && order.gate == Gate::Approved) && !actor.is_person();
+        let loses_waiver = asked.is_some() && !was_for_navi && order.gate == Gate::Off;
+        let is_lapsed = (was_closed || loses_waiver || has_new_goal && order.gate == Gate::Approved)
+            && !actor.is_person();
         ensure!(args.plan.is_some() || !(is_gated && is_lapsed), NEEDS_PLAN);
         let is_refused = order.gate == Gate::Denied && (args.plan.is_some() || was_closed);
         // The request shows the goal.
@@ -124,6 +143,9 @@ impl Core {
             self.submit_plan(id);
         }
         self.tell_lead_of_order(actor, id, if was_closed { "reopened" } else { "changed the brief of" });
+        if self.open_for_ask(id, asked) || was_closed {
+            self.tell_navi_of(id, Event::Opened);
+        }
         self.describe_order(id)
     }
 
@@ -161,6 +183,7 @@ impl Core {
         let (wake, project) =
             (words::plan(order.id, request, refusal, Timestamp::now()), order.project.clone());
         self.team.roster.desk_mut(&project).add(wake);
+        id.zip(refusal).into_iter().for_each(|(id, why)| self.tell_navi_of(id, Event::PlanRefused(why)));
     }
 
     fn describe_order(&self, id: OrderId) -> anyhow::Result<Value> {
@@ -216,6 +239,7 @@ impl Core {
         if matches!(order.gate, Gate::Waiting(_)) {
             self.set_gate(id, Gate::Denied, "its order was closed");
         }
+        self.tell_navi_of(id, Event::Closed(why));
         self.end_order_grants(id);
         self.vault_order_closed(id);
         let open = self.team.roster.open_tasks().filter(|it| it.order == id && it.run.judges.is_none());

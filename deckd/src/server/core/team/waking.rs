@@ -106,6 +106,7 @@ impl Core {
         let has_wakes =
             self.team.roster.desk(project).is_some_and(Desk::has_wakes) && self.takes_wakes(actor, project);
         let wakes = if has_wakes { self.team.roster.desk_mut(project).take_wakes() } else { Vec::new() };
+        self.wakes_read(project, &wakes);
         let tasks = ids.iter().filter_map(|&id| self.team.roster.task(id));
         json!({
             "timedOut": is_late,
@@ -146,18 +147,27 @@ impl Core {
         projects.iter().filter_map(|project| self.wake_lead(project, now)).min()
     }
 
+    /// Takes the wakes that were posted off the desk, if they have arrived.
+    pub(in crate::server::core) fn confirm_wakes(&mut self, project: &Path) {
+        let posted = self.team.roster.desk(project).and_then(|it| it.posted.as_ref());
+        // Claude Code may yet lose one that it has only queued.
+        let message = posted.and_then(|it| self.messages.get(&it.message));
+        if message.is_some_and(|it| it.delivery == Delivery::Delivered && !it.is_queued)
+            && let Some(posted) = self.team.roster.desk_mut(project).posted.take()
+        {
+            self.wakes_read(project, &posted.wakes);
+        }
+    }
+
     fn wake_lead(&mut self, project: &Path, now: Timestamp) -> Option<Timestamp> {
+        self.confirm_wakes(project);
         if let Some(posted) = &self.team.roster.desk(project)?.posted {
             let (id, retry_at) = (posted.message, posted.at + RETRY);
             let message = self.messages.get(&id);
             let is_of_lead = message.map(|it| it.session) == self.lead_of(project).map(|it| it.id);
             match message.map(|it| it.delivery) {
-                Some(Delivery::Waiting | Delivery::Typing) => return None,
-                // Claude Code may yet lose one that it has only queued.
-                Some(Delivery::Delivered) if message.is_some_and(|it| it.is_queued) => return None,
-                Some(Delivery::Delivered | Delivery::Cancelled) => {
-                    self.team.roster.desk_mut(project).posted = None
-                }
+                Some(Delivery::Waiting | Delivery::Typing | Delivery::Delivered) => return None,
+                Some(Delivery::Cancelled) => self.team.roster.desk_mut(project).posted = None,
                 Some(Delivery::Failed) if is_of_lead && now < retry_at => return Some(retry_at),
                 Some(Delivery::Failed) | None => {
                     self.drop_messages(|it| it.id == id);

@@ -15,7 +15,7 @@ use super::adding::Wish;
 use crate::server::core::Core;
 
 impl Core {
-    pub(super) fn order_with_branch(&self, repo: &Path, branch: &str) -> Option<OrderId> {
+    pub(in crate::server::core) fn order_with_branch(&self, repo: &Path, branch: &str) -> Option<OrderId> {
         self.team
             .roster
             .orders()

@@ -105,7 +105,9 @@ impl Core {
     }
 
     pub(super) fn save_train(&mut self) {
-        let (changed, train) = (self.yard.train.take_changed(), &self.yard.train);
+        let changed = self.yard.train.take_changed();
+        changed.changes.iter().for_each(|&id| self.tell_navi_of_change(id));
+        let train = &self.yard.train;
         for change in changed.changes.iter().filter_map(|&id| train.get(id)) {
             self.shared.archive.put(CHANGES, change.id.0, Some(change.clone()));
             self.watchers.tell(|pending| drop(pending.changes.insert(change.id, change.clone())));
@@ -131,6 +133,7 @@ impl Core {
                 News::SentBack(id, text) if self.send_back(id, &text, now) => {}
                 News::ForPerson(id, why) => self.tell_person(&format!("{id} waits for you"), &why),
                 News::SentBack(id, text) | News::ForLead(id, text) => {
+                    self.count_merge(id);
                     let Some(change) = self.yard.train.get(id) else { continue };
                     let (project, is_leads) =
                         (change.project.clone(), change.order.is_some() || change.by == Mover::Lead);
@@ -143,6 +146,19 @@ impl Core {
                     is_leads.then(|| self.tell_lead(&project, text));
                 }
             }
+        }
+    }
+
+    /// If it has landed on a base branch. An order's own pull request is counted by its watch.
+    fn count_merge(&mut self, id: ChangeId) {
+        let Some(change) = self.yard.train.get(id).filter(|it| it.state == ChangeState::Merged) else {
+            return;
+        };
+        let is_watched = change.pull().is_some_and(|pull| {
+            self.team.roster.orders().flat_map(|it| &it.cuts).any(|it| it.pull.as_ref() == Some(pull))
+        });
+        if !is_watched && self.order_with_branch(&change.repo, &change.target).is_none() {
+            self.team.roster.desk_mut(&change.project).merges.add(change.state_since, &change.title);
         }
     }
 

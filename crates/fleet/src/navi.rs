@@ -1,1 +1,0 @@
-//! The Navi: one assistant above all projects.
