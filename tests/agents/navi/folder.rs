@@ -68,3 +68,14 @@ fn it_comes_back_and_finds_what_was_said_before_a_clear_and_in_a_removed_session
     assert_eq!([&around[1]["author"], &around[1]["text"]], ["navi", "molarmolar"]);
     assert_eq!(around[4]["text"], "No dentist on Sunday", "{around}");
 }
+
+#[test]
+fn a_call_that_cannot_be_read_is_refused() {
+    let world = world();
+    let station = json!({"role": "navi", "project": world.fm_home().join("navi"), "worktree": null});
+    let call = r#"{"session_id":"a","hook_event_name":"PreToolUse","tool_name":"Write","tool_input":{"content":"\ud83d"}}"#;
+    world.write("tmp/call", call);
+    let decision =
+        shell(&world, &format!("fm hook --session 1 --station '{station}' <../tmp/call")).success();
+    assert_contains(&decision, r#""permissionDecision":"deny""#);
+}

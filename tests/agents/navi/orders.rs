@@ -109,3 +109,38 @@ fn a_navi_that_answers_every_answer_is_stopped_until_the_person_speaks() {
     tell(&world, "Ask it again");
     wait_until("another message", || asks() > 4);
 }
+
+#[test]
+fn the_navi_hears_of_a_delivery_that_fails_and_of_a_pull_request_that_is_merged() {
+    if !testkit::require("gh") {
+        return;
+    }
+    let mut world = claude_world();
+    world.set_env("FM_FORGE_POLL_MS", "20");
+    world.set_env("NO_PROXY", "127.0.0.1");
+    let hub = testkit::GitHub::start(&mut world);
+    world.model().direct(|heard| match heard.len() == 1 && heard[0].words.contains("Get me a shed") {
+        true => step(message("Please build one.")),
+        false => step(json!({"text": "Noted."})),
+    });
+    world.ok(&["config", "set", "--project", "plan_gate", "false"]);
+    world.ok(&["lead", "--detach"]);
+    start(&world, "Get me a shed");
+    wait_to_hear(&world, "has read N1");
+    let tool = |name, arguments: Value| world.json::<Value>(&["tool", name, &arguments.to_string()]);
+    let branch = text(&tool("brief", json!({"brief": brief("")["brief"], "asked": "N1"}))["branch"]);
+    let work = format!(
+        "git switch -q {branch} && touch shed && git add . && git commit -qm Shed && git switch -q main"
+    );
+    shell(&world, &work).success();
+    let deliver = |verb| {
+        tool("open_pull_request", json!({"workstreamId": "W1", "title": "A shed", "body": "It is dry."}));
+        world.ok(&[verb, &request(&world, "allow pull requests").0]);
+    };
+    deliver("deny");
+    wait_to_hear(&world, "for N1, has failed to land");
+    deliver("allow");
+    wait_until("the pull request", || hub.pulls().len() == 1);
+    hub.merge(1);
+    wait_to_hear(&world, "for N1, has landed on main");
+}

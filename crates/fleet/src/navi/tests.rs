@@ -66,7 +66,7 @@ fn merges_count_for_a_week_and_once() {
 
 /// One message an hour, for two days, and a copy of them all.
 fn chat() -> Chat {
-    let said = |hour| Said {
+    let said = |hour: i64| Said {
         id: format!("m{hour}"),
         at: minute(60 * hour),
         author: Author::Person,
