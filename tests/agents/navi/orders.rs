@@ -117,7 +117,6 @@ fn the_navi_hears_of_a_delivery_that_fails_and_of_a_pull_request_that_is_merged(
     }
     let mut world = claude_world();
     world.set_env("FM_FORGE_POLL_MS", "20");
-    world.set_env("NO_PROXY", "127.0.0.1");
     let hub = testkit::GitHub::start(&mut world);
     world.model().direct(|heard| match heard.len() == 1 && heard[0].words.contains("Get me a shed") {
         true => step(message("Please build one.")),

@@ -19,7 +19,7 @@ fn send(asks: &mut Asks, project: &str, round: u32, at: i64) -> Result<AskId, St
 fn asks_are_limited_by_rate_rounds_and_what_is_unread() {
     let asks = &mut Asks::default();
     for at in [0, 10] {
-        (0..10).for_each(|_| drop(send(asks, "/shop", 1, at).unwrap()));
+        assert!((0..10).all(|_| send(asks, "/shop", 1, at).is_ok()));
         assert!(send(asks, "/shop", 1, at + 9).unwrap_err().contains("10 messages from you in 10 minutes"));
     }
     assert!(send(asks, "/shop", 1, 60).unwrap_err().contains("yet to read 20"));
