@@ -12,7 +12,7 @@ use fleet::train::{Change, ChangeId};
 use protocol::client::{self, Connection};
 use protocol::team::{Origin, ToolCall};
 use protocol::train::Act;
-use protocol::{Listed, Paths, Request, Response, Waiting, settings_file};
+use protocol::{Listed, Paths, Request, Response, Waiting, memory, navi, settings_file, vault};
 use serde_json::Value;
 
 use crate::failure::say;
@@ -76,6 +76,9 @@ impl Daemon {
                 | Request::Team { .. }
                 | Request::Train { .. }
                 | Request::Notes(_)
+                | Request::Memory(memory::Ask::Decisions { .. } | memory::Ask::Log { .. })
+                | Request::Vault(vault::Ask::List { .. } | vault::Ask::Give { .. })
+                | Request::Navi(navi::Ask::Asks)
         );
         let connection = match Connection::request(&self.paths, request) {
             Err(client::Error::NotRunning | client::Error::Io(..)) if starts && !self.was_reached.get() => {
@@ -131,6 +134,7 @@ impl Daemon {
                     | Request::Resend(_)
                     | Request::Answer { .. }
                     | Request::RevokeRule { .. }
+                    | Request::Memory(memory::Ask::Undo(_) | memory::Ask::RemoveDecision { .. })
                     | Request::Rename { .. }
                     | Request::Remove { .. } => {
                         bail!(

@@ -7,10 +7,9 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use claude::asking::{force_dialog, skip_dialog};
+use claude::asking::{force_dialog, refuse_call, skip_dialog};
 use claude::hooks::{Allowed, Hook};
 use claude::launch::{parse_settings, status_line};
-use claude::outfit::refuse_call;
 use fleet::request::Call;
 use fleet::team::Role;
 use fleet::tier::Tier;

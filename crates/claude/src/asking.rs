@@ -135,6 +135,11 @@ pub fn skip_dialog(why: &str) -> Value {
     before_use("allow", why)
 }
 
+/// What it prints to refuse a call, with no dialog.
+pub fn refuse_call(why: &str) -> Value {
+    before_use("deny", why)
+}
+
 fn before_use(decision: &str, why: &str) -> Value {
     json!({"hookSpecificOutput": {
         "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": why,

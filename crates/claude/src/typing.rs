@@ -49,9 +49,34 @@ pub fn is_in_box(prompt: &str, draft: &str) -> bool {
         && (plain(draft).len() == plain(prompt).len() || draft.contains('\n'))
 }
 
+/// For a prompt that is not the person's own. Claude Code attaches the file that an `@` at the start of a word names,
+/// and asks no hook or rule.
+pub fn without_mentions(text: &str) -> String {
+    let (mut plain, mut from) = (String::with_capacity(text.len()), 0);
+    for (at, _) in text.match_indices('@') {
+        let starts_word = text[..at]
+            .chars()
+            .next_back()
+            .is_none_or(|c| c.is_whitespace() || !c.is_ascii() && !c.is_alphanumeric());
+        let word = || text[at..].split(char::is_whitespace).next().unwrap_or_default();
+        // Such as a diff's `@@`, which leads to no file.
+        if starts_word && (!text[at..].starts_with("@@") || word().contains("..")) {
+            plain.extend([&text[from..at], "\\"]);
+            from = at;
+        }
+    }
+    plain + &text[from..]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_what_could_name_a_file_is_escaped() {
+        let text = "@a me@b.org\n@@ -1 +1 @@ @\"c d\" @@/../e。@f";
+        assert_eq!(without_mentions(text), "\\@a me@b.org\n@@ -1 +1 @@ \\@\"c d\" \\@@/../e。\\@f");
+    }
 
     #[test]
     fn text_runs_nothing_unless_it_is_meant_to() {

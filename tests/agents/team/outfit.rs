@@ -47,7 +47,8 @@ fn each_role_reaches_the_model_with_its_own_tools_and_prompt() {
         ("T3", "You are a reviewer", "WebFetch"),
     ] {
         let (body, system) = heard(&world, words);
-        let told = world.json::<Value>(&["explain", session, "--json"])["told"].take();
+        let look = || Some(world.json::<Value>(&["explain", session, "--json"])["told"].take());
+        let told = wait_for("its transcript", || look().filter(|it| !it["first_message"].is_null()));
         let names = body["tools"].as_array().unwrap().iter().map(|it| text(&it["name"]));
         let (mut ours, mut built_in): (Vec<_>, Vec<_>) = names.partition(|it| it.starts_with("mcp__fm__"));
         let mut listed: Vec<_> =

@@ -284,3 +284,24 @@ fn another_goal_needs_approval_again_and_the_persons_prompt_ends_a_wait() {
     });
     task_in(&world, "T1", "running");
 }
+
+#[test]
+fn an_agents_words_attach_no_file_to_anothers_prompt() {
+    let world = open_order();
+    let file = world.write("repo/private.txt", "aardvark");
+    let mention = format!("See @{} and @private.txt", file.display());
+    world.ok(&["lead", "--detach", "Hello"]);
+    tool(
+        &world,
+        "spawn_agent",
+        json!({"workstreamId": "W1", "title": "Look", "kind": "read", "prompt": scripted(&mention, json!([{"text": mention}]))}),
+    );
+    let is_told = |words: &str| {
+        world.model().requests().iter().any(|it| it.body["messages"].to_string().contains(words))
+    };
+    wait_until("the lead to have the result", || is_told("is done."));
+    assert!(!is_told("aardvark"));
+    // The person's own does.
+    world.ok(&["lead", "--detach", "See @private.txt now"]);
+    wait_until("the file to be attached", || is_told("aardvark"));
+}

@@ -168,13 +168,6 @@ impl Outfit {
     }
 }
 
-/// What a `PreToolUse` hook prints to refuse a call, with no dialog.
-pub fn refuse_call(why: &str) -> Value {
-    let mut decision = crate::asking::force_dialog(why);
-    decision["hookSpecificOutput"]["permissionDecision"] = "deny".into();
-    decision
-}
-
 fn object<'a>(settings: &'a mut Value, key: &str) -> &'a mut Value {
     if !settings[key].is_object() {
         settings[key] = json!({});

@@ -4,7 +4,7 @@ use super::projects::name;
 use super::{Ask, AskId};
 use crate::team::Order;
 use crate::team::desk::{Topic, Wake};
-use crate::team::words::listed;
+use crate::team::words::{listed, quoted};
 use crate::text::{one_line, shorten};
 
 /// What has become of an order that was opened for an ask.
@@ -16,22 +16,6 @@ pub enum Event<'a> {
     PlanRefused(&'a str),
     NotDelivered(&'a str),
     Closed(&'a str),
-}
-
-/// Claude Code attaches the file that an `@` at the start of a word names, and asks no hook.
-fn without_mentions(text: &str) -> String {
-    let mut plain = String::new();
-    for c in text.chars() {
-        if c == '@' && !plain.ends_with(char::is_alphanumeric) {
-            plain.push('\\');
-        }
-        plain.push(c);
-    }
-    plain
-}
-
-fn quoted(text: &str) -> String {
-    crate::team::words::quoted(&without_mentions(text))
 }
 
 pub fn for_lead(Ask { id, at, text, .. }: &Ask) -> Wake {
@@ -56,7 +40,7 @@ pub fn news(asks: &[AskId], order: &Order, event: &Event) -> String {
         Event::NotDelivered(why) => ("has failed to land, and its lead has been told".to_owned(), why),
         Event::Closed(why) => ("is closed".to_owned(), why),
     };
-    let title = without_mentions(&one_line(&order.title));
+    let title = one_line(&order.title);
     format!(
         "[fm] {} \"{title}\" in {}, for {}, {what}.{}",
         order.id,

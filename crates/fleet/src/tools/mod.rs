@@ -124,7 +124,9 @@ impl Call {
     pub fn parse(role: Role, name: &str, arguments: Value) -> Result<Call, String> {
         let tool = Tool::find(name, Some(role))?;
         if !tool.roles.contains(&role) {
-            return Err(format!("{name} is for {}, not {}s; {}", tool.holders(), role.word(), tool.instead));
+            let instead =
+                if role == Role::Navi { "ask a project's lead with project_message" } else { tool.instead };
+            return Err(format!("{name} is for {}, not {}s; {instead}", tool.holders(), role.word()));
         }
         let mut arguments = if arguments.is_null() { json!({}) } else { arguments };
         check::arguments(tool.schema(), &mut arguments).map_err(|faults| format!("{name}: {faults}"))?;

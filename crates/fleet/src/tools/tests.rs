@@ -26,7 +26,8 @@ fn each_example_passes_for_the_roles_that_have_its_tool_and_the_rest_are_told_wh
             Ok(_) => assert!(tool.roles.contains(&role)),
             Err(why) => {
                 assert!(!tool.roles.contains(&role), "{why}");
-                assert!(!tool.instead.is_empty() && why.ends_with(tool.instead), "{why}");
+                let instead = if role == Role::Navi { "project_message" } else { tool.instead };
+                assert!(!instead.is_empty() && why.ends_with(instead), "{why}");
             }
         }
     }
@@ -96,13 +97,13 @@ fn a_refusal_names_the_parameter_the_limit_and_the_way_out() {
             Role::Reader,
             "\x1b",
             json!({}),
-            "there is no tool \\u{1b}; there are message_agent, review_read, brief_read, ask_lead, update_task",
+            "there is no tool \\u{1b}; there are message_agent, review_read, decisions_search, memory_read, chat_image, brief_read, ask_lead, update_task",
         ),
         (
             Role::Writer,
             "ask_user",
             json!({}),
-            "ask_user is for leads, not writers; use ask_lead, and the lead asks the person if it has to",
+            "ask_user is for leads, navis, not writers; use ask_lead, and the lead asks the person if it has to",
         ),
         (
             Role::Writer,

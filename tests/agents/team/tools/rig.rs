@@ -33,6 +33,10 @@ pub fn stub_world() -> World {
 /// A tool's documented example, with `more` in place of its own parameters.
 pub fn example(tool: &str, more: Value) -> Value {
     let mut arguments = Tool::find(tool, None).unwrap().example();
+    if tool == "skill_install" {
+        // This is refused before anything is fetched.
+        arguments["scope"] = "global".into();
+    }
     arguments.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
     arguments
 }
@@ -248,7 +252,7 @@ pub fn names(tools: &Value) -> Vec<String> {
     tools.as_array().unwrap().iter().map(|tool| text(&tool["name"])).collect()
 }
 
-pub const LEAD_TOOLS: [&str; 14] = [
+pub const LEAD_TOOLS: [&str; 26] = [
     "brief",
     "close",
     "spawn_agent",
@@ -263,8 +267,29 @@ pub const LEAD_TOOLS: [&str; 14] = [
     "open_pull_request",
     "review_agent",
     "review_read",
+    "gated_run",
+    "request_secret",
+    "request_withdraw",
+    "decide",
+    "decisions_search",
+    "remember",
+    "forget",
+    "memory_read",
+    "checklist",
+    "nudge",
+    "chat_image",
+    "skill_install",
 ];
-pub const TASK_TOOLS: [&str; 5] = ["message_agent", "review_read", "brief_read", "ask_lead", "update_task"];
+pub const TASK_TOOLS: [&str; 8] = [
+    "message_agent",
+    "review_read",
+    "decisions_search",
+    "memory_read",
+    "chat_image",
+    "brief_read",
+    "ask_lead",
+    "update_task",
+];
 
 /// Approves the one plan that is waiting.
 #[track_caller]

@@ -30,7 +30,22 @@ fn work_as_lead(caller: &Caller, call: Way) {
         "not on this project's train",
     );
     assert_eq!(ok("review_read", json!({}))["changes"], json!([]));
+    for tool in ["gated_run", "request_secret"] {
+        let request = &ok(tool, example(tool, json!({})))["requestId"];
+        assert_eq!(ok("request_withdraw", json!({"requestId": request}))["state"], "withdrawn");
+    }
+    for tool in ["decide", "remember", "forget", "checklist", "nudge"] {
+        ok(tool, example(tool, json!({})));
+    }
+    assert_refused(call("skill_install", example("skill_install", json!({}))), "--global");
+    look_things_up(call);
     assert_eq!(ok("close", json!({"workstreamId": order, "why": "Done."}))["state"], "closed");
+}
+
+fn look_things_up(call: Way) {
+    assert!(call("decisions_search", json!({"query": "dates"})).unwrap()["decisions"].is_array());
+    assert_refused(call("memory_read", json!({"topic": "releases"})), "releases");
+    assert_refused(call("chat_image", json!({"path": "none.png"})), "no such file");
 }
 
 fn work_as_task(role: &str, own: &Value, peer: &Value, call: Way) {
@@ -38,6 +53,7 @@ fn work_as_task(role: &str, own: &Value, peer: &Value, call: Way) {
     assert_eq!(ok("brief_read", Value::Null)["brief"], example("brief", json!({}))["brief"]);
     assert_contains(&text(&ok("ask_lead", json!({"question": "Which?"}))["next"]), "message");
     assert_eq!(ok("review_read", json!({}))["changes"], json!([]));
+    look_things_up(call);
     match role {
         "writer" => assert_refused(call("request_review", json!({})), "has committed nothing"),
         "reviewer" => {

@@ -79,4 +79,4 @@ pub struct ChatImage {
     pub workstream_id: Option<OrderId>,
 }
 
-define!(ChatImage, "chat_image", TEAM, instead: "give the person the file's path", r#"{"path": "shots/export.png"}"#);
+define!(ChatImage, "chat_image", TEAM, r#"{"path": "shots/export.png"}"#);

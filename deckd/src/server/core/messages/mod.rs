@@ -69,7 +69,8 @@ impl Core {
         is_urgent: bool,
     ) -> anyhow::Result<MessageId> {
         self.check_can_take(session)?;
-        let message = Message::new(session, message::clean(&text)?, Form::Text, Timestamp::now());
+        let text = claude::typing::without_mentions(&message::clean(&text)?);
+        let message = Message::new(session, text, Form::Text, Timestamp::now());
         self.refresh_later(session);
         Ok(self.add_message(Message { is_urgent, ..message }))
     }

@@ -262,7 +262,7 @@ impl Core {
         record.post = Some(Post { project, role, order: Some(task.order), task: Some(task.id), profile });
         record.worktree = Some(worktree);
         let prompt = fleet::message::clean(&format!("{}\n\n{mail}", task.first_message()))?;
-        self.begin(record, recipe, Some(prompt))
+        self.begin(record, recipe, Some(claude::typing::without_mentions(&prompt)))
     }
 
     fn note_launched(&mut self, id: TaskId, session: SessionId) {
