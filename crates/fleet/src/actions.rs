@@ -68,7 +68,7 @@ actions! {
     Relaunch "relaunch" "R" "relaunch" "Relaunch the session on the newest Claude Code",
     Rename "rename" "i" "rename" "Rename the session",
     Kill "kill" "x" "kill" "Kill the session and all that it started",
-    Remove "remove" "X" "remove" "Remove an ended session with its worktree, a rule, a secret or a skill",
+    Remove "remove" "X" "remove" "Remove an ended session with its worktree, a rule, or what a project keeps",
     ;
     "A team":
     Lead "lead" "L" "lead" "Open the project's lead, or start it with an order",

@@ -183,6 +183,11 @@ impl Job {
         Job { args, input: None, say: None, digest: Box::new(|printed| (printed, None)) }
     }
 
+    /// For its digest alone.
+    pub fn none() -> Job {
+        Job::new([""; 0])
+    }
+
     pub fn on(command: &str, session: SessionId) -> Job {
         Job::new(command.split(' ').map(String::from).chain([session.to_string()]))
     }
@@ -214,6 +219,8 @@ pub enum Foreground {
     Editor(String),
     /// An `fm` command that needs the terminal. Its view is given an empty [`Edited`] once it has succeeded.
     Fm(Vec<String>),
+    /// Likewise, but what it prints stays in view until Enter, and so does its failure.
+    Shown(Vec<String>),
     /// The saved text goes to [`View::take`], as [`Edited`].
     Edit(String),
 }

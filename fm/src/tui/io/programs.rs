@@ -18,6 +18,7 @@ use crate::tui::view::{Foreground, Job, Owner, Printed};
 /// Of more output than this, only the end is kept.
 const MAX_OUTPUT: usize = 32 << 20;
 pub const EDITOR: &str = r#"exec ${VISUAL:-${EDITOR:-vi}} "$1""#;
+const SHOWN: &str = r#""$@"; printf '\nEnter goes back to the board. '; read -r line"#;
 
 /// The pid of the program that has the terminal, or 0.
 static IN_FRONT: AtomicI32 = AtomicI32::new(0);
@@ -64,6 +65,7 @@ impl Programs {
                 Ok((false, said)) => Err(io::Error::other(Printed::words(&said))),
                 outcome => outcome.map(|_| String::new()),
             },
+            Foreground::Shown(args) => wait(shell(SHOWN).arg(&self.fm).args(args)).map(|_| String::new()),
             Foreground::Shell(dir) => wait(shell(r#"exec "${SHELL:-/bin/sh}""#).current_dir(dir)).map(|_| {
                 job::return_to_front();
                 String::new()

@@ -97,6 +97,10 @@ pub fn lines(content: &Content) -> Lines {
             all.iter().enumerate().flat_map(question).collect()
         }
         (Kind::Landing(_), Format::Diff) => return landing(content),
+        (Kind::Secret(_), _) => {
+            let style = |line: &str| if line.starts_with("warning:") { look::WARN } else { Style::new() };
+            printable_lines(&content.body).map(|it| Span::styled(it.clone(), style(&it)).into()).collect()
+        }
         (_, Format::Markdown) => markdown::render(&content.body),
         (_, Format::Command) => plain(&content.body, Style::new().bold()),
         (_, Format::Text) => plain(&content.body, Style::new()),

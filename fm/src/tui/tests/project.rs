@@ -53,10 +53,10 @@ pub fn listing(command: &str) -> Option<String> {
             {"scope": "user", "topic": null, "path": "/m/user.md", "chars": 0, "limit": 4000},
         ]),
         "memory log" => json!([
-            {"id": "E4", "at": at, "by": "lead", "scope": "project", "topic": null, "removed": "run cargo test",
-             "added": "run cargo nextest, not cargo test", "reason": null, "undone": false},
             {"id": "E3", "at": at, "by": "lead", "scope": "user", "topic": null, "removed": null,
              "added": "Likes long answers", "reason": null, "undone": true},
+            {"id": "E4", "at": at, "by": "lead", "scope": "project", "topic": null, "removed": "run cargo test",
+             "added": "run cargo nextest, not cargo test", "reason": null, "undone": false},
         ]),
         "decisions" => {
             json!([{"id": "D12", "at": at, "key": "upload.limits", "value": "60 a minute for each key",
@@ -174,17 +174,18 @@ fn each_key_is_a_command_on_the_project() {
         ("b 2 j Enter", "memory edit R -- deploys"),
         ("b 2 G", "memory show R --user"),
         ("b 4 / a Space - b", "decisions R --json -- a -b"),
+        ("b 4 X y", "decisions rm R -- D12"),
         ("b 5 X y", "secret rm R -- stripe.test_key"),
-        ("b 6 Enter y", "skill update R -- release"),
+        ("b 6 Enter y j", "skill update R -- release"),
         ("b 6 j X y", "skill rm R --global -- pdf"),
-        ("b 6 I a / b Enter", "skill add R -- a/b"),
+        ("b 6 I a / b Enter j", "skill add R -- a/b"),
         ("b h Enter", "image open R -- F12"),
         ("b L", "lead R --find"),
     ] {
         let mut rig = rig(100, 30);
         keys.split(' ').for_each(|key| _ = rig.finish().press(key));
         assert_eq!(last(&mut rig), command.replace(" R", &format!(" --repo={SHOP}")), "{keys}");
-        if keys.starts_with("b 6") {
+        if command.starts_with("skill rm") {
             assert!(last(rig.finish()).starts_with("skill ls"), "{keys}");
         }
     }

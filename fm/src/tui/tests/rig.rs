@@ -66,7 +66,7 @@ impl Rig {
                 self.jobs.push((owner, job));
             } else if let Effect::Foreground(_, Foreground::Attach(id)) = effect {
                 self.attached.push(id);
-            } else if let Effect::Foreground(_, Foreground::Fm(args)) = effect {
+            } else if let Effect::Foreground(_, Foreground::Fm(args) | Foreground::Shown(args)) = effect {
                 self.commands.push(args.join(" "));
             } else if let Effect::Type(_) = effect {
                 self.typed += 1;

@@ -14,9 +14,7 @@ use crate::tui::parts::field::Field;
 use crate::tui::parts::scroll::{MOVES, Scroll};
 use crate::tui::parts::text::plain;
 use crate::tui::parts::{keys, look};
-use crate::tui::view::{
-    Changed, Context, DRAFT_LOSS, Edited, Foreground, Hint, Input, Job, Offer, Owner, View, Wish,
-};
+use crate::tui::view::{Context, DRAFT_LOSS, Edited, Foreground, Hint, Input, Job, Offer, Owner, View, Wish};
 
 /// Only `y` agrees, as Enter is pressed too easily.
 pub struct Confirm {
@@ -167,12 +165,14 @@ pub struct Prompt {
     may_be_empty: bool,
     make: Box<dyn Fn(String) -> Job>,
     is_busy: bool,
-    /// The view that is given [`Changed`] once the job has succeeded.
+    /// The view that is given [`Typed`] once the job has succeeded.
     heir: Option<Owner>,
 }
 
 /// Whether its job succeeded, and the session that it printed.
 pub struct Finished(pub bool, pub Option<SessionId>);
+
+pub struct Typed(pub String);
 
 impl Prompt {
     pub fn new(
@@ -257,7 +257,8 @@ impl View for Prompt {
         match (digest.downcast_ref(), digest.downcast_ref()) {
             (Some(Finished(true, _)), _) => {
                 context.close();
-                self.heir.into_iter().for_each(|it| context.wish(Wish::Give(it, Box::new(Changed))));
+                let typed = |owner| Wish::Give(owner, Box::new(Typed(self.field.text())));
+                context.wishes.extend(self.heir.map(typed));
             }
             (_, Some(Edited(text))) => self.field.set(text),
             _ => self.is_busy = false,

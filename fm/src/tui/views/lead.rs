@@ -49,7 +49,9 @@ impl Lead {
         let (lead, room) = (args.clone(), size.clone());
         let start = move |text: String| {
             let size = format!("--size={}x{}", room.get().cols(), room.get().rows());
-            let job = Job::new(lead.iter().chain([&"--detach".into(), &size])).saying(done);
+            // The Navi takes no size.
+            let size = (lead[0] == "lead").then_some(size);
+            let job = Job::new(lead.iter().chain([&"--detach".into()]).chain(&size)).saying(done);
             if text.trim().is_empty() { job } else { job.with_text(text) }
         };
         let prompt = Prompt::new(title.into(), "", "start", start);

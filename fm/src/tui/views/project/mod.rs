@@ -16,7 +16,7 @@ use serde_json::Value;
 use self::tabs::Entry;
 pub use self::tabs::Tab;
 use super::board::list_width;
-use super::dialog::{Confirm, Prompt};
+use super::dialog::{Confirm, Prompt, Typed};
 use super::lead::Lead;
 use crate::team::project_name;
 use crate::tui::model::Model;
@@ -48,7 +48,9 @@ pub struct ProjectView {
     detail: Scroll,
 }
 
-struct Found(PathBuf);
+struct Found(Option<PathBuf>);
+/// A command that may ask the person something.
+struct InFront(Vec<String>);
 struct Listed(Vec<String>, Result<Vec<Value>, String>);
 struct Read(Vec<String>, Lines);
 
@@ -93,11 +95,12 @@ impl ProjectView {
         self.detail = Scroll::new(self.shown.as_ref().map(|it| it.detail.clone()).unwrap_or_default());
         if let (Tab::Memory, Some(Entry { args, .. })) = (self.tab, self.shown.clone()) {
             context.run(Job::new(self.args("memory show", &args)).then(move |printed| {
-                let lines = match printed.text() {
-                    Ok(text) if text.trim().is_empty() => plain(Tab::Memory.about().1, look::DIM),
-                    Ok(text) => markdown::render(&text),
-                    Err(why) => plain(&why, look::BAD),
-                };
+                // A file with a flaw is printed all the same.
+                let mut lines = if printed.is_ok { Vec::new() } else { plain(&printed.said, look::BAD) };
+                lines.extend(match printed.out.trim() {
+                    "" => plain(Tab::Memory.about().1, look::DIM),
+                    text => markdown::render(text),
+                });
                 Read(args, lines)
             }));
         }
@@ -132,36 +135,31 @@ impl ProjectView {
         }
     }
 
-    fn adding(&self) -> Prompt {
-        let add = self.args("skill add", &[]);
-        let job = move |text: String| {
-            let (source, is_global) = (text.replace("--global", ""), text.contains("--global"));
-            let rest = is_global.then_some("--global").into_iter().chain(["--", source.trim()]);
-            Job::new(add.iter().map(String::as_str).chain(rest)).saying("it is added")
-        };
-        let about =
-            "Its source: owner/repo, owner/repo@skill or a git URL. With --global, every project gets it.";
-        Prompt::new("Add a skill".into(), "", "add", job).about(about)
-    }
-
     fn confirmation(&self, action: Action, entry: &Entry) -> Confirm {
         let name = &entry.name;
         let facts: String = entry.detail.iter().map(|line| format!("{line}\n")).collect();
-        let (command, verb, title, done, effect) = match (action, self.tab) {
+        let (command, effect) = match (action, self.tab) {
             (Action::Undo, _) => return undoing(name, &facts, &self.repo()),
-            (Action::Remove, Tab::Secrets) => {
-                ("secret rm", "remove", "Remove", "removed", "fm has no copy of its value to put back.")
+            (Action::Open, _) => {
+                let args = self.args("skill update", &entry.args);
+                let body =
+                    format!("{facts}\nIt moves to its source's newest commit, and you see what changed.");
+                let job = Job::none().then(|_| InFront(args));
+                return Confirm::new(format!("Update {name}?"), body, "update", job);
             }
-            (Action::Remove, _) => {
-                ("skill rm", "remove", "Remove", "removed", "Agents are no longer offered it.")
-            }
-            _ => {
-                ("skill update", "update", "Update", "up to date", "It moves to its source's newest commit.")
-            }
+            (_, Tab::Secrets) => ("secret rm", "The value is taken out of there, and fm has no copy of it."),
+            (_, Tab::Decisions) => ("decisions rm", "Any decision that it superseded holds again."),
+            _ => ("skill rm", "Agents that start from now on do not get it."),
         };
-        let job = Job::new(self.args(command, &entry.args)).saying(format!("{name} is {done}"));
-        Confirm::new(format!("{title} {name}?"), format!("{facts}\n{effect}"), verb, job.then(|_| Changed))
+        let job = Job::new(self.args(command, &entry.args)).saying(format!("{name} is removed"));
+        Confirm::new(format!("Remove {name}?"), format!("{facts}\n{effect}"), "remove", job.then(|_| Changed))
     }
+}
+
+fn adding() -> Prompt {
+    let about =
+        "Its source: owner/repo, owner/repo@skill or a git URL. With --global, every project gets it.";
+    Prompt::new("Add a skill".into(), "", "add", |_| Job::none()).about(about)
 }
 
 impl View for ProjectView {
@@ -172,7 +170,7 @@ impl View for ProjectView {
     fn open(&mut self, context: &mut Context) {
         let folder = self.project.clone();
         self.is_loading = true;
-        context.run(Job::new([""; 0]).then(|_| Found(repo::main_path(&folder).unwrap_or(folder))));
+        context.run(Job::none().then(move |_| Found(repo::main_path(&folder))));
     }
 
     fn refresh(&mut self, context: &mut Context) {
@@ -201,13 +199,26 @@ impl View for ProjectView {
 
     fn take(&mut self, digest: Box<dyn Any>, context: &mut Context) {
         if let Some(Found(project)) = digest.downcast_ref() {
-            (self.project, self.is_loading) = (project.clone(), false);
+            self.is_loading = false;
+            match project {
+                Some(project) => self.project = project.clone(),
+                None if context.model.notes_of(&self.project).is_some() => {}
+                None => {
+                    context.close();
+                    context.warn("that is not in a git repository; select a session of a project first");
+                }
+            }
+        } else if let Some(InFront(args)) = digest.downcast_ref() {
+            context.in_front(Foreground::Shown(args.clone()));
+        } else if let Some(Typed(text)) = digest.downcast_ref() {
+            let source = ["--".into(), text.replace("--global", "").trim().to_owned()];
+            let command = if text.contains("--global") { "skill add --global" } else { "skill add" };
+            context.in_front(Foreground::Shown(self.args(command, &source)));
         } else if let Some(Listed(args, rows)) = digest.downcast_ref() {
             self.is_loading = false;
             if self.listing().as_ref() == Some(args) {
-                let entries =
-                    |rows: &Vec<Value>| rows.iter().map(|it| self.tab.of_row(it, context.model)).collect();
-                self.entries = Some(rows.as_ref().map(entries).map_err(String::clone));
+                let entries = rows.as_ref().map(|rows| self.tab.of_rows(rows, context.model));
+                self.entries = Some(entries.map_err(String::clone));
                 self.shown = None;
                 if self.tab == Tab::Decisions {
                     self.list = List::default();
@@ -261,9 +272,9 @@ impl View for ProjectView {
             (Undo, Tab::Log) if self.shown.as_ref().is_some_and(|it| it.is_undone) => {
                 Offer::Not("that is undone already".into())
             }
-            (Undo, Tab::Log) | (Remove, Tab::Secrets | Tab::Skills) | (Open, Tab::Skills | Tab::Images) => {
-                is_selected()
-            }
+            (Undo, Tab::Log)
+            | (Remove, Tab::Decisions | Tab::Secrets | Tab::Skills)
+            | (Open, Tab::Skills | Tab::Images) => is_selected(),
             (Project, _) => Offer::Not("this is the project".into()),
             _ => Offer::among(action, &MOVES),
         }
@@ -281,7 +292,7 @@ impl View for ProjectView {
             (Lead, ..) => {
                 context.open(self::Lead::of(Some(self.project.to_string_lossy().into()), context.model))
             }
-            (AddSkill, ..) => context.open(self.adding().for_view(context.owner)),
+            (AddSkill, ..) => context.open(adding().for_view(context.owner)),
             (Editor | Open, Tab::Memory, _) => {
                 context.in_front(Foreground::Fm(self.args("memory edit", &args)))
             }

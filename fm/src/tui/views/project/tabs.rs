@@ -38,7 +38,6 @@ fn text(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
-        Value::Array(all) => all.iter().map(text).collect::<Vec<_>>().join("\n"),
         other => other.to_string(),
     }
 }
@@ -145,7 +144,28 @@ impl Tab {
         }
     }
 
-    pub fn of_row(self, row: &Value, model: &Model) -> Entry {
+    pub fn of_rows(self, rows: &[Value], model: &Model) -> Vec<Entry> {
+        let mut entries: Vec<Entry> = rows.iter().map(|it| self.of_row(it, model)).collect();
+        match self {
+            Tab::Log => entries.reverse(),
+            Tab::Memory => entries.sort_by_key(|it| it.args == ["--user"]),
+            // One that is in several places has a row for each.
+            Tab::Secrets => {
+                entries.sort_by(|a, b| a.args.cmp(&b.args));
+                entries.dedup_by(|next, first| {
+                    let is_same = next.args == first.args;
+                    if is_same {
+                        first.detail.extend([Line::default()].into_iter().chain(next.detail.drain(..)));
+                    }
+                    is_same
+                });
+            }
+            _ => {}
+        }
+        entries
+    }
+
+    fn of_row(self, row: &Value, model: &Model) -> Entry {
         let get = |field: &str| text(&row[field]);
         let (id, scope, topic) = (get("id"), get("scope"), get("topic"));
         let when = ("When", get("at").parse().map(|at| time(at, model)).unwrap_or_default());
@@ -167,7 +187,7 @@ impl Tab {
                     get(field).lines().map(line).collect::<Lines>()
                 };
                 let lines = [signed("removed", "−", look::BAD), signed("added", "+", look::GOOD)].concat();
-                let is_undone = !matches!(row["undone"], Value::Null | Value::Bool(false));
+                let is_undone = row["undone"] == true;
                 let label = format!("{} {}", one_line(&id), lines.last().cloned().unwrap_or_default());
                 let facts = [("Memory", file.into()), ("Reason", get("reason")), ("By", get("by")), when];
                 let note = if is_undone { "undone" } else { "" };
@@ -186,7 +206,12 @@ impl Tab {
                 Entry::new(&id, label, &id, detail(plain(&get("value"), Style::new()), &facts))
             }
             Tab::Secrets => {
-                let facts = [("Written to", get("sink")), ("Fingerprint", get("fingerprint")), when];
+                let facts = [
+                    ("Written to", get("sink")),
+                    ("Variable", get("variable")),
+                    ("Fingerprint", get("fingerprint")),
+                    when,
+                ];
                 Entry::new(&get("key"), one_line(&get("key")), "", detail(Vec::new(), &facts))
             }
             _ => {
