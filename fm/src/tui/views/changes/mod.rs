@@ -162,7 +162,7 @@ impl View for Changes {
             .unwrap_or(0);
         if is_new {
             let mut file = file.clone();
-            context.run(Job::new([""; 0]).then(move |_| {
+            context.run(Job::none().then(move |_| {
                 file.colour();
                 file.mark_words(20_000);
                 Coloured(hash, file)
