@@ -17,6 +17,12 @@ pub fn offer(subject: &Subject, action: Action, model: &Model) -> Offer {
     match (action, subject.marked) {
         (Action::Project | Action::Navi, _) | (Action::MarkReviewed, Some(_)) => Offer::Yes,
         (Action::Open, Some(_)) if subject.card.is_none_or(|it| it.state == State::Exited) => Offer::Yes,
+        // An answer, least of all a secret, must not go as a message.
+        (Action::Reply, Some(_))
+            if subject.card.is_some_and(|it| model.requests_of(it.id).next().is_some()) =>
+        {
+            Offer::Not("the lead has a request; answer it on the lead's row".into())
+        }
         (Action::Undo, notes) => Offer::when(
             notes.is_some_and(|it| model.marks(it).any(|mark| mark.edit.is_some())),
             "select a change to memory first",

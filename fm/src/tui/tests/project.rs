@@ -189,6 +189,10 @@ fn each_key_is_a_command_on_the_project() {
             assert!(last(rig.finish()).starts_with("skill ls"), "{keys}");
         }
     }
+    rig(100, 30)
+        .change_inbox(|all| all.push(team::moved_to(20, secret(9, 1))))
+        .press("g r")
+        .see("has a request");
     rig(100, 30).press("b 3").finish().press("j z").see("undone already");
 }
 
