@@ -42,9 +42,7 @@ pub fn run(args: &[OsString]) -> failure::Outcome {
     let (is_copying, copied) = mpsc::channel::<()>();
     let (outcome, signal) = match start(&job, is_copying) {
         Ok(pid) => {
-            thread::spawn(move || {
-                tree::reap(pid, |status| drop(ends.send((Outcome::Ran(status), Signal::TERM))))
-            });
+            thread::spawn(move || tree::reap(pid, |outcome| drop(ends.send((outcome, Signal::TERM)))));
             let limit = Duration::from_secs(job.seconds.into());
             ended.recv_timeout(limit).unwrap_or((Outcome::TimedOut, Signal::TERM))
         }

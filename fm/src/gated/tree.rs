@@ -2,18 +2,24 @@
 
 use std::time::{Duration, Instant};
 
+use fleet::vault::Outcome;
 use rustix::process::{self, Pid, Signal, WaitOptions};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 /// How long programs get to clean up.
 const GRACE: Duration = Duration::from_secs(3);
 /// For processes that start others as they are killed.
 const KILL_ROUNDS: usize = 3;
 
-/// Collects every child until there is none, and tells of the status of `pid`.
-pub fn reap(pid: u32, tell: impl Fn(i32)) {
+/// Collects every child until there is none, and tells how `pid` ended.
+pub fn reap(pid: u32, tell: impl Fn(Outcome)) {
     while let Ok(Some((child, status))) = rustix::io::retry_on_intr(|| process::wait(WaitOptions::empty())) {
         if child.as_raw_pid() as u32 == pid {
-            tell(status.exit_status().unwrap_or(128 + status.terminating_signal().unwrap_or(0)));
+            tell(match status.terminating_signal() {
+                // Whoever ends the session may reach the command first.
+                Some(SIGHUP | SIGINT | SIGTERM) => Outcome::Interrupted,
+                signal => Outcome::Ran(status.exit_status().unwrap_or(128 + signal.unwrap_or(0))),
+            });
         }
     }
 }

@@ -176,9 +176,10 @@ fn it_can_be_watched_and_interrupted() {
 #[test]
 fn no_crash_runs_it_twice_or_hides_what_became_of_it() {
     let world = world();
-    let crashes: [(&dyn Fn(), &str, &str); 4] = [
+    let crashes: [(&dyn Fn(), &str, &str); 6] = [
+        (&|| _ = (world.ok(&["daemon", "restart"]), world.write("repo/go", "")), "ran", "> finished"),
+        (&|| _ = world.ok(&["daemon", "stop"]), "interrupted", "may have done part of its work"),
         (&|| _ = (world.kill_server(), world.write("repo/go", "")), "ran", "ended with status 0"),
-        (&|| _ = (world.kill_keeper(), world.write("repo/go", "")), "ran", "> finished"),
         (
             &|| {
                 let wrapper = running(&world).pid.unwrap();
@@ -189,6 +190,8 @@ fn no_crash_runs_it_twice_or_hides_what_became_of_it() {
             "may have done part of its work",
         ),
         (&|| world.signal(running(&world).pid.unwrap(), Signal::KILL), "unknown", "its outcome is unknown"),
+        // After `kill_deckd`, which cannot hold a keeper still whose parent is the server.
+        (&|| _ = (world.kill_keeper(), world.write("repo/go", "")), "ran", "> finished"),
     ];
     for (crash, action, told) in crashes {
         let (id, stray) = start_lasting(&world, json!({}));

@@ -144,6 +144,7 @@ impl Core {
             format!("{id} is not a waiting command, secret, skill or question of this project's; it may have been answered")
         })?;
         self.take_back_request(id, if actor.is_person() { By::Person } else { By::Agent });
+        matches!(kind, Kind::Skill(_)).then(|| self.sweep_stages());
         if let Some(asked) = self.team.roster.desk_mut(&project).asked_mut(id) {
             asked.reply = Some(Err("it was withdrawn".into()));
         }
