@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use fleet::caller::Privilege;
 use fleet::decisions::{Decision, DecisionId};
-use fleet::memory::{Edit, EditId, Page, Place};
+use fleet::memory::{Edit, EditId, Page, Place, is_of_automation};
 use fleet::text::printable;
 use fleet::tools::is_topic;
 use serde::{Deserialize, Serialize};
@@ -80,8 +80,13 @@ fn files_in(folder: &Path) -> BTreeMap<String, PathBuf> {
     names.iter().map(|name| (slug(name), folder.join(name))).collect()
 }
 
-/// The project's topics that have something in them.
+/// Those that count, and that agents are told of.
 pub fn topics(paths: &Paths, project: &Path) -> Vec<String> {
+    all_topics(paths, project).into_iter().filter(|it| !is_of_automation(it)).collect()
+}
+
+/// The project's topics that have something in them.
+pub fn all_topics(paths: &Paths, project: &Path) -> Vec<String> {
     let has_text = |path: &Path| path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
     let files = files_in(&folder(paths, Some(project))).into_iter();
     files.filter(|(name, path)| is_topic(name) && name != "memory" && has_text(path)).map(|it| it.0).collect()

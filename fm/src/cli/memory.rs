@@ -6,7 +6,7 @@ use fleet::caller::Privilege;
 use fleet::memory::{Edit, EditId, Page, Place};
 use fleet::tools::is_topic;
 use jiff::Timestamp;
-use protocol::memory::{Ask, File, Reply, slug, topics};
+use protocol::memory::{Ask, File, Reply, all_topics, slug};
 use protocol::{Request, Response, files};
 use serde_json::json;
 
@@ -139,7 +139,7 @@ fn edit(file: &File) -> anyhow::Result<()> {
 }
 
 fn list(daemon: &Daemon, project: Option<&Path>, json: bool) -> Outcome {
-    let topics = project.iter().flat_map(|it| topics(&daemon.paths, it)).map(Place::Topic);
+    let topics = project.iter().flat_map(|it| all_topics(&daemon.paths, it)).map(Place::Topic);
     let (mut rows, mut status) = (Vec::new(), ExitCode::SUCCESS);
     for place in [Place::User].into_iter().chain(project.map(|_| Place::Project)).chain(topics) {
         let file = File::find(&daemon.paths, project, place).map_err(Error::msg)?;

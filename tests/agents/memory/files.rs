@@ -71,14 +71,16 @@ fn what_is_past_a_limit_is_refused_or_cut_and_nothing_is_lost() {
         person.call("remember", example("remember", json!({"topic": "new"}))),
         "24 topics at most",
     );
+    person.ok("remember", example("remember", json!({"topic": "automation-a7"})));
+    assert_refused(person.call("memory_read", json!({"topic": "new"})), "this project has t0, ");
     assert_contains(&text(&person.ok("memory_read", json!({"topic": "t3"}))["text"]), "The rest is cut");
     assert_contains(&world.run(&["memory", "--user"]).stderr, "agents are shown the first 4000");
     person.ok("forget", json!({"scope": "user", "entry": "entry 2999"}));
     assert_eq!(world.read("fm/memory/user.md") + "- entry 2999.\n", long);
     let listed: Vec<Value> = world.json(&["memory", "ls", "--json"]);
     assert_eq!(
-        (listed.len(), &listed[2]["chars"], &listed[2]["limit"]),
-        (26, &json!(long.len()), &json!(16_000))
+        (listed.len(), &listed[3]["chars"], &listed[3]["limit"]),
+        (27, &json!(long.len()), &json!(16_000))
     );
 
     world.write(in_project(&world, "MEMORY.md"), b"- caf\xe9\n");

@@ -21,6 +21,11 @@ numbered_id!(EditId, 'E', "an edit's id looks like E4; `fm memory log` lists the
 /// For one project. Their names and a full MEMORY.md fit in one part of what an agent starts with.
 pub const MAX_TOPICS: usize = 24;
 
+/// Such as `automation-a3`. It does not count towards [`MAX_TOPICS`], and agents are not told of it.
+pub fn is_of_automation(topic: &str) -> bool {
+    topic.strip_prefix("automation-a").is_some_and(|number| number.parse::<u64>().is_ok())
+}
+
 /// Which file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -145,6 +150,14 @@ pub fn check_no_secret(text: &str) -> Result<(), String> {
     }
 }
 
+/// The page as an agent is shown it, or why it is not.
+pub fn told(place: &Place, page: Result<Page, String>, max_chars: usize) -> String {
+    match page {
+        Ok(page) => page.told(place, max_chars),
+        Err(why) => shorten(&format!("[fm] {why}. Tell the person.\n"), max_chars),
+    }
+}
+
 /// What an agent starts with, of the user's memory or the project's. It is empty if there is nothing.
 pub fn recall(place: &Place, page: Result<Page, String>, topics: &[String], max_chars: usize) -> String {
     let whose = if *place == Place::User { "how the person works, in every project" } else { "this project" };
@@ -161,9 +174,6 @@ pub fn recall(place: &Place, page: Result<Page, String>, topics: &[String], max_
         );
     }
     let room = max_chars.saturating_sub(heading.len() + list.len());
-    let body = match page {
-        Ok(page) => page.told(place, room),
-        Err(why) => shorten(&format!("[fm] {why}. Tell the person.\n"), room),
-    };
+    let body = told(place, page, room);
     if body.is_empty() && list.is_empty() { String::new() } else { heading + &body + &list }
 }

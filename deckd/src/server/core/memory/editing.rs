@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use anyhow::{Context, Error, anyhow, ensure};
-use fleet::memory::{Change, Edit, EditId, MAX_TOPICS, Page, Place, check_no_secret};
+use fleet::memory::{Change, Edit, EditId, MAX_TOPICS, Page, Place, check_no_secret, is_of_automation};
 use fleet::notes::Mark;
 use fleet::tools::args::{Forget, Remember};
 use jiff::Timestamp;
@@ -138,7 +138,7 @@ impl Core {
         };
         let (paths, project, own) = (self.shared.paths.clone(), call.actor.project.clone(), place.clone());
         self.edit_memory(place, None, call, move |page| {
-            if let Some((topic, project)) = own.topic().zip(project) {
+            if let Some((topic, project)) = own.topic().filter(|it| !is_of_automation(it)).zip(project) {
                 let all = topics(&paths, &project);
                 if all.len() >= MAX_TOPICS && !all.iter().any(|it| it == topic) {
                     let all = all.join(", ");

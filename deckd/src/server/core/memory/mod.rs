@@ -149,6 +149,14 @@ impl Core {
         self.on_thread(move || read().map_err(anyhow::Error::msg), |_, text| call.show(text));
     }
 
+    /// As an agent is shown it. It is empty if there is none, and a notice if its file cannot be read.
+    #[expect(dead_code)]
+    pub(in crate::server::core) fn read_topic(&self, project: &Path, topic: &str) -> String {
+        let place = Place::Topic(topic.to_owned());
+        let page = File::find(&self.shared.paths, Some(project), place.clone()).and_then(|it| it.read());
+        memory::told(&place, page, usize::MAX)
+    }
+
     /// The part `Decisions`, `UserMemory` or `ProjectMemory`, with its heading, or nothing.
     pub(super) fn recall_memory(&mut self, post: &Post, part: Recall) -> anyhow::Result<Step> {
         let ((respond, step), post) = (promise(), post.clone());
