@@ -22,6 +22,8 @@ use crate::train::Train;
 /// How many times in a row the server may die under one request.
 pub const TRIES: usize = 20;
 
+const UNSURE: &str = "deckd's server restarted just then; look whether this took effect before you repeat it";
+
 /// Counts the connections that were lost under a request.
 #[derive(Default)]
 pub struct Tries(usize);
@@ -79,7 +81,7 @@ impl Daemon {
                 | Request::Memory(memory::Ask::Decisions { .. } | memory::Ask::Log { .. })
                 | Request::Vault(vault::Ask::List { .. } | vault::Ask::Give { .. })
                 | Request::Navi(navi::Ask::Asks)
-        );
+        ) && is_listing(request) != Some(true);
         let connection = match Connection::request(&self.paths, request) {
             Err(client::Error::NotRunning | client::Error::Io(..)) if starts && !self.was_reached.get() => {
                 self.start()?;
@@ -125,6 +127,7 @@ impl Daemon {
                 Ok(Response::Refused(why)) => bail!(why),
                 Ok(response) => return Ok(Some((response, connection))),
                 Err(error) if !client::is_lost(&error) => bail!("cannot read deckd's answer: {error}"),
+                Err(_) if is_listing(&request) == Some(false) => bail!(UNSURE),
                 Err(_) => match &mut request {
                     Request::Start(start) => start.again = true,
                     Request::Steer { act: Act::Add { .. }, .. } => {}
@@ -136,11 +139,7 @@ impl Daemon {
                     | Request::RevokeRule { .. }
                     | Request::Memory(memory::Ask::Undo(_) | memory::Ask::RemoveDecision { .. })
                     | Request::Rename { .. }
-                    | Request::Remove { .. } => {
-                        bail!(
-                            "deckd's server restarted just then; look whether this took effect before you repeat it"
-                        )
-                    }
+                    | Request::Remove { .. } => bail!(UNSURE),
                     _ => {}
                 },
             }
@@ -243,6 +242,17 @@ impl Daemon {
 
     pub fn keeps_dying(&self) -> anyhow::Error {
         anyhow!("deckd's server keeps hanging up; see {}", self.paths.log().display())
+    }
+}
+
+/// For the requests that say so themselves. The others among those are not repeated after a crash.
+fn is_listing(request: &Request) -> Option<bool> {
+    match request {
+        Request::Automation(ask) => Some(ask.is_listing()),
+        Request::Budget(ask) => Some(ask.is_listing()),
+        Request::Usage(ask) => Some(ask.is_listing()),
+        Request::Web(ask) => Some(ask.is_listing()),
+        _ => None,
     }
 }
 

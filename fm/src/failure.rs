@@ -1,6 +1,6 @@
 //! Errors become a message and an exit status here, and nowhere else.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use protocol::client;
@@ -29,6 +29,16 @@ pub fn print(text: impl AsRef<[u8]>) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     stdout.write_all(text.as_ref())?;
     stdout.flush()
+}
+
+/// Asks on the terminal. With none, the answer is no.
+pub fn says_yes(question: &str) -> io::Result<bool> {
+    let mut answer = String::new();
+    if io::stdin().is_terminal() && io::stderr().is_terminal() {
+        write!(io::stderr(), "fm: {question} [y/N] ")?;
+        io::stdin().read_line(&mut answer)?;
+    }
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }
 
 pub fn report(error: &anyhow::Error) -> ExitCode {

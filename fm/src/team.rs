@@ -108,6 +108,7 @@ pub fn gate(order: &Order) -> String {
     match order.gate {
         Gate::Off => "needs no approval".into(),
         Gate::Waiting(request) => format!("waits for your approval, as {request}"),
+        Gate::Needed => "is yet to be written, so no writer starts".into(),
         Gate::Approved => "approved".into(),
         Gate::Denied => "refused, so no writer starts".into(),
     }
@@ -127,6 +128,14 @@ pub fn order_sheet(order: &Order, home: Option<&Path>) -> Sheet {
     });
     sheet([
         ("Closed", order.closed.iter().map(|(_, why)| why.clone()).collect()),
+        (
+            "Run",
+            order
+                .charter
+                .iter()
+                .map(|it| format!("{} of the automation {}", it.run, it.automation))
+                .collect(),
+        ),
         ("Asked", vec![order.text.clone()]),
         ("Goal", vec![brief.goal.clone()]),
         ("Why", vec![brief.why.clone()]),

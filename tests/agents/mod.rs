@@ -17,7 +17,9 @@ macro_rules! with_and_without_status {
 }
 
 mod agent;
+mod automation;
 mod board;
+mod budget;
 mod callers;
 mod crashes;
 mod details;
@@ -35,7 +37,9 @@ mod skills;
 mod states;
 mod team;
 mod train;
+mod usage;
 mod vault;
+mod web;
 
 mod prelude {
     pub use testkit::{

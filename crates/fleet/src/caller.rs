@@ -43,6 +43,9 @@ pub enum Privilege {
     Secrets,
     Memory,
     Skills,
+    Automations,
+    Budgets,
+    Web,
 }
 
 impl Privilege {
@@ -64,6 +67,9 @@ impl Privilege {
             Privilege::Secrets => "remove a secret",
             Privilege::Memory => "change or read memory and decisions this way",
             Privilege::Skills => "add, update or remove a skill",
+            Privilege::Automations => "change or run an automation this way",
+            Privilege::Budgets => "lift a hold on agents",
+            Privilege::Web => "see or change webhooks and tokens",
         }
     }
 

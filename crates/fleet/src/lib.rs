@@ -4,6 +4,8 @@ pub mod actions;
 pub mod activity;
 pub mod agent;
 pub mod audit;
+pub mod automation;
+pub mod budget;
 pub mod caller;
 pub mod card;
 pub mod decisions;
@@ -30,7 +32,9 @@ pub mod text;
 pub mod tier;
 pub mod tools;
 pub mod train;
+pub mod usage;
 pub mod vault;
+pub mod web;
 
 pub use launch::Launch;
 pub use os_text::OsText;

@@ -1,6 +1,7 @@
 //! The settings: each defined once in [`ALL`], and read from or written into TOML text.
 
 pub mod agents;
+pub mod automation;
 mod general;
 pub mod profile;
 pub mod project;
@@ -45,6 +46,21 @@ pub struct Settings {
     /// Zero is what the machine fits.
     pub max_agents: u32,
     pub agent_disk_gb: u32,
+    pub budget: Budget,
+    /// Zero is never.
+    pub breaker_wakes: u32,
+    pub keep_awake: bool,
+    pub usage_continues_own: bool,
+    pub usage_reserve_percent: u32,
+    pub web_listen: std::net::SocketAddr,
+}
+
+/// In US dollars. Zero is no limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Budget {
+    pub daily_usd: f64,
+    pub monthly_usd: f64,
+    pub order_usd: f64,
 }
 
 impl Default for Settings {
@@ -72,6 +88,12 @@ impl Default for Settings {
             offer_rule_after: 5,
             max_agents: 0,
             agent_disk_gb: 5,
+            budget: Budget::default(),
+            breaker_wakes: 30,
+            keep_awake: false,
+            usage_continues_own: false,
+            usage_reserve_percent: 0,
+            web_listen: ([127, 0, 0, 1], 7316).into(),
         }
     }
 }
@@ -111,8 +133,16 @@ fn duration(text: &str, unit: u8) -> Result<SignedDuration, String> {
 }
 
 fn amount(time: SignedDuration, unit: u8) -> Value {
-    let number = time.as_secs_f64() / f64::from(unit);
+    number(time.as_secs_f64() / f64::from(unit))
+}
+
+fn number(number: f64) -> Value {
     if number.fract() == 0.0 { (number as i64).into() } else { number.into() }
+}
+
+fn dollars(text: &str) -> Result<f64, String> {
+    let amount = text.trim().trim_start_matches('$').parse().ok().filter(|it| (0.0..=1e6).contains(it));
+    amount.ok_or("use a number of dollars, such as 5 or 0.5, or 0 for no limit".into())
 }
 
 /// Zero is the caller's to explain.
@@ -335,7 +365,9 @@ fn edit_under<Of: Default>(
 /// The page about settings in the manual.
 pub fn reference() -> String {
     let projects = include_str!("settings/project.md");
-    format!("{}\n{}\n{projects}\n{}", include_str!("settings.md"), table_of(ALL), table_of(project::ALL))
+    let automations = "## Automations\n\nEach [automation](automations.md) has a document of its own, which `fm auto edit` opens.\n";
+    let [general, project, automation] = [table_of(ALL), table_of(project::ALL), table_of(automation::ALL)];
+    format!("{}\n{general}\n{projects}\n{project}\n{automations}\n{automation}", include_str!("settings.md"))
 }
 
 fn table_of<Of: Default>(all: &[Setting<Of>]) -> String {

@@ -1,5 +1,7 @@
 //! What `fm` and deckd share: where things are, the settings file, and the messages on the socket.
 
+pub mod automation;
+pub mod budget;
 pub mod client;
 pub mod files;
 pub mod frame;
@@ -19,8 +21,10 @@ pub mod spool;
 pub mod team;
 pub mod tiering;
 pub mod train;
+pub mod usage;
 pub mod vault;
 pub mod watch;
+pub mod web;
 
 pub use fleet::{Launch, OsText};
 pub use messages::*;

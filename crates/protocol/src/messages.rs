@@ -205,9 +205,12 @@ pub enum Request {
     Recall(crate::team::Recall),
     Vault(crate::vault::Ask),
     Memory(crate::memory::Ask),
-    Skills(crate::skills::Ask),
     Navi(crate::navi::Ask),
     Notes(crate::notes::Ask),
+    Automation(crate::automation::Ask),
+    Budget(crate::budget::Ask),
+    Usage(crate::usage::Ask),
+    Web(crate::web::Ask),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -333,9 +336,12 @@ pub enum Response {
     },
     Vault(crate::vault::Reply),
     Memory(crate::memory::Reply),
-    Skills(crate::skills::Reply),
     Navi(crate::navi::Reply),
     Notes(crate::notes::Reply),
+    Automation(crate::automation::Reply),
+    Budget(crate::budget::Reply),
+    Usage(crate::usage::Reply),
+    Web(crate::web::Reply),
 }
 
 /// A session with what is true of it only now.

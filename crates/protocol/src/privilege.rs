@@ -45,9 +45,12 @@ impl Request {
             Request::Quiet { .. } => Some(Privilege::Quiet),
             Request::Vault(ask) => ask.privilege(),
             Request::Memory(ask) => ask.privilege(),
-            Request::Skills(ask) => ask.privilege(),
             Request::Navi(ask) => ask.privilege(),
             Request::Notes(ask) => ask.privilege(),
+            Request::Automation(ask) => ask.privilege(),
+            Request::Budget(ask) => ask.privilege(),
+            Request::Usage(ask) => ask.privilege(),
+            Request::Web(ask) => ask.privilege(),
             Request::May(privilege) => Some(*privilege),
         }
     }

@@ -104,6 +104,6 @@ fn io_mistake(error: io::Error) -> Mistake {
 }
 
 /// A missing file reads as an empty one.
-pub(crate) fn read(path: &Path) -> Result<String, Mistake> {
+pub fn read(path: &Path) -> Result<String, Mistake> {
     settings::decode(&files::read(path, MAX_MB).map_err(io_mistake)?.unwrap_or_default())
 }

@@ -6,11 +6,9 @@ use std::io::{self, Write};
 use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use fleet::caller::Privilege;
 use fleet::skills::{Installed, Skill, Source, is_name};
 use fleet::text::printable;
 use rustix::fs::{CWD, RenameFlags, renameat_with};
-use serde::{Deserialize, Serialize};
 pub use tiers::lint::skills as lint;
 
 use crate::Paths;
@@ -19,20 +17,6 @@ use crate::paths::make_private;
 /// In a skill's folder.
 const RECORD: &str = "installed.json";
 const FILES: &str = "files";
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Ask {}
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Reply {}
-
-impl Ask {
-    pub fn privilege(&self) -> Option<Privilege> {
-        match *self {}
-    }
-}
 
 /// Where the commits of open requests are.
 pub fn staging(paths: &Paths) -> PathBuf {

@@ -33,6 +33,9 @@ pub struct Update {
     pub problems: Option<Vec<String>>,
     pub notices: Vec<Notice>,
     pub screens: Vec<(SessionId, Screen)>,
+    pub usage: Option<fleet::usage::Standing>,
+    /// An automation, one of its runs or its spend has changed.
+    pub has_new_automations: bool,
     /// The settings file has changed.
     pub has_new_settings: bool,
 }

@@ -69,6 +69,10 @@ impl Changes {
         Ok(self.0.open_table(table.definition)?.retain_in(keys, keep)?)
     }
 
+    pub fn remove_all<R>(&self, table: Table<R>, keys: std::ops::Range<u64>) -> Result<()> {
+        Ok(self.0.open_table(table.definition)?.retain_in(keys, |_, _| false)?)
+    }
+
     pub fn put<R: Serialize>(&self, table: Table<R>, key: u64, record: &R) -> Result<()> {
         let json = serde_json::to_vec(record).map_err(|error| Error::Unavailable(error.to_string()))?;
         self.0.open_table(table.definition)?.insert(key, (table.version, &json[..]))?;

@@ -1,5 +1,6 @@
 //! What is particular to Linux.
 
+mod alarm;
 mod peer;
 
 use std::io;
@@ -9,6 +10,7 @@ use std::time::Instant;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, PidfdFlags, Signal};
 
+pub use self::alarm::Alarm;
 pub use self::peer::{Peer, own_mark_limit, put_mark_limit};
 
 /// A handle on one process, which stays true to it when its id is used again, and becomes readable

@@ -35,6 +35,7 @@ pub use self::history::STAGE_BYTES;
 use self::history::{Archive, Stage};
 use self::keeper_link::KeeperLink;
 use self::problems::Problems;
+pub use self::wire::watch;
 use crate::link::{Commons, Link, Message};
 use crate::log::log;
 use crate::os;
@@ -129,7 +130,7 @@ pub fn run(paths: Paths, link: Link) -> anyhow::Result<()> {
         let keeper = KeeperLink::new(link, None, events.clone())?;
         let mut core = core::Core::new(shared.clone(), commons, keeper);
         core.take_up(held, stored)?;
-        core.run(incoming, incoming_calls).await;
+        core.run(incoming, incoming_calls, os::Alarm::new()?).await;
         Ok(())
     });
     runtime.shutdown_background();

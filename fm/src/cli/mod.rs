@@ -5,6 +5,8 @@ mod allow;
 mod answer;
 mod attach;
 mod audit;
+mod auto;
+mod budget;
 mod checklist;
 mod claude;
 mod config;
@@ -54,10 +56,12 @@ mod stop;
 mod task;
 mod tasks;
 mod tier;
+mod token;
 mod tool;
 mod train;
 mod transcript;
 mod uninstall;
+mod usage;
 mod wait;
 
 use std::ffi::OsString;
@@ -105,6 +109,10 @@ enum Command {
     Secret(secret::Args),
     Skill(skill::Args),
     Navi(navi::Args),
+    Auto(auto::Args),
+    Budget(budget::Args),
+    Usage(usage::Args),
+    Token(token::Args),
     Inbox(inbox::Args),
     Allow(allow::Args),
     Deny(deny::Args),
@@ -211,6 +219,10 @@ fn run(command: Command) -> Outcome {
         Command::Secret(args) => secret::run(daemon, args),
         Command::Skill(args) => skill::run(daemon, args),
         Command::Navi(args) => navi::run(daemon, args),
+        Command::Auto(args) => auto::run(daemon, args),
+        Command::Budget(args) => budget::run(daemon, args),
+        Command::Usage(args) => usage::run(daemon, args),
+        Command::Token(args) => token::run(daemon, args),
         Command::Inbox(args) => inbox::run(daemon, args),
         Command::Allow(args) => allow::run(daemon, args),
         Command::Deny(args) => deny::run(daemon, args),

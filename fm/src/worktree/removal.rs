@@ -1,6 +1,6 @@
 //! What the person is told and asked before work is lost.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 
 use anyhow::ensure;
 use fleet::Worktree;
@@ -43,8 +43,5 @@ fn list(Losses { files, commits }: &Losses) -> String {
 /// Asks whether to go on. With no terminal, it fails with the question and what to do `otherwise`.
 pub fn agrees(question: &str, otherwise: &str) -> anyhow::Result<bool> {
     ensure!(io::stdin().is_terminal() && io::stderr().is_terminal(), "{question}\n{otherwise}");
-    write!(io::stderr(), "fm: {question}\nRemove them? [y/N] ")?;
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+    Ok(crate::failure::says_yes(&format!("{question}\nRemove them?"))?)
 }

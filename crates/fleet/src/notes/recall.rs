@@ -20,6 +20,7 @@ pub fn order_line(order: &Order) -> String {
     let gate = match order.gate {
         Gate::Off => "needs no plan".to_owned(),
         Gate::Waiting(request) => format!("its plan waits as {request}"),
+        Gate::Needed => "needs a plan, given with brief".to_owned(),
         Gate::Approved => "its plan is approved".to_owned(),
         Gate::Denied => "its plan was refused".to_owned(),
     };

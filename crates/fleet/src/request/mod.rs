@@ -73,6 +73,7 @@ pub enum Kind {
     Gated(Box<vault::Gated>),
     Secret(Box<vault::Wanted>),
     Skill(Box<skills::Offer>),
+    Budget(Box<crate::budget::Raise>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -135,6 +136,7 @@ impl Kind {
             Kind::Gated(_) => "gated",
             Kind::Secret(_) => "secret",
             Kind::Skill(_) => "skill",
+            Kind::Budget(_) => "budget",
         }
     }
 
@@ -144,6 +146,7 @@ impl Kind {
             Kind::Gated(it) => Some(&it.project),
             Kind::Secret(it) => Some(&it.project),
             Kind::Skill(it) => Some(&it.project),
+            Kind::Budget(it) => it.project.as_deref(),
             _ => None,
         }
     }
@@ -161,6 +164,7 @@ impl Kind {
             Kind::Setting { .. } => (Tier::Caution, "a setting lasts until you change it"),
             Kind::Gated(_) => (Tier::Destructive, "it runs exactly as shown, once"),
             Kind::Secret(_) => (Tier::Caution, "the value is written where this says"),
+            Kind::Budget(_) => (Tier::Caution, "agents go on spending"),
             Kind::Skill(_) => (Tier::Caution, "the project's agents follow a skill's instructions"),
         };
         Some(Verdict { tier, why: why.to_owned() })

@@ -1,6 +1,6 @@
 //! The settings that are not a project's, each defined once.
 
-use super::{Setting, amount, count, duration, list, normal, profile, switch, whole_number};
+use super::{Setting, amount, count, dollars, duration, list, normal, number, profile, switch, whole_number};
 use crate::actions::Keymap;
 use crate::notices::Style;
 
@@ -60,6 +60,30 @@ pub const ALL: &[Setting] = &[
         },
     },
     Setting {
+        key: "budget.breaker",
+        help: "How often a project's agents may wake each other with no progress before they are [held](budgets.md#the-breaker). 0 is no limit.",
+        get: |it| i64::from(it.breaker_wakes).into(),
+        set: |it, text| count(text).map(|number| it.breaker_wakes = number),
+    },
+    Setting {
+        key: "budget.daily_usd",
+        help: "What all leads and tasks together may [spend](budgets.md) in a day. 0 is no limit.",
+        get: |it| number(it.budget.daily_usd),
+        set: |it, text| dollars(text).map(|usd| it.budget.daily_usd = usd),
+    },
+    Setting {
+        key: "budget.monthly_usd",
+        help: "Likewise in a month. 0 is no limit.",
+        get: |it| number(it.budget.monthly_usd),
+        set: |it, text| dollars(text).map(|usd| it.budget.monthly_usd = usd),
+    },
+    Setting {
+        key: "budget.order_usd",
+        help: "What one order may cost, in a project with no cap of its own. 0 is no limit.",
+        get: |it| number(it.budget.order_usd),
+        set: |it, text| dollars(text).map(|usd| it.budget.order_usd = usd),
+    },
+    Setting {
         key: "claude.command",
         help: "What `fm claude` runs, such as a wrapper script. It is split into words as a shell would, and a \
                leading `~/` is your home, but no shell runs it.",
@@ -98,6 +122,12 @@ pub const ALL: &[Setting] = &[
         help: "The days that output, events, messages and audited answers are kept. A session's row in `fm ls --all` stays until `fm rm`.",
         get: |it| i64::from(it.history_days).into(),
         set: |it, text| whole_number(text, 36_500).map(|number| it.history_days = number),
+    },
+    Setting {
+        key: "keep_awake",
+        help: "Whether the machine is kept from [sleeping](usage.md#keeping-the-machine-awake) while agents work.",
+        get: |it| it.keep_awake.into(),
+        set: |it, text| switch(text).map(|on| it.keep_awake = on),
     },
     Setting {
         key: "max_agents",
@@ -164,6 +194,34 @@ pub const ALL: &[Setting] = &[
         set: |it, text| {
             let number = text.trim().parse().map_err(|_| "use a whole number, or 0 for never".to_owned());
             number.map(|number| it.offer_rule_after = number)
+        },
+    },
+    Setting {
+        key: "usage.continue_own",
+        help: "Whether your own sessions that hit a [usage limit](usage.md) go on by themselves when it resets.",
+        get: |it| it.usage_continues_own.into(),
+        set: |it, text| switch(text).map(|on| it.usage_continues_own = on),
+    },
+    Setting {
+        key: "usage.reserve_percent",
+        help: "The share of a subscription's five-hour limit that agents leave for you.",
+        get: |it| i64::from(it.usage_reserve_percent).into(),
+        set: |it, text| {
+            let share = text.trim().trim_end_matches('%').parse().ok().filter(|it| *it < 100);
+            share
+                .map(|share| it.usage_reserve_percent = share)
+                .ok_or("use a whole number from 0 to 99".into())
+        },
+    },
+    Setting {
+        key: "web.listen",
+        help: "Where deckd listens while there is a [webhook](webhooks.md) or a token for MCP. Otherwise it opens no port.",
+        get: |it| it.web_listen.to_string().into(),
+        set: |it, text| {
+            text.trim()
+                .parse()
+                .map(|at| it.web_listen = at)
+                .map_err(|_| "give an IP address and a port, such as 127.0.0.1:7316".into())
         },
     },
 ];

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use toml_edit::Table;
 
 use super::{
-    Mistake, Setting, agents, count, edit_under, line_at, list, normal, profile, read_table, switch, train,
-    whole_number, words,
+    Budget, Mistake, Setting, agents, count, dollars, edit_under, line_at, list, normal, number, profile,
+    read_table, switch, train, whole_number, words,
 };
 
 const TABLE: &str = "project";
@@ -21,7 +21,9 @@ pub type Projects = BTreeMap<String, Project>;
 pub struct Project {
     pub agents: agents::Policy,
     pub allow_safe: bool,
+    pub budget: Budget,
     pub check: String,
+    pub lead_automations: bool,
     /// Empty is the default branch.
     pub base: String,
     /// Zero is the machine's.
@@ -88,6 +90,24 @@ pub const ALL: &[Setting<Project>] = &[
         set: |it, text| switch(text).map(|on| it.allow_safe = on),
     },
     Setting {
+        key: "budget.daily_usd",
+        help: "What its lead and tasks may [spend](budgets.md) in a day. 0 is no limit.",
+        get: |it| number(it.budget.daily_usd),
+        set: |it, text| dollars(text).map(|usd| it.budget.daily_usd = usd),
+    },
+    Setting {
+        key: "budget.monthly_usd",
+        help: "Likewise in a month. 0 is no limit.",
+        get: |it| number(it.budget.monthly_usd),
+        set: |it, text| dollars(text).map(|usd| it.budget.monthly_usd = usd),
+    },
+    Setting {
+        key: "budget.order_usd",
+        help: "What one of its orders may cost. With 0, the cap for all projects holds.",
+        get: |it| number(it.budget.order_usd),
+        set: |it, text| dollars(text).map(|usd| it.budget.order_usd = usd),
+    },
+    Setting {
         key: "check",
         help: "The command that tells whether the work is good, such as `npm test`. Tasks are told to run it, and \
                may do so unasked.",
@@ -105,6 +125,12 @@ pub const ALL: &[Setting<Project>] = &[
         help: "How long the [train](train.md#the-check) lets `check` run before it counts as failed.",
         get: |it| super::amount(it.train.check_time, 60),
         set: |it, text| train::time_limit(text).map(|time| it.train.check_time = time),
+    },
+    Setting {
+        key: "lead_automations",
+        help: "Whether its lead may make, change and run [automations](automations.md#a-leads-own).",
+        get: |it| it.lead_automations.into(),
+        set: |it, text| switch(text).map(|on| it.lead_automations = on),
     },
     Setting {
         key: "max_agents",

@@ -30,6 +30,9 @@ pub struct Order {
     pub opened_at: Timestamp,
     /// When, and why.
     pub closed: Option<(Timestamp, String)>,
+    /// If an automation opened it.
+    #[serde(default)]
+    pub charter: Option<Box<crate::automation::Charter>>,
 }
 
 /// Whether an order's writers may start.
@@ -37,6 +40,8 @@ pub struct Order {
 #[serde(rename_all = "snake_case")]
 pub enum Gate {
     Off,
+    /// deckd opened the order, and its lead has yet to give a plan.
+    Needed,
     Waiting(RequestId),
     Approved,
     Denied,
@@ -65,6 +70,11 @@ pub struct Cut {
 }
 
 impl Order {
+    pub fn new(id: OrderId, project: PathBuf, title: String, opened_at: Timestamp) -> Order {
+        let (text, brief, plan, cuts, closed, charter) = Default::default();
+        Order { id, project, title, text, brief, plan, gate: Gate::Off, cuts, opened_at, closed, charter }
+    }
+
     pub fn is_open(&self) -> bool {
         self.closed.is_none()
     }
@@ -72,7 +82,7 @@ impl Order {
     pub fn state(&self) -> &'static str {
         match self.gate {
             _ if !self.is_open() => "closed",
-            Gate::Waiting(_) | Gate::Denied => "planning",
+            Gate::Needed | Gate::Waiting(_) | Gate::Denied => "planning",
             Gate::Off | Gate::Approved => "open",
         }
     }

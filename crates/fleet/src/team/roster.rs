@@ -151,7 +151,8 @@ impl Roster {
     /// Whether the project's lead will hear more without anybody's help.
     pub fn will_wake(&self, project: &Path) -> bool {
         let is_refused = |task: &Task| {
-            task.kind == TaskKind::Write && self.order(task.order).is_some_and(|it| it.gate == Gate::Denied)
+            task.kind == TaskKind::Write
+                && self.order(task.order).is_some_and(|it| matches!(it.gate, Gate::Needed | Gate::Denied))
         };
         let goes_on = |task: &Task| match task.state {
             TaskState::Queued => !self.is_stuck(task) && !is_refused(task),

@@ -122,6 +122,7 @@ impl Roster {
 fn blocker(roster: &Roster, task: &Task) -> Option<String> {
     match roster.order(task.order).map(|it| &it.gate).filter(|_| task.kind == TaskKind::Write) {
         Some(Gate::Waiting(request)) => return Some(format!("waits for the plan's approval ({request})")),
+        Some(Gate::Needed) => return Some("waits for its order to have a plan".to_owned()),
         Some(Gate::Denied) => return Some("waits for a new plan, as the last was refused".to_owned()),
         _ => {}
     }

@@ -31,7 +31,19 @@ fn roster() -> Roster {
     let mut roster = Roster::default();
     let (title, text, brief, plan, cuts, closed) = Default::default();
     let (id, project, gate) = (OrderId(1), "/shop".into(), Gate::Off);
-    roster.add_order(Order { id, project, title, text, brief, plan, gate, cuts, opened_at: at(0), closed });
+    roster.add_order(Order {
+        id,
+        project,
+        title,
+        text,
+        brief,
+        plan,
+        gate,
+        cuts,
+        opened_at: at(0),
+        closed,
+        charter: None,
+    });
     roster
 }
 

@@ -11,7 +11,7 @@ mod tests;
 use serde_json::{Map, Value, json};
 
 pub use self::manual::reference;
-pub use self::schema::is_topic;
+pub use self::schema::{is_key, is_topic, is_variable};
 use crate::team::Role;
 
 pub struct Tool {
@@ -71,6 +71,14 @@ tools! {
     Nudge(Nudge),
     ChatImage(ChatImage),
     SkillInstall(SkillInstall),
+    AutomationCreate(AutomationCreate),
+    AutomationList(AutomationList),
+    AutomationUpdate(AutomationUpdate),
+    AutomationPause(AutomationPause),
+    AutomationDelete(AutomationDelete),
+    AutomationRun(AutomationRun),
+    AutomationRuns(AutomationRuns),
+    UsageResume(UsageResume),
     FactoryStatus(FactoryStatus),
     ProjectMessage(ProjectMessage),
     ChatSearch(ChatSearch),

@@ -7,6 +7,7 @@ use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
+use crate::automation::{AutomationId, RunId};
 use crate::notes::ItemState;
 use crate::request::RequestId;
 use crate::team::{OrderId, Outcome, Priority, TaskId, TaskKind, TaskState};
@@ -22,6 +23,8 @@ pub const KEY: &str = r"^[a-z0-9]+(\.[a-z0-9_-]+)*$";
 pub const TOPIC: &str = "^[a-z0-9][a-z0-9-]{0,47}$";
 pub const VARIABLE: &str = "^[A-Za-z_][A-Za-z0-9_]{0,127}$";
 const ORDER: &str = "^W[0-9]+$";
+const AUTOMATION: &str = "^A[0-9]+$";
+const RUN: &str = "^R[0-9]+$";
 const TASK: &str = "^T[0-9]+$";
 const CHANGE: &str = "^C[0-9]+$";
 const REQUEST: &str = "^Q[0-9]+$";
@@ -41,6 +44,8 @@ pub fn form(schema: &Value) -> Option<Form> {
         TOPIC => ("a name of up to 48 small letters, digits and dashes", is_topic),
         VARIABLE => ("a variable's name, such as API_KEY", is_variable),
         ORDER => ("an order's id, such as W3", |text| text.parse::<OrderId>().is_ok()),
+        AUTOMATION => ("an automation's id, such as A1", |text| text.parse::<AutomationId>().is_ok()),
+        RUN => ("a run's id, such as R7", |text| text.parse::<RunId>().is_ok()),
         TASK => ("a task's id, such as T7", |text| text.parse::<TaskId>().is_ok()),
         CHANGE => ("a change's id, such as C2", |text| text.parse::<ChangeId>().is_ok()),
         REQUEST => ("a request's id, such as Q4", |text| text.parse::<RequestId>().is_ok()),
@@ -62,7 +67,7 @@ fn is_slug(text: &str) -> bool {
     text.len() <= 32 && text.starts_with(is_plain) && is_made_of(text, "._-")
 }
 
-fn is_key(text: &str) -> bool {
+pub fn is_key(text: &str) -> bool {
     text.split('.').enumerate().all(|(index, part)| is_made_of(part, if index == 0 { "" } else { "_-" }))
 }
 
@@ -70,7 +75,7 @@ pub fn is_topic(text: &str) -> bool {
     text.len() <= 48 && text.starts_with(is_plain) && is_made_of(text, "-")
 }
 
-fn is_variable(text: &str) -> bool {
+pub fn is_variable(text: &str) -> bool {
     text.len() <= 128
         && !text.starts_with(|c: char| c.is_ascii_digit())
         && is_made_of(&text.to_ascii_lowercase(), "_")
@@ -141,6 +146,8 @@ macro_rules! variants {
 
 strings! {
     OrderId: "pattern" = ORDER;
+    AutomationId: "pattern" = AUTOMATION;
+    RunId: "pattern" = RUN;
     TaskId: "pattern" = TASK;
     ChangeId: "pattern" = CHANGE;
     RequestId: "pattern" = REQUEST;

@@ -58,7 +58,7 @@ fn schemas_are_small_bounded_and_use_only_what_is_enforced() {
         assert!(most * char::MAX.len_utf8() <= crate::message::MAX_BYTES, "{schema}");
     }
     let bytes = |role| Tool::of(role).map(|tool| tool.schema().to_string().len()).sum::<usize>();
-    assert!(bytes(Role::Lead) < 26_000 && bytes(Role::Writer) < 4500, "{:?}", Role::ALL.map(bytes));
+    assert!(bytes(Role::Lead) < 28_000 && bytes(Role::Writer) < 4500, "{:?}", Role::ALL.map(bytes));
 }
 
 #[test]

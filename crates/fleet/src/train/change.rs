@@ -234,6 +234,10 @@ impl Change {
             && matches!(self.awaited, None | Some(Awaited::Reviewer(_)))
     }
 
+    pub fn waits_for_lead(&self) -> bool {
+        self.awaited == Some(Awaited::Lead)
+    }
+
     /// Of its present commit.
     pub fn last_review(&self) -> Option<&Review> {
         self.reviews.iter().rfind(|it| it.commit == self.commit)

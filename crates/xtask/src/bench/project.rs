@@ -164,6 +164,7 @@ fn store_past(store: &Store, repo: &std::path::Path, tasks: u64) -> Result<()> {
         cuts: Vec::new(),
         opened_at: Timestamp::now(),
         closed: Some((Timestamp::now(), "done".to_owned())),
+        charter: None,
     };
     Ok(store.write(|changes| {
         (1..=tasks.div_ceil(TASKS_AN_ORDER)).try_for_each(|id| changes.put(ORDERS, id, &closed_order(id)))?;

@@ -1,6 +1,8 @@
 //! The one loop that owns the records. Everything that can change one arrives here as an [`Event`] or a
 //! [`Call`], and nothing here waits. Output and keystrokes never pass through it.
 
+mod automation;
+mod budget;
 mod callers;
 mod control;
 mod forge;
@@ -22,9 +24,11 @@ mod stored;
 mod survey;
 mod team;
 mod train;
+mod usage;
 mod vault;
 mod waiters;
 mod watching;
+mod web;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsString;
@@ -202,6 +206,10 @@ pub struct Core {
     skills: skills::State,
     navi: navi::State,
     notes: notes::State,
+    automations: automation::State,
+    budget: budget::State,
+    usage: usage::State,
+    web: web::State,
     watchers: Watchers,
     notices: Notices,
     surveys: Surveys,
@@ -248,6 +256,10 @@ impl Core {
             skills: Default::default(),
             navi: Default::default(),
             notes: Default::default(),
+            automations: Default::default(),
+            budget: Default::default(),
+            usage: Default::default(),
+            web: Default::default(),
             watchers: Watchers::default(),
             sweeping: HashMap::new(),
             ssh_agent: None,
@@ -259,6 +271,7 @@ impl Core {
         &mut self,
         mut events: mpsc::UnboundedReceiver<Event>,
         mut calls: mpsc::UnboundedReceiver<Call>,
+        mut alarm: crate::os::Alarm,
     ) {
         let paths = &self.shared.paths;
         self.watch_folder(&paths.state, folders::Change::Removed, || Event::SocketRemoved);
@@ -273,13 +286,11 @@ impl Core {
             self.publish();
             let others = [self.notices.next_due(), self.team.due].into_iter().flatten();
             let deadline = self.deadlines.values().copied().chain(others).min();
-            let pause = deadline
-                .map(|deadline| deadline.duration_since(Timestamp::now()).try_into().unwrap_or_default());
             let input = tokio::select! {
                 biased;
                 Some(event) = events.recv() => Input::Event(event),
                 Some(call) = calls.recv() => Input::Call(call),
-                () = async { tokio::time::sleep(pause.unwrap_or_default()).await }, if pause.is_some() => Input::Deadline,
+                () = alarm.ring_at(deadline) => Input::Deadline,
             };
             // All that one input changes is committed together or not at all.
             self.shared.archive.hold();
@@ -365,6 +376,8 @@ impl Core {
         if std::mem::replace(&mut self.settings, settings) != self.settings {
             self.reschedule();
             self.stir_train();
+            self.budgets_changed();
+            self.settle_listener();
             self.present.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.refresh(id));
         }
     }

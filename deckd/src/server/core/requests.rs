@@ -50,6 +50,7 @@ impl Core {
                 | Request::Park { .. }
                 | Request::Lead { .. }
                 | Request::Steer { .. }
+                | Request::Automation(protocol::automation::Ask::Act { .. })
                 | Request::Navi(_)
                 | Request::Tool(_)
         );
@@ -150,9 +151,12 @@ impl Core {
             Request::Recall(part) => self.recall(wire, part)?,
             Request::Vault(ask) => self.take_vault_ask(ask)?,
             Request::Memory(ask) => self.take_memory_ask(ask, wire)?,
-            Request::Skills(ask) => self.take_skills_ask(ask, wire)?,
             Request::Navi(ask) => self.take_navi_ask(ask, wire)?,
             Request::Notes(ask) => self.take_notes_ask(ask, wire)?,
+            Request::Automation(ask) => self.take_automation_ask(ask)?,
+            Request::Budget(ask) => self.take_budget_ask(ask)?,
+            Request::Usage(ask) => self.take_usage_ask(ask)?,
+            Request::Web(ask) => self.take_web_ask(ask)?,
             Request::Quiet { until } => self.set_quiet(until).map(|()| Response::Done)?.into(),
         })
     }

@@ -2,15 +2,18 @@
 
 use store::Store;
 
-use super::{Core, memory, navi, notes, skills, vault};
+use super::{Core, automation, budget, memory, navi, notes, usage, vault, web};
 
 #[derive(Default)]
 pub struct StoredFeatures {
     vault: vault::Stored,
     memory: memory::Stored,
-    skills: skills::Stored,
     navi: navi::Stored,
     notes: notes::Stored,
+    automations: automation::Stored,
+    budget: budget::Stored,
+    usage: usage::Stored,
+    web: web::Stored,
 }
 
 impl StoredFeatures {
@@ -18,9 +21,12 @@ impl StoredFeatures {
         Ok(StoredFeatures {
             vault: vault::Stored::read(store)?,
             memory: memory::Stored::read(store)?,
-            skills: skills::Stored::read(store)?,
             navi: navi::Stored::read(store)?,
             notes: notes::Stored::read(store)?,
+            automations: automation::Stored::read(store)?,
+            budget: budget::Stored::read(store)?,
+            usage: usage::Stored::read(store)?,
+            web: web::Stored::read(store)?,
         })
     }
 }
@@ -30,8 +36,12 @@ impl Core {
     pub(super) fn take_up_features(&mut self, stored: StoredFeatures) {
         self.take_up_vault(stored.vault);
         self.take_up_memory(stored.memory);
-        self.take_up_skills(stored.skills);
+        self.sweep_stages();
         self.take_up_navi(stored.navi);
         self.take_up_notes(stored.notes);
+        self.take_up_automations(stored.automations);
+        self.take_up_budget(stored.budget);
+        self.take_up_usage(stored.usage);
+        self.take_up_web(stored.web);
     }
 }

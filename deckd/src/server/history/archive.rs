@@ -130,6 +130,12 @@ impl Archive {
         self.send(Job::Row(place, Box::new(write)));
     }
 
+    /// After any other write to one of these keys that is waiting.
+    pub fn remove_all<R: Clone + Send + 'static>(&self, table: Table<R>, keys: std::ops::Range<u64>) {
+        let place = (table.name, keys.end - 1);
+        self.send(Job::Row(place, Box::new(move |changes| changes.remove_all(table.clone(), keys.clone()))));
+    }
+
     /// The last `limit` records with these keys that are `wanted`.
     pub async fn last<R: DeserializeOwned + Send + 'static>(
         &self,

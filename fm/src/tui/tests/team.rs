@@ -45,6 +45,7 @@ pub fn order(id: u64, title: &str) -> Order {
         }],
         opened_at: ago(3000),
         closed: None,
+        charter: None,
     }
 }
 

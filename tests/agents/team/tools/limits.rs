@@ -81,6 +81,23 @@ const STATED: &str = "\
     chat_image path maxLength 1000
     skill_install source maxLength 500
     skill_install skill maxLength 200
+    automation_create name maxLength 80
+    automation_create prompt maxLength 2000
+    automation_create schedule.cron maxLength 100
+    automation_create schedule.tz maxLength 64
+    automation_create stop.at maxLength 40
+    automation_create stop.runs minimum 1
+    automation_create stop.runs maximum 1000000
+    automation_update name maxLength 80
+    automation_update prompt maxLength 2000
+    automation_update schedule.cron maxLength 100
+    automation_update schedule.tz maxLength 64
+    automation_update stop.at maxLength 40
+    automation_update stop.runs minimum 1
+    automation_update stop.runs maximum 1000000
+    automation_runs offset minimum 0
+    automation_runs offset maximum 16000000
+    usage_resume machineId maxLength 64
     message_agent message maxLength 8000
     review_read pr maxLength 500
     decisions_search query maxLength 200
@@ -168,8 +185,12 @@ fn each_limit_of_each_schema_passes_at_its_edge_and_is_refused_past_it() {
         for tool in tools["tools"].as_array().unwrap() {
             let (name, mut all) = (text(&tool["name"]), Vec::new());
             // The example's task and secret do not exist, and its order is closed or not yet open, so nothing starts.
-            let more = json!({"secretEnv": [{"name": "A", "secretKey": "a"}]});
-            let example = example(&name, if name == "gated_run" { more } else { json!({}) });
+            let more = match &*name {
+                "gated_run" => json!({"secretEnv": [{"name": "A", "secretKey": "a"}]}),
+                "automation_update" => json!({"schedule": {"cron": "@daily", "tz": "UTC"}}),
+                _ => json!({}),
+            };
+            let example = example(&name, more);
             edges("", &tool["inputSchema"], &example, &mut all);
             stated.extend(all.iter().flat_map(|it| &it.bound).map(|bound| format!("{name} {bound}")));
             caller.each_way(|call| {

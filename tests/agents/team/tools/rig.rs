@@ -252,7 +252,7 @@ pub fn names(tools: &Value) -> Vec<String> {
     tools.as_array().unwrap().iter().map(|tool| text(&tool["name"])).collect()
 }
 
-pub const LEAD_TOOLS: [&str; 26] = [
+pub const LEAD_TOOLS: [&str; 34] = [
     "brief",
     "close",
     "spawn_agent",
@@ -279,6 +279,14 @@ pub const LEAD_TOOLS: [&str; 26] = [
     "nudge",
     "chat_image",
     "skill_install",
+    "automation_create",
+    "automation_list",
+    "automation_update",
+    "automation_pause",
+    "automation_delete",
+    "automation_run",
+    "automation_runs",
+    "usage_resume",
 ];
 pub const TASK_TOOLS: [&str; 8] = [
     "message_agent",

@@ -38,6 +38,11 @@ fn work_as_lead(caller: &Caller, call: Way) {
         ok(tool, example(tool, json!({})));
     }
     assert_refused(call("skill_install", example("skill_install", json!({}))), "--global");
+    for tool in LEAD_TOOLS.into_iter().filter(|it| it.starts_with("automation_")) {
+        let refusal = call(tool, example(tool, json!({}))).err().unwrap_or_default();
+        assert!(!refusal.contains("is for"), "{refusal}");
+    }
+    assert_refused(call("usage_resume", json!({"machineId": "box"})), "");
     look_things_up(call);
     assert_eq!(ok("close", json!({"workstreamId": order, "why": "Done."}))["state"], "closed");
 }

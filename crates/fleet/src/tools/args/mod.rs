@@ -1,6 +1,7 @@
 //! The definition of each tool. Its doc comments are what a model reads, its `schemars` limits are what is
 //! enforced, and `define!` gives its name, its roles and an example.
 
+mod automations;
 mod delivery;
 mod memory;
 mod navi;
@@ -10,8 +11,10 @@ mod questions;
 mod reviews;
 mod skills;
 mod tasks;
+mod usage;
 mod vault;
 
+pub use self::automations::*;
 pub use self::delivery::OpenPullRequest;
 pub use self::memory::*;
 pub use self::navi::*;
@@ -23,6 +26,7 @@ pub use self::skills::*;
 pub use self::tasks::{
     AgentTranscript, Agents, MessageAgent, SpawnAgent, StopAgent, UpdateTask, WaitForAgents,
 };
+pub use self::usage::*;
 pub use self::vault::*;
 use crate::team::Role;
 

@@ -67,6 +67,12 @@ pub struct Close {
     /// How it ended, for the person to read.
     #[schemars(length(max = 500), pattern(LINE))]
     pub why: String,
+    /// For an automation's run: it did not achieve its goal.
+    #[serde(default)]
+    pub failed: bool,
+    /// For an automation's run: no later one would have anything to do.
+    #[serde(default)]
+    pub nothing_left: bool,
 }
 
 define!(Close, "close", LEAD,

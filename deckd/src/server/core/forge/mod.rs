@@ -63,6 +63,10 @@ impl Forge {
         self.deliveries.values().any(|it| it.project == project)
     }
 
+    pub fn is_delivering(&self, order: fleet::team::OrderId) -> bool {
+        self.deliveries.values().any(|it| it.order == order)
+    }
+
     /// Puts a job off, for longer each time. Returns how often it has been.
     fn rest(&mut self, job: Job) -> u32 {
         let rests = self.paces.get(&job).map_or(0, |it| it.rests);

@@ -150,7 +150,6 @@ impl Core {
     }
 
     /// As an agent is shown it. It is empty if there is none, and a notice if its file cannot be read.
-    #[expect(dead_code)]
     pub(in crate::server::core) fn read_topic(&self, project: &Path, topic: &str) -> String {
         let place = Place::Topic(topic.to_owned());
         let page = File::find(&self.shared.paths, Some(project), place.clone()).and_then(|it| it.read());

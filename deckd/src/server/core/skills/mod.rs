@@ -4,7 +4,6 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use anyhow::{Context, anyhow, ensure};
 use fleet::request::answer::Answer;
@@ -20,9 +19,7 @@ use repo::source::Fetched;
 use serde_json::{Value, json};
 
 use super::Core;
-use super::requests::Step;
 use super::team::{Bench, Pending};
-use crate::server::wire::Wire;
 
 /// For one project, with those that are being fetched.
 const MAX_WAITING: usize = 5;
@@ -31,15 +28,6 @@ const MAX_WAITING: usize = 5;
 pub struct State {
     /// The project of each stage that is being fetched into.
     fetching: HashMap<u64, PathBuf>,
-}
-
-#[derive(Default)]
-pub struct Stored {}
-
-impl Stored {
-    pub fn read(_: &store::Store) -> store::Result<Stored> {
-        Ok(Stored {})
-    }
 }
 
 /// What a fetch comes back with.
@@ -51,18 +39,6 @@ struct Found {
 }
 
 impl Core {
-    pub(super) fn take_up_skills(&mut self, _: Stored) {
-        self.sweep_stages();
-    }
-
-    pub(super) fn take_skills_ask(
-        &mut self,
-        ask: protocol::skills::Ask,
-        _: &Rc<Wire>,
-    ) -> anyhow::Result<Step> {
-        match ask {}
-    }
-
     fn skill_offers(&self) -> impl Iterator<Item = (RequestId, &Offer)> {
         self.inbox.requests().filter_map(|it| match &it.content.kind {
             Kind::Skill(offer) => Some((it.id, &**offer)),

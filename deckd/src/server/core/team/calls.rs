@@ -119,6 +119,17 @@ impl Core {
             Call::ProjectMessage(args) => return self.project_message(args, pending),
             Call::ChatSearch(args) => return self.chat_search(args, pending),
             Call::ChatRead(args) => return self.chat_read(args, pending),
+            Call::AutomationCreate(args) => self.automation_create(actor, args, origin),
+            Call::AutomationList(_) => {
+                let listed = self.automation_list(actor);
+                return pending.show(listed);
+            }
+            Call::AutomationUpdate(args) => return self.automation_update(args, pending),
+            Call::AutomationPause(args) => self.automation_pause(actor, args),
+            Call::AutomationDelete(args) => self.automation_delete(actor, args),
+            Call::AutomationRun(args) => self.automation_run(actor, args),
+            Call::AutomationRuns(args) => return self.automation_runs(args, pending),
+            Call::UsageResume(args) => self.usage_resume(actor, args),
             Call::Report(args) => self.report(actor, args),
             Call::AskLead(args) => self.team.roster.ask_lead(actor, &args, now).map_err(anyhow::Error::msg).map(|()| {
                 json!({"next": "The answer comes as a message. Go on with what you can, or end your turn."})

@@ -144,6 +144,10 @@ impl Core {
         recipe.map(Arc::new)
     }
 
+    pub(in crate::server::core) fn recipe_from(&mut self, origin: Origin) -> anyhow::Result<Arc<Recipe>> {
+        with_claude(self.take_origin(origin))
+    }
+
     /// How the project's tasks, checks and git start: as its lead did, or else as from the person's own shell.
     pub(in crate::server::core) fn environment_for(
         &mut self,
@@ -157,7 +161,7 @@ impl Core {
     }
 
     /// The same, if it has a Claude Code to start.
-    pub(super) fn recipe_for(
+    pub(in crate::server::core) fn recipe_for(
         &mut self,
         project: &Path,
         origin: Option<Origin>,

@@ -76,6 +76,7 @@ impl Core {
         if matches!(self.phase, Phase::Serving) && self.knows_messages {
             let now = Timestamp::now();
             let (setup_due, mut train_due) = (self.limit_setups(now), self.settle_train(now));
+            let unattended_due = [self.settle_usage(now), self.settle_budget(now)];
             let vault_due = self.settle_vault(now);
             let forge_due = self.settle_forge(now);
             if self.yard.train.has_changed() {
@@ -91,9 +92,10 @@ impl Core {
                 forge_due,
                 self.team.schedule_at,
                 self.answer_tool_waiters(now),
+                self.settle_automations(now),
                 self.send_wakes(now),
             ];
-            self.team.due = due.into_iter().flatten().min();
+            self.team.due = due.into_iter().chain(unattended_due).flatten().min();
         }
         self.carry_news(Timestamp::now());
         self.save_train();

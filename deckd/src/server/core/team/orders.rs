@@ -82,32 +82,25 @@ impl Core {
         let asked = self.ask_in(&project, &args)?;
         let is_gated = self.is_gated(&project, &Gate::Off, asked.is_some());
         ensure!(args.plan.is_some() || !is_gated, NEEDS_PLAN);
+        self.check_room_for_order(&project)?;
+        Ok(Draft { id: self.team.roster.next_order(), project, args, asked, is_gated })
+    }
+
+    pub(in crate::server::core) fn check_room_for_order(&self, project: &Path) -> anyhow::Result<()> {
         ensure!(
             self.team.roster.orders().filter(|it| it.is_open() && it.project == project).count()
                 < MAX_OPEN_ORDERS,
             "the project has {MAX_OPEN_ORDERS} open orders, its limit; close those that are finished"
         );
-        Ok(Draft { id: self.team.roster.next_order(), project, args, asked, is_gated })
+        Ok(())
     }
 
     fn open_order(&mut self, draft: Draft, cut: anyhow::Result<Cut>, call: Pending) {
         let Draft { id, project, args, asked, is_gated } = draft;
         let result = cut.and_then(|cut| {
             let (title, SetBrief { brief, plan, text, .. }) = (title_of(&args), args);
-            let (text, cuts, opened_at) = (text.unwrap_or_default(), vec![cut], Timestamp::now());
-            let order = Order {
-                id,
-                project,
-                title,
-                text,
-                brief,
-                plan,
-                gate: Gate::Off,
-                cuts,
-                opened_at,
-                closed: None,
-            };
-            self.team.roster.add_order(order);
+            let (text, blank) = (text.unwrap_or_default(), Order::new(id, project, title, Timestamp::now()));
+            self.team.roster.add_order(Order { text, brief, plan, cuts: vec![cut], ..blank });
             is_gated.then(|| self.submit_plan(id));
             self.tell_lead_of_order(&call.actor, id, "opened");
             self.open_for_ask(id, asked);
@@ -120,8 +113,12 @@ impl Core {
     fn change_order(&mut self, actor: &Actor, id: OrderId, args: SetBrief) -> anyhow::Result<Value> {
         let order = self.team.roster.find_order(actor, id).map_err(anyhow::Error::msg)?;
         let (asked, was_for_navi) = (self.ask_in(&order.project, &args)?, self.is_for_navi(id));
-        let is_gated = self.is_gated(&order.project, &order.gate, was_for_navi || asked.is_some());
         let was_closed = !order.is_open();
+        // An automation's terms are for its run, which ends when its order is closed.
+        let is_gated = match order.charter.as_ref().filter(|_| !was_closed && asked.is_none()) {
+            Some(charter) => charter.terms.plan_gate,
+            None => self.is_gated(&order.project, &order.gate, was_for_navi || asked.is_some()),
+        };
         // An approval is for the work that was planned, and a lead that reopens an order or changes its goal has
         // other work in mind.
         let has_new_goal = args.brief.goal != order.brief.goal;
@@ -129,13 +126,15 @@ impl Core {
         let is_lapsed = (was_closed || loses_waiver || has_new_goal && order.gate == Gate::Approved)
             && !actor.is_person();
         ensure!(args.plan.is_some() || !(is_gated && is_lapsed), NEEDS_PLAN);
-        let is_refused = order.gate == Gate::Denied && (args.plan.is_some() || was_closed);
+        let is_refused =
+            matches!(order.gate, Gate::Needed | Gate::Denied) && (args.plan.is_some() || was_closed);
         // The request shows the goal.
         let is_outdated = matches!(order.gate, Gate::Waiting(_)) && has_new_goal;
         let is_new_plan =
             is_lapsed || is_refused || is_outdated || args.plan.is_some() && args.plan != order.plan;
         let order = self.team.roster.order_mut(id).context("the order has gone")?;
         (order.brief, order.plan, order.closed) = (args.brief, args.plan.or(order.plan.take()), None);
+        order.charter.take_if(|_| was_closed);
         args.text.into_iter().for_each(|text| order.text = text);
         if !is_gated {
             self.set_gate(id, Gate::Off, "the plan needs no approval any more");
@@ -195,6 +194,7 @@ impl Core {
                 result["requestId"] = json!(request);
                 "The plan is with the person, and a message will bring their answer. Writers wait until then."
             }
+            Gate::Needed => "Writers wait until you give a plan, and it is approved.",
             Gate::Denied => "The last plan was refused. Writers wait until you give one that is approved.",
             Gate::Off | Gate::Approved => "Start its tasks with spawn_agent.",
         }
@@ -211,6 +211,7 @@ impl Core {
         let order = self.team.roster.find_order(actor, args.workstream_id).map_err(anyhow::Error::msg)?;
         let id = order.id;
         ensure!(order.is_open(), "{id} is closed already");
+        self.take_verdict_on_run(args, now);
         let stopped = self.end_order(id, actor.mover(), &args.why, now);
         self.tell_lead_of_order(actor, id, "closed");
         let left = self.yard.train.open().filter(|it| it.order == Some(id)).map(|it| it.id);
@@ -224,6 +225,16 @@ impl Core {
         Ok(
             json!({"workstreamId": id, "state": "closed", "stopped": stopped, "stillOnTheTrain": left.collect::<Vec<_>>(), "branch": branch}),
         )
+    }
+
+    /// For the person, who has done so by other means than `close`.
+    pub(in crate::server::core) fn call_off_order(&mut self, id: OrderId, why: &str, now: Timestamp) {
+        self.end_order(id, Mover::Person, why, now);
+        self.tell_lead_of_order(
+            &Actor { role: fleet::team::Role::Lead, session: None, task: None, project: None },
+            id,
+            "closed",
+        );
     }
 
     /// Returns the tasks that it stopped. The train's reviewers are left to the train.
@@ -240,6 +251,7 @@ impl Core {
             self.set_gate(id, Gate::Denied, "its order was closed");
         }
         self.tell_navi_of(id, Event::Closed(why));
+        self.end_run_of(id, by, why, now);
         self.end_order_grants(id);
         self.vault_order_closed(id);
         let open = self.team.roster.open_tasks().filter(|it| it.order == id && it.run.judges.is_none());

@@ -86,6 +86,7 @@ impl Core {
                 && !roster.open_tasks().any(|it| it.project == desk.project)
                 && !train.unsettled().any(|it| it.project == desk.project)
                 && !self.forge.has_work_in(&desk.project)
+                && !self.automations.has_any_in(&desk.project)
         });
         for project in idle.map(|it| it.project.clone()).collect::<Vec<PathBuf>>() {
             roster.desk_mut(&project).recipe = None;

@@ -125,6 +125,7 @@ impl Core {
             cuts: Vec::new(),
             opened_at: now,
             closed: None,
+            charter: None,
         });
         id
     }

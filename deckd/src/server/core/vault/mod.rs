@@ -169,6 +169,10 @@ impl Core {
         self.drop_order_secrets(id);
     }
 
+    pub(super) fn has_gated_running(&self, project: &Path) -> bool {
+        self.vault.runs.values().any(|it| it.gated.project == project && it.session.is_some())
+    }
+
     /// The project's secrets and gated commands, a line each, for a lead that carries on.
     pub(super) fn recall_vault(&self, project: &Path) -> Vec<String> {
         let secrets =

@@ -1,0 +1,120 @@
+//! Adding, editing and ending automations.
+
+use super::super::prelude::*;
+use super::super::team::tools::rig::{Caller, stub_world};
+use super::{add, row, run_in, runs};
+
+#[test]
+fn a_schedule_is_shown_in_words_outlives_deckd_and_rests_while_paused() {
+    let world = stub_world();
+    let added = world.run(&[
+        "auto",
+        "add",
+        "deps",
+        "--prompt",
+        "Update",
+        "--cron",
+        "0 9 * * 1-5",
+        "--tz",
+        "asia/kolkata",
+    ]);
+    assert_contains(&added.stderr, "At 09:00, on Monday, Tuesday");
+    assert_eq!(added.success(), "A1");
+    let before = row(&world, "deps");
+    assert!(
+        text(&before["next_run_at"]).ends_with("T03:30:00Z") && before["tz"] == "Asia/Kolkata",
+        "{before}"
+    );
+    world.kill_deckd();
+    assert_eq!(world.run(&["auto", "ls"]).code, 2);
+    world.ok(&["auto", "pause", "DEPS"]);
+    assert_eq!(
+        [&row(&world, "deps")["state"], &row(&world, "deps")["next_run_at"]],
+        [&json!("paused"), &Value::Null]
+    );
+    world.ok(&["auto", "resume", "a1"]);
+    assert_eq!(row(&world, "deps")["state"], "active");
+
+    for (args, why) in [
+        (&["deps"][..], "has an automation deps already"),
+        (&["b", "--cron", "61 * * * *"], "give minute, hour"),
+        (&["b", "--tz", "Mars/Olympus"], "IANA"),
+        (&["b", "--set", "profile=huge"], "huge"),
+        (&["A7"], "taken for an id"),
+    ] {
+        assert_contains(&world.run(&[&["auto", "add", "--prompt", "x"], args].concat()).failure(1), why);
+    }
+    world.ok(&["auto", "rm", "deps"]);
+    world.kill_server();
+    assert_eq!(add(&world, "deps", "Again", &[]), "A2");
+    assert!(runs(&world, "deps").is_empty());
+}
+
+#[test]
+fn an_invalid_or_stale_definition_replaces_nothing_and_is_kept() {
+    let mut world = stub_world();
+    add(&world, "deps", "Update", &[]);
+    let mut edit = |script: &str| {
+        world.set_env("EDITOR", world.script("edit", script));
+        world.run(&["auto", "edit", "deps"])
+    };
+    edit(r#"sed -i 's/"Update"/"Second"/; s/$/\r/; 1s/^/\xef\xbb\xbf/' "$1""#).success();
+    let invalid = edit(r#"sed -i 's/^cron = ""/cron = "daily"/' "$1""#).failure(1);
+    assert!(invalid.contains("line ") && invalid.contains("schedule.cron cannot be"), "{invalid}");
+    let stale = edit(r#"sed -i 's/"Second"/"Mine"/' "$1"; fm auto set deps stop.runs 3"#).failure(1);
+    assert_contains(&stale, "is at revision 3, and this would replace 2");
+    let kept = stale.split("--file ").nth(1).unwrap().split('`').next().unwrap();
+    assert_contains(&world.read(kept), "Mine");
+
+    let shown = world.ok(&["auto", "show", "deps"]);
+    assert!(
+        shown.contains("revision 3") && shown.contains("Second") && shown.contains("after 3 runs"),
+        "{shown}"
+    );
+    assert_contains(&world.ok(&["auto", "history", "deps"]), "stop.runs");
+    assert_contains(&world.ok(&["auto", "show", "deps", "--revision", "1"]), "\"Update\"");
+}
+
+#[test]
+fn killing_closes_its_order_for_good_and_an_agent_may_only_look() {
+    let world = stub_world();
+    let lead = Caller::lead(&world);
+    add(&world, "deps", "Update", &[]);
+    for command in ["run deps", "rm deps", "set deps plan_gate false", "add b --prompt c"] {
+        assert_contains(&lead.run(&format!("fm auto {command}"), "").failure(1), "only the person");
+    }
+    assert_contains(&lead.run("fm auto ls", "").success(), "deps");
+
+    world.ok(&["auto", "run", "deps"]);
+    run_in(&world, "deps", "R1", "running");
+    world.ok(&["auto", "kill", "deps"]);
+    run_in(&world, "deps", "R1", "stopped");
+    assert_eq!([world.ok(&["orders", "--json"]), world.ok(&["auto", "ls", "--json"])], ["[]", "[]"]);
+    for verb in ["run", "resume"] {
+        assert_contains(&world.run(&["auto", verb, "deps"]).failure(1), "was killed");
+    }
+}
+
+#[test]
+fn a_run_that_cannot_begin_says_why_and_leaves_no_order() {
+    let world = stub_world();
+    add(&world, "deps", "Update", &[]);
+    world.ok(&["config", "set", "--project", "base", "gone"]);
+    world.ok(&["auto", "run", "deps"]);
+    assert_contains(&text(&run_in(&world, "deps", "R1", "failed")["note"]), "gone");
+    assert_eq!(world.ok(&["orders", "--json"]), "[]");
+}
+
+#[test]
+fn a_crash_as_a_run_starts_neither_loses_nor_doubles_it() {
+    let world = stub_world();
+    for number in 1..=5 {
+        let name = format!("job{number}");
+        add(&world, &name, "Update", &[]);
+        world.ok(&["auto", "run", &name]);
+        world.kill_server();
+        run_in(&world, &name, "R1", "running");
+    }
+    assert_eq!(world.json::<Vec<Value>>(&["orders", "--all", "--json"]).len(), 5);
+    assert_eq!(world.sessions().len(), 1);
+}
