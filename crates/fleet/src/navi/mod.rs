@@ -44,28 +44,20 @@ pub struct Ask {
     pub told: Vec<(ChangeId, Timestamp)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
     Unread,
     /// The turn that read it goes on.
     Read,
-    Answering(LastWords),
     Answered,
 }
 
-/// Where the last words of a turn are to be found, and how they start.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LastWords {
-    pub transcript: String,
-    pub start: String,
-}
-
 impl Stage {
-    pub fn word(&self) -> &'static str {
+    pub fn word(self) -> &'static str {
         match self {
             Stage::Unread => "unread",
-            Stage::Read | Stage::Answering(_) => "read",
+            Stage::Read => "read",
             Stage::Answered => "answered",
         }
     }
@@ -117,10 +109,10 @@ impl Asks {
     }
 
     /// Moves those that are `wanted` to `stage`, and returns them.
-    pub fn advance(&mut self, wanted: impl Fn(&Ask) -> bool, stage: &Stage) -> Vec<AskId> {
+    pub fn advance(&mut self, wanted: impl Fn(&Ask) -> bool, stage: Stage) -> Vec<AskId> {
         let ids: Vec<AskId> = self.all().filter(|it| wanted(it)).map(|it| it.id).collect();
         for &id in &ids {
-            self.get_mut(id).into_iter().for_each(|ask| ask.stage = stage.clone());
+            self.get_mut(id).into_iter().for_each(|ask| ask.stage = stage);
         }
         ids
     }

@@ -29,7 +29,8 @@ pub fn for_lead(Ask { id, at, text, .. }: &Ask) -> Wake {
 }
 
 pub fn answer(asks: &[AskId], project: &std::path::Path, said: &str) -> String {
-    format!("[fm] The lead of {} has read {}, and said:{}", name(project), listed(asks), quoted(said))
+    let said = if said.trim().is_empty() { " nothing.".to_owned() } else { format!(":{}", quoted(said)) };
+    format!("[fm] The lead of {} has read {}, and said{said}", name(project), listed(asks))
 }
 
 pub fn news(asks: &[AskId], order: &Order, event: &Event) -> String {

@@ -74,7 +74,8 @@ impl Core {
         report.prompt.into_iter().for_each(|prompt| self.take_receipt(id, prompt, at));
         self.inbox_hears(id, at, &hook);
         self.task_hears(id, at, &hook);
-        if hook.last_words().is_some() {
+        if let Some(said) = hook.last_words() {
+            self.answer_asks(id, said);
             self.turn_ended(id);
         }
         if hook.takes_queued_prompts() {

@@ -26,8 +26,6 @@ const MAX_RECALLED: usize = 20;
 #[derive(Default)]
 pub struct State {
     pub asks: Asks,
-    /// A lead's last words are being fetched.
-    is_fetching: bool,
 }
 
 #[derive(Default)]
@@ -42,7 +40,6 @@ impl Stored {
 impl Core {
     pub(super) fn take_up_navi(&mut self, stored: Stored) {
         self.navi.asks.take_up(stored.0);
-        self.fetch_answers();
     }
 
     pub(super) fn take_navi_ask(&mut self, ask: navi::Ask, _: &Rc<Wire>) -> anyhow::Result<Step> {

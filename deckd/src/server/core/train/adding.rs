@@ -260,7 +260,6 @@ impl Core {
 
     /// A session's change that was sent back starts over when a turn leaves a new commit.
     pub(in crate::server::core) fn turn_ended(&mut self, session: SessionId) {
-        self.answer_asks(session);
         let own = self
             .yard
             .train
