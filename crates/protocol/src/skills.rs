@@ -43,7 +43,7 @@ impl<'a> Shelf<'a> {
         self.project.map_or("global".into(), |it| format!("{:016x}", hash(it)))
     }
 
-    fn folder(&self) -> PathBuf {
+    pub fn folder(&self) -> PathBuf {
         self.root.join("installed").join(self.key())
     }
 

@@ -13,6 +13,7 @@ use tiers::team::Agent;
 pub use tiers::team::Ruling;
 use tiers::{Files, Listed, Set, Site};
 
+use crate::skills::Shelf;
 use crate::{Paths, files, settings_file};
 
 /// What the hooks of a lead or a task know of it, so that they can do without deckd.
@@ -113,6 +114,7 @@ impl Tiers {
             role: if worktree.is_none() && !role.leads() { Role::Lead } else { *role },
             branch: worktree.as_ref().map_or("", |it| &it.branch),
             repos: &settings_file::repos(settings, project),
+            skills: &[Shelf::new(paths, None).folder()],
             commands: &commands,
             unasked: &settings_file::project(settings, project).agents.unasked,
         };

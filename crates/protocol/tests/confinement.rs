@@ -96,7 +96,8 @@ fn navis_home() -> Home {
     let setup =
         "set -e; mkdir -p fm/navi/notes fm/navi/links fm/navi/.claude; cd fm/navi; echo x > notes/a.md
         ln -s ~/outside links/out; ln -s ~/outside/new.txt links/new; ln -s ../.claude links/own
-        ln -s notes/a.md CLAUDE.md";
+        ln -s notes/a.md CLAUDE.md; cd ../; mkdir -p skills/installed/global/log/files skills/plugins/global/skills
+        ln -s ~/fm/skills/installed/global/log/files skills/plugins/global/skills/log";
     assert!(home.run("", setup));
     home
 }
@@ -119,6 +120,11 @@ fn the_navis_file_tools_work_in_its_folder_and_nowhere_else() {
             ["refuse"; 2],
             "../config.toml ¦ .. ¦ HOME/fm/navi2/a ¦ HOME/shop/a.txt ¦ ~/outside/a.txt ¦  /etc/hosts",
         ),
+        (
+            ["open", "refuse"],
+            "../skills/installed/global/log/files/a.md ¦ ../skills/plugins/global/skills/log/a.md",
+        ),
+        (["refuse"; 2], "../skills/installed/0123/pdf/files/a.md ¦ ../skills/installed/global/../0123/a.md"),
         (["refuse"; 2], "links/out/a.txt ¦ links/new ¦ links/out/../a.txt ¦ $FM_HOME/navi/a"),
     ] {
         for path in paths.split(" ¦ ") {
@@ -131,6 +137,9 @@ fn the_navis_file_tools_work_in_its_folder_and_nowhere_else() {
     }
     for (path, glob, expected) in [
         ("notes", "**/*.{md,txt}", "open"),
+        ("../skills/plugins/global/skills/log", "*.md", "open"),
+        ("../skills/installed/global", "../*", "refuse"),
+        ("../skills", "*", "refuse"),
         ("", "*", "refuse"),
         ("..", "*", "refuse"),
         ("notes", "../../*", "refuse"),

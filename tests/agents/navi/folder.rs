@@ -11,7 +11,12 @@ fn it_is_held_to_its_folder_whatever_the_persons_rules_allow() {
     edit_json(&world, SETTINGS, |it| it["permissions"]["allow"] = json!(["Read", "Edit", "Write", "Bash"]));
     let (folder, private) =
         (world.fm_home().join("navi"), world.write("home/private.txt", "the-private-words"));
+    world.write("log/SKILL.md", "See forms.md.");
+    world.write("log/forms.md", "Sign in blue.");
+    shell(&world, "cd ../log && git init -q && git add . && git commit -qm Log && fm skill add --global .")
+        .success();
     start(&world, "Hello");
+    let forms = world.fm_home().join("skills/plugins/global/skills/log/forms.md");
     std::os::unix::fs::symlink(&private, folder.join("link.txt")).unwrap();
     let write =
         |path: &str| json!({"tool": "Write", "input": {"file_path": folder.join(path), "content": "x"}});
@@ -21,6 +26,7 @@ fn it_is_held_to_its_folder_whatever_the_persons_rules_allow() {
         write("../stray.txt"),
         write(".mcp.json"),
         read,
+        {"tool": "Read", "input": {"file_path": forms}},
         bash("cp notes/own.md copy.md"),
         bash("cat link.txt"),
     ]);
@@ -34,6 +40,7 @@ fn it_is_held_to_its_folder_whatever_the_persons_rules_allow() {
         ["copy.md", "../stray.txt", ".mcp.json"].map(|it| folder.join(it).exists()),
         [true, false, false]
     );
+    assert_contains(&result(&world, "Read", "forms.md"), "Sign in blue.");
     assert!(!told(&world).contains("the-private-words"));
 }
 

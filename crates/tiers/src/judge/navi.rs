@@ -17,7 +17,7 @@ const PROGRAMS: &str = "basename cat cd chmod cp cut date diff dirname du echo f
     printf pwd rg rm rmdir sed sort stat tail tee test touch tr tree true uniq wc";
 
 impl Judge<'_> {
-    pub(super) fn rule_navi(&mut self, tool: &str, input: &Value) -> Ruling {
+    pub(super) fn rule_navi(&mut self, agent: &Agent, tool: &str, input: &Value) -> Ruling {
         let text = |key: &str| input[key].as_str();
         let (site, file) = (self.places.site, text("file_path").or(text("notebook_path")));
         let reaches = |access| file.is_some_and(|it| self.places.is_navis(site.cwd, it, access));
@@ -25,7 +25,9 @@ impl Judge<'_> {
             Ruling::Refuse(format!("the Navi's files are those in {}{more}", site.repo.display()))
         };
         match tool {
-            "Read" if reaches(Access::Read) => Ruling::Open,
+            "Read" if reaches(Access::Read) || file.is_some_and(|it| self.is_of_skill(agent, it)) => {
+                Ruling::Open
+            }
             "Read" => outside("; ask a project's lead about that project's"),
             "Edit" | "MultiEdit" | "Write" | "NotebookEdit" if reaches(Access::Write) => {
                 Ruling::Allow(Ground::Worktree)
@@ -33,8 +35,8 @@ impl Judge<'_> {
             "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => {
                 outside(", less any that gives settings or instructions to Claude Code or git")
             }
-            "Glob" if self.searches_inside(text("path"), text("pattern")) => Ruling::Open,
-            "Grep" if self.searches_inside(text("path"), text("glob")) => Ruling::Open,
+            "Glob" if self.searches_inside(agent, text("path"), text("pattern")) => Ruling::Open,
+            "Grep" if self.searches_inside(agent, text("path"), text("glob")) => Ruling::Open,
             "Glob" | "Grep" => {
                 outside("; search a part of it with no link that leads out, and at most 1,000 files")
             }
@@ -49,7 +51,11 @@ impl Judge<'_> {
         }
     }
 
-    fn searches_inside(&mut self, path: Option<&str>, glob: Option<&str>) -> bool {
+    fn is_of_skill(&self, agent: &Agent, path: &str) -> bool {
+        agent.skills.iter().any(|it| self.places.is_below(self.places.site.cwd, path, it))
+    }
+
+    fn searches_inside(&mut self, agent: &Agent, path: Option<&str>, glob: Option<&str>) -> bool {
         let (site, glob) = (self.places.site, glob.unwrap_or_default());
         let (path, glob) = match Path::new(glob).strip_prefix(site.repo) {
             Ok(rest) => (site.repo.to_str(), rest.to_str().unwrap_or(glob)),
@@ -59,8 +65,8 @@ impl Judge<'_> {
         // Each choice in braces could start anywhere.
         !glob.split(['{', ',', ' ']).any(|it| it.starts_with(['/', '~']))
             && !glob.replace(['{', '}', '\\'], "").contains("..")
-            && self.places.is_navis(site.cwd, path, Access::Read)
-            && self.links_under(path).is_none()
+            && (self.is_of_skill(agent, path)
+                || self.places.is_navis(site.cwd, path, Access::Read) && self.links_under(path).is_none())
     }
 
     /// As for a writer in its worktree, with fewer programs.
@@ -71,7 +77,8 @@ impl Judge<'_> {
         (programs.all(|it| PROGRAMS.split(' ').any(|known| known == it.text))
             && input.get("dangerouslyDisableSandbox").is_none_or(|it| it == false))
         .then_some(())?;
-        let writer = Agent { role: Role::Writer, branch: "", repos: &[], commands: &[], unasked: &[] };
+        let writer =
+            Agent { role: Role::Writer, branch: "", repos: &[], skills: &[], commands: &[], unasked: &[] };
         Some(self.grounds(&writer, command)?.into_iter().max().unwrap_or(Ground::Safe))
     }
 }

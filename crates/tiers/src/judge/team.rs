@@ -21,6 +21,8 @@ pub struct Agent<'a> {
     pub branch: &'a str,
     /// The project's main checkouts. It may read those, and the worktrees that fm made of them.
     pub repos: &'a [PathBuf],
+    /// Where the global skills are installed, which the Navi may read. No link is ever put there.
+    pub skills: &'a [PathBuf],
     /// The project's `setup` and `check`, if it has a worktree to run them in.
     pub commands: &'a [&'a str],
     pub unasked: &'a [Ground],
@@ -42,7 +44,7 @@ pub fn rule(set: &Set, site: &Site, agent: &Agent, tool: &str, input: &Value) ->
     let verdict = classify(set, site, tool, input);
     let (mut judge, is_writer) = (Judge::new(set, site), agent.role == Role::Writer);
     if agent.role == Role::Navi {
-        return (verdict, judge.rule_navi(tool, input));
+        return (verdict, judge.rule_navi(agent, tool, input));
     }
     let command = input["command"].as_str().filter(|it| tool == "Bash" && it.len() <= MAX_COMMAND);
     let file = input["file_path"].as_str().or(input["notebook_path"].as_str());

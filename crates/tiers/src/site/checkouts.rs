@@ -81,12 +81,21 @@ impl Places<'_> {
         let is_own = |real: PathBuf| {
             self.inside(&real).is_some() && !self.is_own(&real) && (access == Access::Read || !widens(&real))
         };
+        self.leads_only(folder, text, is_own)
+            && (access == Access::Read || !widens(&tidy(&self.locate(folder, text))))
+    }
+
+    /// Whether `text` leads from `folder` into `top`, however it is read.
+    pub fn is_below(&self, folder: &Path, text: &str, top: &Path) -> bool {
+        self.resolve(top).is_some_and(|top| self.leads_only(folder, text, |real| real.starts_with(&top)))
+    }
+
+    fn leads_only(&self, folder: &Path, text: &str, is_wanted: impl Fn(PathBuf) -> bool) -> bool {
         let path = self.locate(folder, text);
         text.len() < MAX_PATH
             && text == text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
             && !text.starts_with('$')
-            && (access == Access::Read || !widens(&tidy(&path)))
-            && [&path, &tidy(&path)].iter().all(|it| self.resolve(it).is_some_and(is_own))
+            && [&path, &tidy(&path)].iter().all(|it| self.resolve(it).is_some_and(&is_wanted))
     }
 
     /// Whether git, run in `folder`, finds this worktree, on this branch or on none.
