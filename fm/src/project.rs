@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use fleet::text::printable;
+use protocol::Paths;
 
 #[derive(clap::Args)]
 pub struct Project {
@@ -13,14 +14,23 @@ pub struct Project {
 }
 
 impl Project {
-    /// The main checkout of the one that is named, or else of the current folder's.
+    /// The main checkout of the one that is named, or else of the current folder's. The Navi's folder is one too.
     pub fn path(&self) -> anyhow::Result<PathBuf> {
         let dir = self.repo.as_ref().map_or_else(std::env::current_dir, std::path::absolute);
         let dir = dir.context(crate::launch::FOLDER_IS_GONE)?;
-        repo::main_path(&dir).with_context(|| {
-            let dir = printable(&dir.to_string_lossy());
-            format!("{dir} is not in a git repository; change to the project's, or name it with --repo")
+        let shown = printable(&dir.to_string_lossy());
+        let real = dir.canonicalize().with_context(|| format!("cannot use {shown}"))?;
+        // First, as it may be below a repository of dotfiles.
+        let navi = Some(Paths::from_env()?.navi());
+        let navi = navi.filter(|it| it.canonicalize().is_ok_and(|it| real.starts_with(it)));
+        navi.or_else(|| repo::main_path(&real)).with_context(|| {
+            format!("{shown} is not in a git repository; change to the project's, or name it with --repo")
         })
+    }
+
+    /// For a command that has something to show outside any project too.
+    pub fn path_if_any(&self) -> anyhow::Result<Option<PathBuf>> {
+        if self.repo.is_some() { self.path().map(Some) } else { Ok(self.path().ok()) }
     }
 
     /// For a command that is about all projects unless one is named. A folder that is in no repository stands for itself.

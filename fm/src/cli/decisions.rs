@@ -1,7 +1,5 @@
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
 use fleet::decisions::{Decision, DecisionId};
 use fleet::team::OrderId;
 use fleet::text::{one_line, printable};
@@ -12,6 +10,7 @@ use serde::Serialize;
 
 use crate::daemon::{Daemon, unexpected};
 use crate::failure::{Outcome, print, say};
+use crate::project::Project;
 use crate::{table, team};
 
 /// List or search a project's decisions, show one, or remove one
@@ -22,9 +21,8 @@ use crate::{table, team};
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
-    /// The repository, if it is not the one that you are in
-    #[arg(long, value_name = "DIR", global = true)]
-    repo: Option<PathBuf>,
+    #[command(flatten)]
+    project: Project,
     /// Also those that a later one has superseded
     #[arg(short, long)]
     all: bool,
@@ -71,15 +69,6 @@ fn row(it: &Decision) -> Row<'_> {
     }
 }
 
-/// The project that `--repo` names, or else the current folder's.
-pub fn project(repo: Option<&Path>) -> anyhow::Result<PathBuf> {
-    let dir = repo.unwrap_or(Path::new("."));
-    repo::main_path(dir).with_context(|| {
-        let dir = repo.map_or("this folder".into(), |it| printable(&it.to_string_lossy()));
-        format!("{dir} is not in a git repository; name one with --repo")
-    })
-}
-
 fn ask(daemon: &Daemon, ask: Ask) -> anyhow::Result<Vec<Decision>> {
     match daemon.ask(Request::Memory(ask))? {
         Response::Memory(Reply::Decisions(decisions)) => Ok(decisions),
@@ -87,8 +76,8 @@ fn ask(daemon: &Daemon, ask: Ask) -> anyhow::Result<Vec<Decision>> {
     }
 }
 
-pub fn run(daemon: &Daemon, Args { action, repo, all, json, words }: Args) -> Outcome {
-    let (project, query) = (project(repo.as_deref())?, words.join(" "));
+pub fn run(daemon: &Daemon, Args { action, project, all, json, words }: Args) -> Outcome {
+    let (project, query) = (project.path()?, words.join(" "));
     if let Some(Action::Rm { decision: id }) = action {
         let earlier = ask(daemon, Ask::RemoveDecision { project, id })?.pop().filter(|it| it.id < id);
         earlier.inspect(|it| say(format_args!("this holds again: {}", it.line())));

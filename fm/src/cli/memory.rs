@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Error, bail, ensure};
@@ -12,6 +12,7 @@ use serde_json::json;
 
 use crate::daemon::{Daemon, unexpected};
 use crate::failure::{Outcome, print, say};
+use crate::project::Project;
 use crate::table;
 
 /// Print or edit what agents remember, and undo their changes to it
@@ -22,9 +23,8 @@ use crate::table;
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
-    /// The repository, if it is not the one that you are in
-    #[arg(long, value_name = "DIR", global = true)]
-    repo: Option<PathBuf>,
+    #[command(flatten)]
+    project: Project,
     #[command(flatten)]
     which: Which,
 }
@@ -64,11 +64,8 @@ enum Action {
     },
 }
 
-pub fn run(daemon: &Daemon, Args { action, repo, which }: Args) -> Outcome {
+pub fn run(daemon: &Daemon, Args { action, project, which }: Args) -> Outcome {
     daemon.ensure_person(Privilege::Memory)?;
-    let project = || super::decisions::project(repo.as_deref());
-    // Outside a repository there is still the user's memory to list.
-    let any_project = || if repo.is_some() { project().map(Some) } else { Ok(project().ok()) };
     let is_user = which.user;
     ensure!(action.is_none() || which.topic.is_none(), "give the topic after the subcommand");
     let file = |Which { user, topic }| {
@@ -82,13 +79,13 @@ pub fn run(daemon: &Daemon, Args { action, repo, which }: Args) -> Outcome {
             }
             topic => topic.filter(|it| it != "memory").map_or(Place::Project, Place::Topic),
         };
-        File::find(&daemon.paths, Some(&project()?), place).map_err(Error::msg)
+        File::find(&daemon.paths, Some(&project.path()?), place).map_err(Error::msg)
     };
     match action.unwrap_or(Action::Show(which)) {
         Action::Show(which) => show(&file(which)?)?,
         Action::Edit(which) => edit(&file(which)?)?,
-        Action::Ls { json } => return list(daemon, any_project()?.as_deref(), json),
-        Action::Log { json } => log(&ask(daemon, Ask::Log { project: any_project()? })?, json)?,
+        Action::Ls { json } => return list(daemon, project.path_if_any()?.as_deref(), json),
+        Action::Log { json } => log(&ask(daemon, Ask::Log { project: project.path_if_any()? })?, json)?,
         Action::Undo { edit } => ask(daemon, Ask::Undo(edit))?
             .iter()
             .for_each(|it| say(format_args!("undid {edit}, {}", it.summary()))),
@@ -120,7 +117,11 @@ fn show(file: &File) -> anyhow::Result<()> {
         bail!("there is no topic {topic}; `fm memory ls` lists them");
     }
     match page.plain() {
-        text if text.is_empty() => say(format_args!("{} is empty; `fm memory edit` opens it", file.place)),
+        text if text.is_empty() => {
+            let which = if file.place == Place::User { Some("--user") } else { file.place.topic() };
+            let which = which.map(|it| format!(" {it}")).unwrap_or_default();
+            say(format_args!("{} is empty; `fm memory edit{which}` opens it", file.place))
+        }
         text => print(text)?,
     }
     check(file, &page)

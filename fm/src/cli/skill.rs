@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{self, IsTerminal, Write};
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -16,6 +16,7 @@ use walkdir::WalkDir;
 
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, print, say};
+use crate::project::Project;
 use crate::table;
 use crate::worktree::{Interrupts, with_workshop};
 
@@ -29,9 +30,8 @@ const HOLDS: &str = "this holds from each agent's next start or resume, as by `f
 pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,
-    /// For the project in this folder instead of the current one
-    #[arg(short, long, global = true, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
-    repo: Option<PathBuf>,
+    #[command(flatten)]
+    project: Project,
     /// For every project and the Navi
     #[arg(short, long, global = true)]
     global: bool,
@@ -82,14 +82,9 @@ struct Consent {
     commit: Option<String>,
 }
 
-pub fn run(daemon: &Daemon, Args { command, repo, global }: Args) -> Outcome {
-    let here = repo::main_path(repo.as_deref().unwrap_or(".".as_ref()));
-    if let (Some(dir), None) = (&repo, &here) {
-        bail!(
-            "{} is not in a git repository; give --repo a project's folder",
-            printable(&dir.to_string_lossy())
-        );
-    }
+pub fn run(daemon: &Daemon, Args { command, project, global }: Args) -> Outcome {
+    // The Navi has no skills of its own.
+    let here = project.path_if_any()?.filter(|it| *it != daemon.paths.navi());
     let shelf = Shelf::new(&daemon.paths, here.as_deref().filter(|_| !global));
     let command = command.unwrap_or(Command::Ls { all: false, json: false });
     if !matches!(command, Command::Ls { .. }) {

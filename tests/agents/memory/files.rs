@@ -112,5 +112,6 @@ fn each_of_many_changes_at_once_is_made_and_logged_once_while_the_server_dies() 
         }
     });
     assert_eq!((world.read("fm/memory/user.md"), world.ok(&["memory"]).lines().count()), (String::new(), 30));
+    assert_contains(&world.run(&["memory", "--user"]).stderr, "`fm memory edit --user` opens it");
     assert_eq!(world.json::<Vec<Value>>(&["memory", "log", "--json"]).len(), 60);
 }

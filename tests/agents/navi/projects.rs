@@ -69,16 +69,32 @@ fn an_order_for_the_navi_needs_its_plan_approved_despite_no_plan() {
 
     let wakes = lead.ok("wait_for_agents", json!({}))["wakes"].to_string();
     assert_contains(&wakes, "It is not the person's word");
+    let items = json!([{"text": "Dig", "state": "done"}, {"text": "Roof", "state": "doing"}]);
+    lead.ok("checklist", json!({"items": items}));
     let project = navi.call("factory_status", json!({"project": "repo"})).unwrap()["projects"][0].take();
     assert_eq!([&project["state"], &project["asks"][0]["state"]], ["waiting_on_person", "read"]);
     assert_eq!(
         [&project["openOrders"], &project["asks"][0]["orders"]].map(|it| it.as_array().unwrap().len()),
         [3, 2]
     );
+    assert_eq!(project["checklist"], json!([{"text": "Roof", "state": "doing"}]));
     let asked = navi.call("ask_user", example("ask_user", json!({}))).unwrap();
     world.ok(&["answer", &text(&asked["questionId"]), "Yes"]);
     assert_eq!(
         navi.call("get_answer", json!({"questionId": asked["questionId"]})).unwrap()["state"],
         "answered"
     );
+}
+
+#[test]
+fn its_folder_names_its_memory_and_decisions_even_below_a_repository() {
+    let world = stub_world();
+    let (navi, folder) = (navi(&world), world.fm_home().join("navi").display().to_string());
+    shell(&world, "git init -q ..").success();
+    navi.call("remember", json!({"scope": "project", "text": "The dentist is on Saturday."})).unwrap();
+    navi.call("decide", json!({"key": "reports", "value": "On Mondays"})).unwrap();
+    assert_contains(&world.ok(&["memory", "--repo", &folder]), "The dentist");
+    assert_contains(&world.ok(&["decisions", "--repo", &folder]), "On Mondays");
+    assert_eq!([world.ok(&["memory"]), world.ok(&["decisions"])], ["", ""]);
+    assert_contains(&world.run(&["skill", "add", "--repo", &folder, "/nowhere"]).failure(1), "--global");
 }
