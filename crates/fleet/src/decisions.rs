@@ -168,7 +168,8 @@ impl Book {
         let (mut chars, mut more) = (text.len() + LAST_LINE_CHARS, all.len());
         for decision in all.into_iter().filter(|it| it.order.is_none_or(&apply)) {
             let line = format!("- {}\n", decision.line());
-            chars += line.chars().count();
+            // As Claude Code counts them.
+            chars += line.encode_utf16().count();
             if chars > max_chars {
                 break;
             }
@@ -185,6 +186,17 @@ impl Book {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn what_is_recalled_fits_as_claude_code_counts() {
+        let mut book = Book::default();
+        for id in 1..100 {
+            let (id, at, project) = (DecisionId(id), Timestamp::UNIX_EPOCH, shop().to_owned());
+            let (key, value) = (id.to_string(), "🧦".repeat(50));
+            book.add(Decision { id, at, project, order: None, key, value, why: None, superseded_by: None });
+        }
+        assert!((800..=1000).contains(&book.recall(shop(), |_| true, 1000).encode_utf16().count()));
+    }
 
     fn shop() -> &'static Path {
         Path::new("/shop")

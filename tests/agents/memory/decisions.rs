@@ -41,7 +41,8 @@ fn a_decision_holds_for_its_scope_until_it_is_superseded_or_removed() {
     assert_contains(&wakes, "removed the decision D3");
     world.kill_server();
     assert_eq!(ids(&world.json(&["decisions", "--json"])), "D2 D1");
-    assert_eq!(decide("By key", json!({})).unwrap()["id"], "D4");
+    assert_eq!(decide("By key, as d3 wants", json!({})).unwrap()["id"], "D4");
+    assert_eq!(["d3", "d2"].map(|it| ids(&world.json(&["decisions", "--json", it]))), ["D4", "D2"]);
 }
 
 #[test]
@@ -58,4 +59,10 @@ fn a_lead_cannot_read_another_project_through_the_persons_commands() {
     }
     assert_eq!(ids(&world.json(&["decisions", "--repo", "../other", "--json"])), "D1");
     assert_eq!(ids(&world.json(&["memory", "log", "--json"])), "");
+    assert_contains(&world.run(&["decisions", "-r", "../ohter"]).failure(1), "ohter: No such file");
+
+    // A mark quotes the entry, and `fm nudges` lists every project's.
+    lead.ok("remember", json!({"scope": "project", "text": "Build with badger."}));
+    assert_contains(&world.ok(&["nudges"]), "badger");
+    assert_eq!(lead.run("fm nudges --json", "").success().trim(), "[]");
 }

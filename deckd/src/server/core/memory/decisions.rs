@@ -120,9 +120,14 @@ impl Core {
     }
 
     fn find_decisions(&self, project: &Path, query: &str, all: bool) -> anyhow::Result<Vec<&Decision>> {
-        Ok(match DecisionId::spelled(query.trim()) {
-            Some(id) => vec![self.book()?.get(project, id).map_err(Error::msg)?],
-            None => self.book()?.search(project, query, all),
+        let (query, book) = (query.trim(), self.book()?);
+        let found = book.search(project, query, all);
+        Ok(match DecisionId::spelled(query) {
+            // In small letters it may be a word, such as d3.
+            Some(id) if query.starts_with('D') || found.is_empty() => {
+                vec![book.get(project, id).map_err(Error::msg)?]
+            }
+            _ => found,
         })
     }
 

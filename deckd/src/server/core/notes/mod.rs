@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use fleet::SessionId;
+use fleet::caller::Caller;
 use fleet::memory::EditId;
 use fleet::notes::{Mark, Notes};
 use fleet::tools::args::{Checklist, Nudge};
@@ -71,13 +72,18 @@ impl Core {
         outcome
     }
 
-    pub(super) fn take_notes_ask(&mut self, ask: Ask, _: &Rc<Wire>) -> anyhow::Result<Step> {
+    pub(super) fn take_notes_ask(&mut self, ask: Ask, wire: &Rc<Wire>) -> anyhow::Result<Step> {
         let is_meant =
             |wanted: &Option<PathBuf>, it: &Notes| wanted.as_ref().is_none_or(|own| *own == it.project);
         Ok(match ask {
             Ask::List(project) => {
-                Response::Notes(self.all_notes().filter(|it| is_meant(&project, it)).cloned().collect())
-                    .into()
+                let mut all: Vec<Notes> =
+                    self.all_notes().filter(|it| is_meant(&project, it)).cloned().collect();
+                // These quote memory, which one project's agents may not read of another.
+                if matches!(self.caller(wire)?, Caller::Agent(_)) {
+                    all.iter_mut().for_each(|notes| notes.marks.retain(|it| it.edit.is_none()));
+                }
+                Response::Notes(all).into()
             }
             Ask::ClearMarks(project) => {
                 self.drop_marks(|notes, _| is_meant(&project, notes));
