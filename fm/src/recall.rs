@@ -18,6 +18,12 @@ pub fn run(args: &[OsString]) -> Outcome {
     let part = Recall::ALL.into_iter().find(|it| it.word() == part).ok_or_else(wrong)?;
     let (paths, mut payload) = (Paths::under(state.into()), Vec::new());
     io::stdin().read_to_end(&mut payload)?;
+    let (hook, file) = (Hook::trim(&payload), part.file(&paths, session.to_string_lossy().parse()?));
+    let (cause, conversation) = hook.map(|it| (it.cause, it.conversation)).unwrap_or_default();
+    if cause != "resume" {
+        // It has lost what it was given, and deckd may not answer.
+        let _ = fs::remove_file(&file);
+    }
     let ask =
         |_| Connection::request(&paths, &Request::Recall(part)).map(|mut it| it.receive().ok()).transpose();
     let Some(Response::Text(text)) = (0..TRIES).find_map(ask).transpose()? else {
@@ -25,11 +31,10 @@ pub fn run(args: &[OsString]) -> Outcome {
     };
 
     // A conversation that is resumed still has what it was last given, and would pay for it twice.
-    let last = part.file(&paths, session.to_string_lossy().parse()?);
-    let is_resumed = Hook::trim(&payload).is_some_and(|it| it.cause == "resume");
-    if !is_resumed || fs::read_to_string(&last).unwrap_or_default() != text {
+    let given = format!("{conversation}\n{text}");
+    if !fs::read_to_string(&file).is_ok_and(|it| it == given) {
         print(&text)?;
-        fs::write(last, text)?;
+        fs::write(file, given)?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -3,6 +3,7 @@
 use testkit::model::{Heard, Step};
 
 use super::super::inbox::request;
+use super::super::notes::{compact, context_at};
 use super::super::prelude::*;
 use super::super::team::commands::{brief, team_world};
 use super::super::team::tasks::call;
@@ -85,6 +86,27 @@ fn a_message_opens_an_order_and_the_navi_hears_of_each_step_once_across_crashes(
     }
     let asks: Value = world.json(&["navi", "--asks", "--json"]);
     assert_eq!([&asks[0]["id"], &asks[0]["orders"]], [&json!("N1"), &json!(["W1"])]);
+}
+
+#[test]
+fn the_navi_and_the_lead_are_given_an_open_ask_after_compaction() {
+    let world = team_world();
+    world.ok(&["config", "set", "--project", "plan_gate", "false"]);
+    world.ok(&["lead", "--detach"]);
+    let remember = call("remember", json!({"scope": "project", "text": "They like badgers."}));
+    start(&world, &scripted("Ask", json!([remember, message("Build a shed"), message("How old is it?")])));
+    let answered = || world.ok(&["navi", "--asks"]).matches("answered").count();
+    wait_until("the answers", || answered() == 2);
+    world.ok(&["tool", "brief", &json!({"brief": brief("")["brief"], "asked": "N1"}).to_string()]);
+    wait_to_hear(&world, "for N1, is open");
+    for who in ["navi", "lead"] {
+        wait_for_rest(&world, who);
+        compact(&world, who);
+        let context = context_at(&world, who, &format!("{who}-goes-on"));
+        assert_contains(&context, "N1 from the Navi to repo (answered, W1)");
+        assert!(!context.contains("N2 from"), "{context}");
+        assert_eq!(context.contains("- They like badgers."), who == "navi");
+    }
 }
 
 fn chatter(heard: &[Heard]) -> Step {

@@ -65,15 +65,37 @@ fn an_image_is_copied_only_from_its_agents_folder_and_opened_in_the_viewer() {
     assert_eq!(wait_for("the viewer", || std::fs::read(world.path("viewed")).ok()), PNG);
 }
 
-/// All that the model has before it when the lead is next given `word`.
-fn context_at(world: &World, word: &str) -> String {
-    world.ok(&["lead", "--detach", word]);
+/// All that the model has before it when `who`, the lead or the Navi, is next given `word`.
+pub fn context_at(world: &World, who: &str, word: &str) -> String {
+    world.ok(&[who, "--detach", word]);
     let context = wait_for(&format!("the model to be given {word}"), || {
         let turns = world.model().requests().into_iter().filter(|it| it.kind == Kind::Turn);
         turns.map(|it| it.body["messages"].to_string()).find(|it| it.contains(word))
     });
-    world.ok(&["wait", "lead"]);
+    world.ok(&["wait", who]);
     context
+}
+
+pub fn compact(world: &World, who: &str) {
+    world.ok(&["send", "--command", who, "/compact"]);
+    wait_until("the compaction", || world.ok(&["events", who]).contains("PostCompact"));
+}
+
+#[test]
+fn a_conversation_is_given_its_work_again_unless_it_is_the_one_that_has_it() {
+    let world = stub_world();
+    let lead = Caller::lead(&world);
+    lead.ok("checklist", json!({"items": [{"text": "Sell socks"}]}));
+    let id = world.ok(&["lead", "--find"]);
+    let command = format!("fm recall --state {} --session {id} work", world.fm_home().display());
+    let given = [("a", "startup"), ("a", "resume"), ("b", "clear"), ("a", "resume"), ("a", "compact")].map(
+        |(conversation, cause)| {
+            let hook =
+                json!({"session_id": conversation, "hook_event_name": "SessionStart", "source": cause});
+            lead.run(&command, &hook.to_string()).success().contains("Sell socks")
+        },
+    );
+    assert_eq!(given, [true, false, true, true, true]);
 }
 
 #[test]
@@ -85,23 +107,22 @@ fn a_lead_is_given_its_work_when_it_is_new_compacted_or_resumed_and_not_twice() 
     let items = (0..50).map(|n| json!({"text": format!("Step{n}. {}", "long ".repeat(38))}));
     tool(&world, "checklist", json!({"items": items.collect::<Value>()}));
 
-    let context = context_at(&world, "aardvark");
+    let context = context_at(&world, "lead", "aardvark");
     for part in ["W1 \\\"A shop\\\"", "T1 \\\"Count socks\\\" (W1) is done", "Step40.", " more"] {
         assert_contains(&context, part);
     }
 
     tool(&world, "checklist", json!({"items": [{"text": "Sell socks"}], "replace": true}));
-    world.ok(&["send", "--command", "lead", "/compact"]);
-    wait_until("the compaction", || world.ok(&["events", "lead"]).contains("PostCompact"));
-    let context = context_at(&world, "badger");
+    compact(&world, "lead");
+    let context = context_at(&world, "lead", "badger");
     assert!(
         context.contains("Sell socks") && context.contains("Count socks") && !context.contains("Step40."),
         "{context}"
     );
 
     world.ok(&["park", "lead"]);
-    assert_eq!(context_at(&world, "coyote").matches("Sell socks").count(), 1);
+    assert_eq!(context_at(&world, "lead", "coyote").matches("Sell socks").count(), 1);
     world.ok(&["park", "lead"]);
     tool(&world, "checklist", json!({"items": [{"text": "Darn socks"}]}));
-    assert_contains(&context_at(&world, "dingo"), "Darn socks");
+    assert_contains(&context_at(&world, "lead", "dingo"), "Darn socks");
 }

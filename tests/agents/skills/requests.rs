@@ -100,6 +100,10 @@ fn only_a_few_wait_and_none_leaves_files_behind() {
     wait_until("the stray stage to go", || stages(&world) == 5);
     world.ok(&["deny", &text(&asked[0]["requestId"])]);
     wait_until("its stage to go", || stages(&world) == 4);
+    lead.ok("request_withdraw", json!({"requestId": asked[1]["requestId"]}));
+    wait_until("the withdrawn one's to go", || stages(&world) == 3);
+    assert_eq!(inbox(&world).len(), 3);
+    install(&lead, "acme/many@s5").unwrap();
 }
 
 #[test]
