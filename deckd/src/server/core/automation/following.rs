@@ -1,9 +1,10 @@
 //! Keeping each open run true to its order.
 
 use anyhow::ensure;
-use fleet::State;
+use fleet::activity::Phase;
 use fleet::automation::{Activity, AutomationId, Next, Outcome, Run, Trigger, words};
 use fleet::notes::Mark;
+use fleet::request::Kind;
 use fleet::team::desk::{Topic, Wake};
 use fleet::team::{Gate, Mover, Order, OrderId, TaskKind, TaskState};
 use fleet::tools::args::Close;
@@ -81,11 +82,18 @@ impl Core {
             let lead = self.lead_of(&order.project).filter(|_| !has_left)?;
             let has_mail =
                 roster.desk(&order.project).is_some_and(|it| it.has_wakes() || it.posted.is_some());
-            let is_still = lead.state.is_at_rest() || lead.state.has_dialog() || lead.state == State::Parked;
+            // Its state would hide a turn behind a request that its tools have made.
+            let phase = lead
+                .agent
+                .as_ref()
+                .filter(|_| lead.pid.is_some())
+                .map(|it| it.witnesses.decide(Timestamp::now()).phase);
+            let is_still = !matches!(phase, Some(Phase::Starting | Phase::Running | Phase::Silent));
             if has_mail || !is_still || self.has_gated_running(&order.project) {
                 return Some(Activity::Working);
             }
-            let mut requests = self.inbox.requests();
+            let mut requests =
+                self.inbox.requests().filter(|it| !matches!(it.content.kind, Kind::Plan | Kind::Landing(_)));
             let request = requests
                 .find(|it| it.session == lead.id || it.content.kind.project() == Some(&order.project))?;
             waiting(format!("your answer to {}", request.id))
