@@ -11,10 +11,12 @@ use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use fleet::vault::listing::covers;
 use git2::{ObjectType, Oid, Tree};
 
 use crate::checkout::{Checkout, Content, Entry, LARGEST_FILE};
 use crate::error::{Error, at};
+use crate::sinks;
 
 /// How much is read for one baseline or one comparison. Past it, files are known by their stamps.
 pub(crate) struct Budget {
@@ -42,6 +44,7 @@ impl Budget {
 
 /// Records the working tree around `dir` as it is now, with untracked files and without ignored
 /// ones, and returns the baseline's name. Only what is uncommitted is copied, and only to `objects`.
+/// A secret's sink never is.
 pub fn snapshot(dir: &Path, objects: &Path) -> Result<String, Error> {
     let checkout = Checkout::open(dir)?;
     let head = checkout.head()?;
@@ -50,7 +53,10 @@ pub fn snapshot(dir: &Path, objects: &Path) -> Result<String, Error> {
     listing.push(0);
     let mut budget = Budget::new();
     for path in checkout.suspects(head.as_ref())? {
-        let entry = checkout.on_disk(&path, budget.limit());
+        let mut entry = checkout.on_disk(&path, budget.limit());
+        if covers(&sinks::beside(objects), &checkout.top.join(&path)) {
+            entry = checkout.on_disk(&path, 0);
+        }
         budget.spend(entry.as_ref());
         let fields = match entry {
             Some(Entry { mode, content: Content::Bytes(bytes) }) => {

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use fleet::vault::listing::covers;
 use git2::{DiffOptions, Patch};
 
-use crate::Error;
 use crate::baseline::{Baseline, Budget, Kept};
 use crate::checkout::{Checkout, Content, Entry, LARGEST_FILE, paths_of};
+use crate::{Error, sinks};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Changes {
@@ -63,11 +64,12 @@ fn compare(
     on_disk.extend(baseline.uncommitted.keys().cloned());
     let committed = checkout.git.diff_tree_to_tree(baseline.tree.as_ref(), head.as_ref(), None)?;
     let paths: BTreeSet<PathBuf> = paths_of(&committed).chain(on_disk.iter().cloned()).collect();
-    let mut budget = Budget::new();
+    let (mut budget, sinks) = (Budget::new(), sinks::beside(objects));
     for path in paths {
         let kept = baseline.uncommitted.get(&path);
         // Like is compared with like: a copy with the file's bytes, a stamp with its stamp.
         let limit = match kept {
+            _ if covers(&sinks, &checkout.top.join(&path)) => 0,
             Some(Kept::Copy(..)) => LARGEST_FILE,
             Some(Kept::Stamp(..)) => 0,
             _ => budget.limit(),
@@ -115,7 +117,9 @@ pub(crate) fn write_file(
     text.extend(format!("diff --git {a} {b}\n{modes}").bytes());
     let (a, b) = (old.map_or("/dev/null", |_| &a), new.map_or("/dev/null", |_| &b));
     let Some(mut patch) = patch(old, new)? else {
-        text.extend(format!("Files {a} and {b} differ (too large, too many or unreadable)\n").bytes());
+        text.extend(
+            format!("Files {a} and {b} differ (too large, too many, unreadable or secret)\n").bytes(),
+        );
         return Ok(());
     };
     let mut named = false;

@@ -258,7 +258,11 @@ impl World {
     #[track_caller]
     pub fn kill_deckd(&self) {
         let status = self.wait_for_status("deckd", |_| true);
-        let both = [status.server_pid, status.keeper_pid.expect("a keeper")];
+        let mut both = [status.server_pid, status.keeper_pid.expect("a keeper")];
+        // The child goes first, as Linux hangs up on a stopped process whose parent dies.
+        if process::inspect(both[1]).stat().is_ok_and(|it| it.ppid as u32 == both[0]) {
+            both.reverse();
+        }
         for signal in [Signal::STOP, Signal::KILL] {
             both.into_iter().for_each(|pid| self.signal(pid, signal));
         }

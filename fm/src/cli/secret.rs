@@ -1,5 +1,4 @@
 use std::io::{self, IsTerminal, Read};
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -16,6 +15,7 @@ use serde_json::json;
 
 use crate::daemon::{Daemon, unexpected};
 use crate::failure::{Outcome, print, say};
+use crate::project::Project;
 use crate::table;
 use crate::team::project_name;
 
@@ -29,9 +29,8 @@ const PASTE_GAP: Duration = Duration::from_millis(50);
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
-    /// The project, if it is not the one that you are in
-    #[arg(long, value_name = "DIR", global = true)]
-    repo: Option<PathBuf>,
+    #[command(flatten)]
+    project: Project,
     /// List those of every project, as outside a repository
     #[arg(short, long, global = true, conflicts_with = "repo")]
     all: bool,
@@ -53,14 +52,12 @@ enum Action {
     },
 }
 
-pub fn run(daemon: &Daemon, Args { action, repo, all, json }: Args) -> Outcome {
-    let dir = repo.as_deref().unwrap_or(Path::new("."));
-    let found = repo::main_path(dir)
-        .with_context(|| format!("{} is not in a git repository; name one with --repo", dir.display()));
+pub fn run(daemon: &Daemon, Args { action, project, all, json }: Args) -> Outcome {
+    // A project that has lost its `.git` may still have secrets.
+    let named = project.named()?;
     let request = match action.unwrap_or(Action::Ls) {
-        Action::Rm { key } => Ask::Remove { project: found?, key },
-        Action::Ls if repo.is_some() => Ask::List { project: Some(found?) },
-        Action::Ls => Ask::List { project: found.ok().filter(|_| !all) },
+        Action::Rm { key } => Ask::Remove { project: named.map_or_else(|| project.path(), Ok)?, key },
+        Action::Ls => Ask::List { project: named.or_else(|| project.path().ok().filter(|_| !all)) },
     };
     match ask(daemon, request)? {
         Reply::Secrets(secrets) => list(&secrets, json)?,
@@ -138,11 +135,15 @@ fn prompt(content: &Content) -> anyhow::Result<String> {
 
 /// Up to Enter. A paste is taken whole, or its later lines would go to the shell.
 fn read_keys() -> anyhow::Result<String> {
-    let mut text = String::new();
+    let (mut text, mut last) = (String::new(), None);
     loop {
-        match event::read()? {
+        let event = event::read()?;
+        let before = std::mem::replace(&mut last, event.as_key_event().map(|it| it.code));
+        match event {
             Event::Paste(pasted) => text += &pasted.replace("\r\n", "\n").replace('\r', "\n"),
             Event::Key(key) => match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
+                // The second half of a CRLF.
+                (KeyCode::Char('j'), true) if before == Some(KeyCode::Enter) && event::poll(PASTE_GAP)? => {}
                 (KeyCode::Enter, _) | (KeyCode::Char('j'), true) if event::poll(PASTE_GAP)? => {
                     text.push('\n')
                 }

@@ -180,6 +180,7 @@ fn no_crash_runs_it_twice_or_hides_what_became_of_it() {
         (&|| _ = (world.ok(&["daemon", "restart"]), world.write("repo/go", "")), "ran", "> finished"),
         (&|| _ = world.ok(&["daemon", "stop"]), "interrupted", "may have done part of its work"),
         (&|| _ = (world.kill_server(), world.write("repo/go", "")), "ran", "ended with status 0"),
+        (&|| _ = (world.kill_keeper(), world.write("repo/go", "")), "ran", "> finished"),
         (
             &|| {
                 let wrapper = running(&world).pid.unwrap();
@@ -190,8 +191,6 @@ fn no_crash_runs_it_twice_or_hides_what_became_of_it() {
             "may have done part of its work",
         ),
         (&|| world.signal(running(&world).pid.unwrap(), Signal::KILL), "unknown", "its outcome is unknown"),
-        // After `kill_deckd`, which cannot hold a keeper still whose parent is the server.
-        (&|| _ = (world.kill_keeper(), world.write("repo/go", "")), "ran", "> finished"),
     ];
     for (crash, action, told) in crashes {
         let (id, stray) = start_lasting(&world, json!({}));

@@ -1,7 +1,9 @@
 //! Secrets and gated commands.
 
+mod copies;
 mod gated;
 mod lead;
+mod limits;
 mod secrets;
 
 use std::fs::File;

@@ -124,6 +124,47 @@ fn a_terminal_shows_where_it_goes_and_never_the_value() {
 }
 
 #[test]
+fn a_paste_of_several_lines_is_taken_whole() {
+    let world = world();
+    let pastes = ["\x1b[200~one\rtwo\r\x1b[201~\r", "one\rtwo\r", "one\ntwo\n", "one\r\ntwo\r\n"];
+    for (n, keys) in pastes.into_iter().enumerate() {
+        let id = ask_for_secret(&world, "ssh.key", &format!("file:local:key{n}"));
+        let mut terminal = world.terminal(&["answer", &id, "-"], LARGE);
+        terminal.wait_for_text("value (not shown):");
+        terminal.write(keys);
+        assert_eq!(terminal.wait_for_exit(), 0);
+        assert_eq!(world.read(format!("repo/key{n}")), "one\ntwo\n", "{keys:?}");
+    }
+}
+
+#[test]
+fn a_sink_that_has_become_a_link_can_be_forgotten() {
+    let world = world();
+    give(&world, &ask_for_secret(&world, "pay.key", "file:local:pay"), "walnut-7").success();
+    fs::rename(world.path("repo/pay"), world.path("tmp/pay")).unwrap();
+    symlink(world.path("tmp/pay"), world.path("repo/pay")).unwrap();
+    assert_contains(&wake(&world, &start_script(&world, "true", json!({}))), "could not be masked");
+    let removed = shell(&world, "cd ../tmp && fm secret rm --repo ../repo pay.key");
+    assert_contains(&removed.stderr, "left as it is");
+    assert_contains(&wake(&world, &start_script(&world, "true", json!({}))), "status 0");
+}
+
+#[test]
+fn a_lead_that_carries_on_is_told_of_its_secrets_and_commands() {
+    let world = stub_world();
+    let lead = Caller::lead(&world);
+    give(&world, &ask_for_secret(&world, "pay.key", "env:local:.env"), "walnut-7").success();
+    let waiting = ask_to_run(&world, &["true"], json!({}));
+    let running = start_script(&world, "sleep 600", json!({}));
+    world.kill_server();
+    let told = lead.run("fm recall --state $FM_HOME --session $FM_SESSION work", "").success();
+    assert_contains(&told, "The secret pay.key is in the line PAY_KEY= of");
+    assert_contains(&told, &format!("{waiting} (true) waits for the person"));
+    assert_contains(&told, &format!("{running} (sh -c 'sleep 600') is running"));
+    assert!(!told.contains("walnut"));
+}
+
+#[test]
 fn an_orders_secret_reaches_only_its_agents_until_it_closes() {
     let world = stub_world();
     world.ok(&["config", "set", "--project", "plan_gate", "false"]);

@@ -1,6 +1,7 @@
 //! Secrets, and the commands that only the person may let run. No record here holds a secret's value.
 
 pub mod dotenv;
+pub mod listing;
 mod sink;
 pub mod words;
 

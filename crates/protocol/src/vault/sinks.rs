@@ -1,13 +1,18 @@
 //! Reading and writing sinks. No link is followed, at any part of a path.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::AsRawFd;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
-use fleet::vault::{Sink, Value, dotenv};
+use fleet::vault::{Sink, Value, dotenv, listing};
 use rustix::fs::{CWD, Mode, OFlags, mkdirat, openat};
 use rustix::io::Errno;
+
+use crate::files;
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
@@ -21,6 +26,36 @@ pub fn file(state: &Path, sink: &Sink) -> PathBuf {
         Sink::Env { path, .. } | Sink::File(path) => path.clone(),
         Sink::Order { order, name } => folder(state).join(format!("{order}.{name}")),
     }
+}
+
+/// The sinks with a path that may have a value.
+pub fn listed(state: &Path) -> Vec<Sink> {
+    listing::parse(&files::read(&state.join(listing::FILE), 64).ok().flatten().unwrap_or_default())
+}
+
+/// Changes what is [`listed`]. Only deckd does.
+pub fn relist(state: &Path, change: impl FnOnce(&mut Vec<Sink>)) -> io::Result<()> {
+    let old = listed(state);
+    let mut new = old.clone();
+    change(&mut new);
+    new.retain(|it| it.path().is_some());
+    new.sort_by(|a, b| (a.path(), a.variable()).cmp(&(b.path(), b.variable())));
+    new.dedup();
+    if new == old { Ok(()) } else { files::replace(&state.join(listing::FILE), &serde_json::to_vec(&new)?) }
+}
+
+/// In doubt it is not, and nor is a file that git has already.
+pub fn is_ignored(path: &Path, env: &[(OsString, OsString)]) -> bool {
+    let mut git = Command::new("git");
+    git.envs(env.iter().cloned()).stdin(Stdio::null());
+    git.current_dir(path.ancestors().skip(1).find(|it| it.is_dir()).unwrap_or(path));
+    git.args(["-c", "core.fsmonitor=false", "check-ignore", "--quiet", "--"]).arg(path);
+    git.output().is_ok_and(|it| it.status.success())
+}
+
+/// Removes what a crash in the middle of a write has left beside it.
+pub fn drop_draft(state: &Path, sink: &Sink) -> io::Result<()> {
+    fs::remove_file(Place::open(&file(state, sink), false)?.draft())
 }
 
 /// `None` if it has no value.
@@ -97,6 +132,10 @@ impl Place {
         Ok(Place { folder: folder.into(), path })
     }
 
+    fn draft(&self) -> PathBuf {
+        self.path.with_file_name(listing::DRAFT)
+    }
+
     fn text(&self) -> io::Result<String> {
         let found = fs::symlink_metadata(&self.path)?;
         if found.is_symlink() {
@@ -111,11 +150,13 @@ impl Place {
     }
 
     fn replace(&self, text: &str) -> io::Result<()> {
-        let folder = format!("/proc/self/fd/{}", self.folder.as_raw_fd());
-        let mut new = tempfile::NamedTempFile::new_in(&folder)?;
-        new.write_all(text.as_bytes())?;
-        new.as_file().sync_all()?;
-        new.persist(&self.path)?;
-        File::open(folder)?.sync_all()
+        let draft = self.draft();
+        let _ = fs::remove_file(&draft);
+        let mut new = File::options().write(true).create_new(true).mode(0o600).open(&draft)?;
+        let written = new.write_all(text.as_bytes()).and_then(|()| new.sync_all());
+        written
+            .and_then(|()| fs::rename(&draft, &self.path))
+            .inspect_err(|_| drop(fs::remove_file(&draft)))?;
+        File::open(format!("/proc/self/fd/{}", self.folder.as_raw_fd()))?.sync_all()
     }
 }

@@ -14,6 +14,7 @@ use std::path::Path;
 
 pub use assemble::{Assemble, Member};
 pub use checkouts::obstacle;
+use fleet::vault::{Sink, listing};
 use git2::{Oid, Repository};
 pub(crate) use lane::{forget_batch, target_of, turn_token};
 pub use usual::usual_check;
@@ -74,6 +75,11 @@ fn pins(git: &Repository, change: u64) -> Result<git2::References<'_>, git2::Err
 /// What `commit` would bring to `target`, a branch or a commit's full id, in the format of [`crate::diff`].
 /// It is not safe to print.
 pub fn diff(repo: &Path, target: &str, commit: &str) -> Result<String, Error> {
+    diff_without(repo, target, commit, &[])
+}
+
+/// Likewise, with no line of these sinks.
+pub fn diff_without(repo: &Path, target: &str, commit: &str, sinks: &[Sink]) -> Result<String, Error> {
     let git = cut::open(repo)?;
     // A pull request's target is a remote-tracking branch.
     let remote = |error| git.refname_to_id(&format!("refs/remotes/{target}")).or(Err(error));
@@ -84,7 +90,8 @@ pub fn diff(repo: &Path, target: &str, commit: &str) -> Result<String, Error> {
     let (old, new) = (git.merge_base_many(&sides).ok().map(tree).transpose()?, tree(commit)?);
     let (mut text, mut budget) = (Vec::new(), Budget::new());
     for path in trees::differences(&git, old.as_ref(), Some(&new))? {
-        let [old, new] = [old.as_ref(), Some(&new)].map(|tree| stored(&git, tree, &path, budget.limit()));
+        let limit = if listing::covers(sinks, &repo.join(&path)) { 0 } else { budget.limit() };
+        let [old, new] = [old.as_ref(), Some(&new)].map(|tree| stored(&git, tree, &path, limit));
         budget.spend(new.as_ref().or(old.as_ref()));
         changes::write_file(&mut text, &path, old.as_ref(), new.as_ref())?;
     }

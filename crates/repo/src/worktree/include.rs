@@ -4,12 +4,15 @@ use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
+
+use fleet::vault::{Sink, dotenv, listing};
 
 use super::{Progress, Workshop, programs};
 use crate::checkout::Checkout;
 use crate::error::{Error, at};
+use crate::sinks;
 
 const FILE: &str = ".worktreeinclude";
 const MAX_BYTES: u64 = 1 << 20;
@@ -58,20 +61,22 @@ pub fn patterns(top: &Path) -> Result<Option<String>, Error> {
 }
 
 /// Copies `paths` from one checkout's root to another's, reading and writing nothing outside them.
+/// No secret goes along.
 pub fn copy(workshop: &Workshop, from: &Path, paths: &[PathBuf], to: &Path) -> Result<(), Error> {
     // Links go last, when it is known whether their targets are there.
     let (links, files): (Vec<_>, Vec<_>) = paths.iter().partition(|path| from.join(path).is_symlink());
     for path in files.into_iter().chain(links) {
         workshop.go_on()?;
-        if let Some(why) = copy_one(from, path, to).map_err(at(&from.join(path)))? {
+        let sinks = sinks::listed(workshop.home.parent());
+        if let Some(why) = copy_one(from, path, to, &sinks).map_err(at(&from.join(path)))? {
             (workshop.report)(Progress::Skipped(path, why));
         }
     }
     Ok(())
 }
 
-/// Returns why not, if it was not copied.
-fn copy_one(from: &Path, path: &Path, to: &Path) -> io::Result<Option<&'static str>> {
+/// Returns why not, if it was not copied whole.
+fn copy_one(from: &Path, path: &Path, to: &Path, sinks: &[Sink]) -> io::Result<Option<&'static str>> {
     let Ok(real) = from.join(path).canonicalize() else { return Ok(Some("it leads nowhere")) };
     let Ok(target) = real.strip_prefix(from) else { return Ok(Some("it is a link out of the checkout")) };
     let new = to.join(path);
@@ -83,10 +88,24 @@ fn copy_one(from: &Path, path: &Path, to: &Path) -> io::Result<Option<&'static s
     if target != path && to.join(target).exists() {
         let up: PathBuf = path.components().skip(1).map(|_| "..").collect();
         symlink(up.join(target), new)?;
+    } else if real.is_file() && listing::covers(sinks, &real) {
+        return copy_without_secrets(&real, &new, sinks).map(Some);
     } else if real.is_file() {
         fs::copy(real, new)?;
     } else {
         return Ok(Some("it is neither a file nor a link to what the worktree has"));
     }
     Ok(None)
+}
+
+/// Returns what was left out.
+fn copy_without_secrets(file: &Path, new: &Path, sinks: &[Sink]) -> io::Result<&'static str> {
+    let names: Vec<_> =
+        sinks.iter().filter(|it| it.path() == Some(file)).filter_map(Sink::variable).collect();
+    let Some(text) = fleet::text::decode(&fs::read(file)?).ok().filter(|_| !names.is_empty()) else {
+        return Ok("it is a secret that you gave; copy it in `setup` if it is needed");
+    };
+    let rest = names.iter().fold(text, |text, name| dotenv::set(&text, name, None));
+    fs::File::options().write(true).create_new(true).mode(0o600).open(new)?.write_all(rest.as_bytes())?;
+    Ok("it has secrets that you gave; the worktree gets only its other lines, unless `setup` copies it")
 }

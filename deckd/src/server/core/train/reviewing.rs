@@ -12,6 +12,7 @@ use fleet::train::{
 use fleet::{SessionId, message};
 use jiff::Timestamp;
 use protocol::settings_file;
+use protocol::vault::sinks;
 
 use super::{Done, Projects};
 use crate::server::core::Core;
@@ -36,9 +37,10 @@ impl Core {
                 }
                 Need::Person if self.yard.in_hand.insert(id) => {
                     let Change { repo, target, commit, .. } = change.clone();
+                    let state = self.shared.paths.state.clone();
                     self.train_elsewhere(move || {
-                        let diff =
-                            repo::train::diff(&repo, &target, &commit).map_err(|error| error.to_string());
+                        let diff = repo::train::diff_without(&repo, &target, &commit, &sinks::listed(&state));
+                        let diff = diff.map_err(|error| error.to_string());
                         Done::Diffed(id, commit, diff)
                     });
                 }

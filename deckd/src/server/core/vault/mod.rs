@@ -64,6 +64,7 @@ impl Core {
             self.vault.runs.entry(run.id).or_insert(run);
         }
         self.knows_messages.then(|| self.sweep_order_secrets());
+        self.mend_listing();
     }
 
     fn save_secret(&self, id: RequestId) {

@@ -2,10 +2,9 @@
 
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
-use fleet::vault::{Sink, Wanted};
+use fleet::vault::{Sink, Wanted, listing};
 use protocol::Paths;
 use protocol::vault::sinks;
 
@@ -22,10 +21,13 @@ pub fn look_at(mut wanted: Wanted, paths: &Paths, env: &[(OsString, OsString)]) 
             .into_iter()
             .flatten();
         ensure!(
-            !path.components().any(is_gits) && !ours.any(|it| path.starts_with(it)),
+            !path.components().any(is_gits)
+                && !path.ends_with(listing::DRAFT)
+                && !ours.any(|it| path.starts_with(it)),
             "sink: that is among git's or fm's own files; use a file of the project's, or an order: sink for tasks"
         );
-        wanted.is_tracked = would_be_tracked(path, env);
+        wanted.is_tracked =
+            path.ancestors().skip(1).any(|it| repo::top(it).is_some()) && !sinks::is_ignored(path, env);
     }
     let old = sinks::read(&paths.state, &wanted.sink);
     wanted.replaces = old.with_context(|| format!("sink: {} cannot be used", wanted.sink.place()))?.is_some();
@@ -38,14 +40,4 @@ fn resolve(path: &Path) -> Option<PathBuf> {
     let rest = path.strip_prefix(known).ok()?;
     let is_plain = rest.components().all(|it| matches!(it, Component::Normal(_)));
     Some(real.join(rest)).filter(|it| is_plain && it.to_str().is_some())
-}
-
-/// In doubt it would. A file that git has already counts as not ignored.
-fn would_be_tracked(path: &Path, env: &[(OsString, OsString)]) -> bool {
-    path.ancestors().skip(1).find_map(repo::top).is_some_and(|top| {
-        let mut git = Command::new("git");
-        git.envs(env.iter().cloned()).current_dir(top).stdin(Stdio::null());
-        git.args(["-c", "core.fsmonitor=false", "check-ignore", "--quiet", "--"]).arg(path);
-        !git.output().is_ok_and(|it| it.status.success())
-    })
 }

@@ -2,6 +2,7 @@
 //! writes to one file never cross, and nothing is written for a request that has closed.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
@@ -128,7 +129,23 @@ impl Core {
             self.revise_request(id, Wanted { replaces: true, ..wanted.clone() }.content());
             bail!("{place} has been given a value since you were asked; answer again to replace that");
         }
-        sinks::write(state, &wanted.sink, value).with_context(|| format!("cannot write {place}"))
+        let before = sinks::listed(state);
+        sinks::relist(state, |all| all.push(wanted.sink.clone()))
+            .context("cannot add it to the list of sinks")?;
+        sinks::write(state, &wanted.sink, value)
+            .inspect_err(|_| drop(sinks::relist(state, |all| *all = before)))
+            .with_context(|| format!("cannot write {place}"))
+    }
+
+    /// After a crash, a sink with no record may have been written all the same.
+    pub(super) fn mend_listing(&self) {
+        let state = &self.shared.paths.state;
+        let recorded: Vec<_> = self.vault.secrets.values().map(|it| it.sink.clone()).collect();
+        let _ = sinks::relist(state, |all| {
+            all.iter().for_each(|it| drop(sinks::drop_draft(state, it)));
+            all.retain(|it| !recorded.contains(it) && !matches!(sinks::read(state, it), Ok(None)));
+            all.extend(recorded);
+        });
     }
 
     /// Keyed, so that a weak secret cannot be guessed from a transcript.
@@ -157,15 +174,18 @@ impl Core {
         for secret in own {
             let (state, place) = (&self.shared.paths.state, secret.sink.place());
             let failure = || format!("cannot take it out of {place}");
-            match sinks::read(state, &secret.sink).with_context(failure)? {
-                Some(value)
+            match sinks::read(state, &secret.sink) {
+                Ok(Some(value))
                     if self.fingerprint(&value)? == secret.fingerprint || secret.sink.order().is_some() =>
                 {
                     sinks::remove(state, &secret.sink).with_context(failure)?
                 }
-                Some(_) => left.push(secret.clone()),
-                None => {}
+                Ok(None) => {}
+                Err(error) if error.kind() != ErrorKind::Other => return Err(error).with_context(failure),
+                // Such as a link, or a file that is not text.
+                Ok(Some(_)) | Err(_) => left.push(secret.clone()),
             }
+            sinks::relist(state, |all| all.retain(|it| *it != secret.sink)).with_context(failure)?;
             self.forget_secrets(|it| it.request == secret.request);
             self.audit_removal(&secret, By::Person, "");
         }
