@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use fleet::caller::Privilege;
 use fleet::decisions::{Decision, DecisionId};
-use fleet::memory::{Edit, EditId, Page, Place, is_of_automation};
+use fleet::memory::{Edit, EditId, Page, Place, automation_of};
 use fleet::text::printable;
 use fleet::tools::is_topic;
 use serde::{Deserialize, Serialize};
@@ -82,7 +82,7 @@ fn files_in(folder: &Path) -> BTreeMap<String, PathBuf> {
 
 /// Those that count, and that agents are told of.
 pub fn topics(paths: &Paths, project: &Path) -> Vec<String> {
-    all_topics(paths, project).into_iter().filter(|it| !is_of_automation(it)).collect()
+    all_topics(paths, project).into_iter().filter(|it| automation_of(it).is_none()).collect()
 }
 
 /// The project's topics that have something in them.

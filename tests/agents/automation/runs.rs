@@ -63,9 +63,8 @@ fn a_run_starts_the_lead_and_the_next_has_its_outcome_and_memory_and_can_be_the_
     world.model().release("first");
     run_in(&world, "sweep", "R1", "done");
 
-    // A wake resumes a lead that is parked.
-    world.ok(&["wait", "lead"]);
-    world.ok(&["park", "lead"]);
+    // The person has not used this lead, so it ends with its work.
+    world.ok(&["wait", "lead", "--state", "exited"]);
     world.ok(&["auto", "run", "sweep"]);
     run_in(&world, "sweep", "R3", "done");
     assert_contains(&prompt_with(&world, "Sweep the cellar"), "done: Swept W1.");
@@ -82,6 +81,10 @@ fn a_run_starts_the_lead_and_the_next_has_its_outcome_and_memory_and_can_be_the_
         [&json!("finished"), &Value::Null]
     );
 
+    // A wake resumes a lead that is parked.
+    world.ok(&["lead", "--detach", "Hello"]);
+    world.ok(&["wait", "lead"]);
+    world.ok(&["park", "lead"]);
     add(&world, "other", "Fail at it", &[]);
     world.ok(&["auto", "send", "other", "Mind the cat"]);
     assert_eq!(run_in(&world, "other", "R1", "failed")["trigger"], "follow_up");

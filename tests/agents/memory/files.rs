@@ -71,7 +71,12 @@ fn what_is_past_a_limit_is_refused_or_cut_and_nothing_is_lost() {
         person.call("remember", example("remember", json!({"topic": "new"}))),
         "24 topics at most",
     );
-    person.ok("remember", example("remember", json!({"topic": "automation-a7"})));
+    assert_refused(
+        person.call("remember", example("remember", json!({"topic": "automation-a1"}))),
+        "does not have",
+    );
+    world.ok(&["auto", "add", "deps", "--prompt", "Update"]);
+    person.ok("remember", example("remember", json!({"topic": "automation-a1"})));
     assert_refused(person.call("memory_read", json!({"topic": "new"})), "this project has t0, ");
     assert_contains(&text(&person.ok("memory_read", json!({"topic": "t3"}))["text"]), "The rest is cut");
     assert_contains(&world.run(&["memory", "--user"]).stderr, "agents are shown the first 4000");

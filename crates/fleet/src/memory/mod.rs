@@ -22,8 +22,8 @@ numbered_id!(EditId, 'E', "an edit's id looks like E4; `fm memory log` lists the
 pub const MAX_TOPICS: usize = 24;
 
 /// Such as `automation-a3`. It does not count towards [`MAX_TOPICS`], and agents are not told of it.
-pub fn is_of_automation(topic: &str) -> bool {
-    topic.strip_prefix("automation-a").is_some_and(|number| number.parse::<u64>().is_ok())
+pub fn automation_of(topic: &str) -> Option<crate::automation::AutomationId> {
+    crate::automation::AutomationId::spelled(topic.strip_prefix("automation-")?)
 }
 
 /// Which file.

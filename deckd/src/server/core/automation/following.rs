@@ -5,7 +5,6 @@ use fleet::activity::Phase;
 use fleet::automation::{Activity, AutomationId, Next, Outcome, Run, Trigger, words};
 use fleet::notes::Mark;
 use fleet::request::Kind;
-use fleet::team::desk::{Topic, Wake};
 use fleet::team::{Gate, Mover, Order, OrderId, TaskKind, TaskState};
 use fleet::tools::args::Close;
 use jiff::Timestamp;
@@ -99,10 +98,6 @@ impl Core {
             waiting(format!("your answer to {}", request.id))
         };
         own().or_else(of_lead).unwrap_or(Activity::Idle)
-    }
-
-    pub(super) fn rouse_for_run(&mut self, project: &std::path::Path, text: String) -> anyhow::Result<()> {
-        self.summon_lead(project, Wake { at: Timestamp::now(), topic: Topic::News, text }, None)
     }
 
     fn run_of(&self, order: OrderId) -> Option<(AutomationId, Run)> {

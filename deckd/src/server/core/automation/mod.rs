@@ -3,6 +3,7 @@
 mod asks;
 mod defining;
 mod following;
+mod leads;
 mod starting;
 mod terms;
 mod tools;
@@ -12,6 +13,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::Context;
+use fleet::SessionId;
 use fleet::automation::words::Opening;
 use fleet::automation::{Automation, AutomationId, Revision, Run, RunId};
 use jiff::Timestamp;
@@ -22,6 +24,7 @@ use crate::server::history::tables::{ONLY, sound};
 
 const AUTOMATIONS: Table<Automation> = Table::new("automations", 1);
 const LAST_AUTOMATION: Table<u64> = Table::new("last_automation", 1);
+const OWN_LEADS: Table<SessionId> = Table::new("own_leads", 1);
 /// These four are keyed by [`key`].
 const REVISIONS: Table<Revision> = Table::new("revisions", 1);
 const RUNS: Table<Run> = Table::new("runs", 1);
@@ -52,6 +55,8 @@ pub struct State {
     open: BTreeSet<AutomationId>,
     /// The runs that are starting, and whose branch is not being cut yet.
     uncut: HashMap<(AutomationId, RunId), Opening>,
+    /// The leads that runs have started, and the person has not used.
+    own_leads: BTreeSet<SessionId>,
     /// What the person was last told.
     last_failure: HashMap<AutomationId, String>,
 }
@@ -61,12 +66,18 @@ pub struct Stored {
     all: Vec<Automation>,
     last_id: u64,
     openings: Vec<(AutomationId, RunId, Opening)>,
+    own_leads: Vec<SessionId>,
 }
 
 impl Stored {
     pub fn read(store: &store::Store) -> store::Result<Stored> {
         let last_id = sound(store, LAST_AUTOMATION)?.pop().unwrap_or_default();
-        Ok(Stored { all: sound(store, AUTOMATIONS)?, last_id, openings: sound(store, OPENINGS)? })
+        Ok(Stored {
+            all: sound(store, AUTOMATIONS)?,
+            last_id,
+            openings: sound(store, OPENINGS)?,
+            own_leads: sound(store, OWN_LEADS)?,
+        })
     }
 }
 
@@ -94,23 +105,24 @@ impl State {
 }
 
 impl Core {
-    pub(super) fn take_up_automations(&mut self, Stored { all, last_id, openings }: Stored) {
+    pub(super) fn take_up_automations(&mut self, Stored { all, last_id, openings, own_leads }: Stored) {
         let known: BTreeSet<AutomationId> = self.automations.all.keys().copied().collect();
         known.iter().for_each(|&id| drop(self.edit_automation(id, |_| ())));
         all.into_iter().filter(|it| !known.contains(&it.id)).for_each(|it| self.automations.insert(it));
         let openings = openings.into_iter().filter(|(id, ..)| !known.contains(id));
         self.automations.uncut.extend(openings.map(|(id, run, opening)| ((id, run), opening)));
+        self.automations.own_leads.extend(own_leads);
         self.automations.last_id = self.automations.last_id.max(last_id);
     }
 
     /// After each event. Returns when there is something to do unprompted.
     pub(super) fn settle_automations(&mut self, now: Timestamp) -> Option<Timestamp> {
-        let look_at = self.follow_runs(now);
+        let look_at = [self.follow_runs(now), self.retire_leads(now)];
         while let Some(&(_, id)) = self.automations.due.first().filter(|(at, _)| *at <= now) {
             self.meet_schedule(id, now);
         }
         self.cut_for_runs();
-        look_at.into_iter().chain(self.automations.due.first().map(|(at, _)| *at)).min()
+        look_at.into_iter().flatten().chain(self.automations.due.first().map(|(at, _)| *at)).min()
     }
 
     fn automation(&self, id: AutomationId) -> anyhow::Result<&Automation> {

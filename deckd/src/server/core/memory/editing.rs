@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use anyhow::{Context, Error, anyhow, ensure};
-use fleet::memory::{Change, Edit, EditId, MAX_TOPICS, Page, Place, check_no_secret, is_of_automation};
+use fleet::memory::{Change, Edit, EditId, MAX_TOPICS, Page, Place, automation_of, check_no_secret};
 use fleet::notes::Mark;
 use fleet::tools::args::{Forget, Remember};
 use jiff::Timestamp;
@@ -136,9 +136,17 @@ impl Core {
             Ok(place) => place,
             Err(why) => return call.show(Err(anyhow!(why))),
         };
+        let is_its =
+            |id| self.automations.get(id).is_some_and(|it| Some(&it.project) == call.actor.project.as_ref());
+        if let Some(id) = place.topic().and_then(automation_of).filter(|&id| !is_its(id)) {
+            return call.show(Err(anyhow!(
+                "that topic is for the automation {id}, which this project does not have; choose another"
+            )));
+        }
         let (paths, project, own) = (self.shared.paths.clone(), call.actor.project.clone(), place.clone());
         self.edit_memory(place, None, call, move |page| {
-            if let Some((topic, project)) = own.topic().filter(|it| !is_of_automation(it)).zip(project) {
+            if let Some((topic, project)) = own.topic().filter(|it| automation_of(it).is_none()).zip(project)
+            {
                 let all = topics(&paths, &project);
                 if all.len() >= MAX_TOPICS && !all.iter().any(|it| it == topic) {
                     let all = all.join(", ");
