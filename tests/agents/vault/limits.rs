@@ -1,7 +1,11 @@
 //! As many requests and secrets as a project may have.
 
+use protocol::client::Connection;
+use protocol::vault::Ask;
+use protocol::{Paths, Request, Response};
+
 use super::super::prelude::*;
-use super::super::team::tools::rig::example;
+use super::super::team::tools::rig::{Caller, Style, example, stub_world};
 use super::*;
 
 #[test]
@@ -18,10 +22,20 @@ fn a_project_has_twenty_requests_waiting_at_most() {
 
 #[test]
 fn a_project_has_two_hundred_secrets_at_most_and_all_are_masked() {
-    let world = world();
-    let ask = |n: usize| ask_for_secret(&world, &format!("key{n}"), "env:local:../tmp/vars");
+    let world = stub_world();
+    // With no process for each call, which would take most of the time.
+    let client = Caller::person(&world, "repo").connect(Style::Initialize);
+    let ask = |n: usize| {
+        let arguments = json!({"key": format!("key{n}"), "sink": "env:local:../tmp/vars", "text": "To pay"});
+        text(&client.call("request_secret", arguments).unwrap()["requestId"])
+    };
     let late = ask(200);
-    (0..200).for_each(|n| drop(give(&world, &ask(n), format!("{n}-walnut")).success()));
+    for n in 0..200 {
+        let value = fleet::vault::Value::exactly(format!("{n}-walnut"));
+        let request = Request::Vault(Ask::Give { id: ask(n).parse().unwrap(), value });
+        let mut connection = Connection::request(&Paths::under(world.fm_home()), &request).unwrap();
+        assert!(matches!(connection.receive(), Ok(Response::Vault(_))));
+    }
     assert_contains(&refusal(&world, "request_secret", example("request_secret", json!({}))), "200 secrets");
     assert_contains(&give(&world, &late, "late").failure(1), "200 secrets");
     give(&world, &ask(0), "another-walnut").success();
