@@ -178,6 +178,12 @@ impl Witnesses {
             .for_each(|turn| turn.what = Turn::Interrupted);
     }
 
+    /// Whether its last turn was interrupted, or ended by a limit.
+    pub fn was_cut_short(&self, phase: Phase) -> bool {
+        phase == Phase::Failed(Failure::Limit)
+            || phase == Phase::Idle && matches!(what(&self.turn), Some(Turn::Working | Turn::Interrupted))
+    }
+
     /// Until when a session that has just started is waited for to show its input box.
     pub fn box_awaited_until(&self, now: Timestamp) -> Option<Timestamp> {
         let until = self.alive_at.filter(|_| what(&self.screen) == Some(Screen::Other))? + 2 * HOOK_LEAD;

@@ -70,6 +70,17 @@ pub enum Form {
     Task,
 }
 
+/// Only the person's own messages reach an agent that is held.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sender {
+    #[default]
+    Person,
+    Fm,
+    /// fm's too. It continues a turn that a hold cut short, and is dropped if another turn comes first.
+    Hold,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Message {
     pub id: MessageId,
@@ -88,6 +99,8 @@ pub struct Message {
     /// The turn is yet to be interrupted for it.
     #[serde(default)]
     pub is_urgent: bool,
+    #[serde(default)]
+    pub sender: Sender,
 }
 
 impl Message {
@@ -105,7 +118,12 @@ impl Message {
             typed_at: None,
             is_queued: false,
             is_urgent: false,
+            sender: Sender::Person,
         }
+    }
+
+    pub fn can_be_held(&self) -> bool {
+        self.sender != Sender::Person && self.delivery == Delivery::Waiting
     }
 
     /// Whether a prompt with this fingerprint, submitted at `at`, is this message. A receipt may come

@@ -194,6 +194,9 @@ pub struct Session {
     /// The request whose gated command it runs.
     #[serde(default)]
     pub gated: Option<crate::request::RequestId>,
+    /// The last sign of work in the newest turn that was cut short, once that has been dealt with.
+    #[serde(default)]
+    pub cut_at: Option<Timestamp>,
 }
 
 /// A command line may hold a whole prompt.
@@ -223,6 +226,7 @@ impl Session {
             post: None,
             lane: None,
             gated: None,
+            cut_at: None,
             agent: (kind != Kind::Program).then(Box::default),
         }
     }

@@ -53,6 +53,8 @@ pub struct Room<'a> {
     pub max_agents: u32,
     pub project_max: &'a dyn Fn(&Path) -> u32,
     pub disk_gb: u32,
+    /// What says that a task is held, if it is.
+    pub hold: &'a dyn Fn(&Task) -> Option<String>,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -80,7 +82,7 @@ pub fn plan(roster: &Roster, room: &Room) -> Plan {
     for task in queued {
         let own = held.entry(&task.project).or_default();
         let cap = *caps.entry(&task.project).or_insert_with(|| (room.project_max)(&task.project) as usize);
-        let why = match blocker(roster, task) {
+        let why = match blocker(roster, task).or_else(|| (room.hold)(task)) {
             Some(why) => Some(why),
             None if cap > 0 && *own >= cap => {
                 Some(format!("waits for a slot: the project's max_agents is {cap}"))

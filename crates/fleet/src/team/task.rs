@@ -92,7 +92,7 @@ pub struct Task {
     pub created_at: Timestamp,
     pub state: TaskState,
     pub state_since: Timestamp,
-    /// What it waits for, while it is queued, being set up or idle.
+    /// What it waits for, while it is queued, being set up, held or idle.
     pub why: Option<String>,
     pub session: Option<SessionId>,
     /// Its branch is empty unless it is a writer's. `fm gc` may have removed it since.

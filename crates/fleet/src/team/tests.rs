@@ -69,7 +69,7 @@ fn running(titles: &[&str]) -> Roster {
 }
 
 fn plan(roster: &Roster, machine: Machine, max: u32) -> slots::Plan {
-    slots::plan(roster, &Room { machine, max_agents: 0, project_max: &|_| max, disk_gb: 5 })
+    slots::plan(roster, &Room { machine, max_agents: 0, project_max: &|_| max, disk_gb: 5, hold: &|_| None })
 }
 
 fn wakes(roster: &mut Roster) -> Vec<String> {

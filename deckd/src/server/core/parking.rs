@@ -47,7 +47,9 @@ impl Core {
         match live.obstacle() {
             _ if record.state.has_dialog() => Some("has a dialog open"),
             _ if !record.state.is_at_rest() => Some("is working"),
-            _ if self.queues.contains_key(&id) => Some("has messages waiting"),
+            _ if self.queues.contains_key(&id) && self.mail_hold(id).is_none() => {
+                Some("has messages waiting")
+            }
             _ if said_so || live.reports_background_work() => Some(BACKGROUND),
             _ if record.conversation().is_none() => {
                 Some("runs without hooks, so its conversation could not be resumed")

@@ -18,6 +18,7 @@ impl Core {
         let phase = self.active_agent(id).map(|agent| agent.witnesses.decide(now).phase);
         let requests_due = self.tend_requests(id, phase, now);
         let (phase, until) = self.decide_state(id, now).unzip();
+        self.tend_hold(id, phase, now);
         let deadlines = [
             requests_due,
             until.flatten(),

@@ -23,6 +23,10 @@ impl Core {
         phase: Option<Phase>,
         now: Timestamp,
     ) -> Option<Timestamp> {
+        if self.queues.contains_key(&session) && self.hold_on(session).is_some() {
+            let is_held = |id: &MessageId| self.messages.get(id).is_some_and(Message::can_be_held);
+            self.queues.get_mut(&session)?.sort_by_key(is_held);
+        }
         let Message { id, delivery, form, .. } =
             *self.next_message(session).filter(|_| matches!(self.phase, core::Phase::Serving))?;
         if delivery == Delivery::Typing {
@@ -41,6 +45,10 @@ impl Core {
                 return due;
             }
             return Some(now);
+        }
+        if let Some((why, retry)) = self.keep_back(session, now) {
+            self.messages.entry(id).and_modify(|message| message.why = Some(why));
+            return retry;
         }
         if self.present.get(&session)?.state == State::Parked
             && let Err(why) = self.resume(session)

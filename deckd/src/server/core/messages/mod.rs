@@ -5,7 +5,7 @@ mod delivering;
 use anyhow::{Context, ensure};
 use claude::typing;
 use fleet::event::{self, Source};
-use fleet::message::{self, Delivery, Form, MAX_WAITING, Message, MessageId};
+use fleet::message::{self, Delivery, Form, MAX_WAITING, Message, MessageId, Sender};
 use fleet::text::shorten;
 use fleet::{Session, SessionId, State};
 use jiff::Timestamp;
@@ -68,17 +68,37 @@ impl Core {
         text: String,
         is_urgent: bool,
     ) -> anyhow::Result<MessageId> {
+        self.post_from(Sender::Fm, session, text, is_urgent)
+    }
+
+    pub(super) fn post_from(
+        &mut self,
+        sender: Sender,
+        session: SessionId,
+        text: String,
+        is_urgent: bool,
+    ) -> anyhow::Result<MessageId> {
         self.check_can_take(session)?;
         let text = claude::typing::without_mentions(&message::clean(&text)?);
         let message = Message::new(session, text, Form::Text, Timestamp::now());
         self.refresh_later(session);
-        Ok(self.add_message(Message { is_urgent, ..message }))
+        Ok(self.add_message(Message { is_urgent, sender, ..message }))
     }
 
     pub(super) fn cancel_messages(&mut self, session: SessionId, why: &str) {
         for id in self.queues.get(&session).cloned().unwrap_or_default() {
             self.set_delivery(id, Delivery::Cancelled, Some(why.to_owned()));
         }
+    }
+
+    /// Its open messages, in order.
+    pub(super) fn mail(&self, session: SessionId) -> impl Iterator<Item = &Message> {
+        self.queues.get(&session).into_iter().flatten().filter_map(|id| self.messages.get(id))
+    }
+
+    /// The message that waits to continue a turn that was cut short.
+    pub(super) fn continuation(&self, session: SessionId) -> Option<&Message> {
+        self.mail(session).find(|it| it.sender == Sender::Hold && it.delivery == Delivery::Waiting)
     }
 
     /// Whether one that was typed during the turn is still in Claude Code's own queue.
@@ -168,7 +188,7 @@ impl Core {
         id
     }
 
-    fn set_delivery(&mut self, id: MessageId, delivery: Delivery, why: Option<String>) {
+    pub(super) fn set_delivery(&mut self, id: MessageId, delivery: Delivery, why: Option<String>) {
         let Some(message) = self.messages.get_mut(&id) else { return };
         (message.delivery, message.why) = (delivery, why);
         match delivery {
@@ -279,7 +299,9 @@ impl Core {
             }
             self.messages.insert(id, message);
             if delivery.is_open() {
-                self.queues.entry(session).or_default().push(id);
+                // It may have passed some that were held.
+                let queue = self.queues.entry(session).or_default();
+                queue.insert(if delivery == Delivery::Typing { 0 } else { queue.len() }, id);
             }
             if let Some(live) =
                 self.live(session).filter(|_| delivery == Delivery::Typing && form != Form::Task).cloned()

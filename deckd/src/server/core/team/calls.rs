@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use fleet::caller::Caller;
+use fleet::message::Sender;
 use fleet::team::{Actor, Delivery, Mover, Role, TaskId, words};
 use fleet::tools::Call;
 use fleet::tools::args::{MessageAgent, SpawnAgent, StopAgent};
@@ -200,8 +201,11 @@ impl Core {
         self.tell_lead_of(actor, id, "sent this message", &args.message, now);
         let next = match delivery {
             Delivery::Now(session, text) => {
-                self.post(session, text, args.now)?;
-                if args.now {
+                let sender = if actor.is_person() { Sender::Person } else { Sender::Fm };
+                self.post_from(sender, session, text, args.now)?;
+                if sender == Sender::Fm && self.hold_on(session).is_some() {
+                    "It is held, and gets this when it may go on."
+                } else if args.now {
                     "It is being interrupted for this."
                 } else {
                     "It gets this after its current step."

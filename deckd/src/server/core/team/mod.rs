@@ -3,6 +3,7 @@
 
 mod asking;
 mod calls;
+mod holding;
 mod leads;
 mod orders;
 mod rows;
@@ -43,6 +44,7 @@ pub struct Team {
     /// Those whose work git is being asked about.
     checking: Vec<TaskId>,
     started_at: Timestamp,
+    holds: holding::Holds,
     /// When to schedule again although no record has changed.
     schedule_at: Option<Timestamp>,
     /// When there is something to do unprompted.

@@ -62,6 +62,7 @@ impl Core {
             max_agents: self.settings.max_agents,
             project_max: &|project| settings_file::project(&self.settings, project).max_agents,
             disk_gb: self.settings.agent_disk_gb,
+            hold: &|task| self.hold_for(&task.project, Some(task.order)),
         };
         let slots::Plan { mut start, waiting, is_short } = slots::plan(&self.team.roster, &room);
         if !start.is_empty() && self.team.started_at + STAGGER <= now {

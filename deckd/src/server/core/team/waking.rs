@@ -182,7 +182,9 @@ impl Core {
                 && lead.ending.is_none()
                 && matches!(phase, Phase::Idle | Phase::Failed(_));
         let session = Some(lead.id).filter(|id| is_at_rest && !self.queues.contains_key(id))?;
-        if now < due {
+        if self.hold_on(session).is_some() {
+            return None;
+        } else if now < due {
             return Some(due);
         }
         let mut desk = std::mem::take(self.team.roster.desk_mut(project));

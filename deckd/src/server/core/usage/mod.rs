@@ -9,7 +9,15 @@ use super::Core;
 use super::requests::Step;
 
 #[derive(Default)]
-pub struct State {}
+pub struct State {
+    standing: fleet::usage::Standing,
+}
+
+impl State {
+    pub fn standing(&self) -> &fleet::usage::Standing {
+        &self.standing
+    }
+}
 
 #[derive(Default)]
 pub struct Stored {}
@@ -38,9 +46,6 @@ impl Core {
     pub(super) fn usage_hold(&self) -> Option<String> {
         None
     }
-
-    /// For whatever may have changed the answer of `budget_hold` or `usage_hold`.
-    pub(super) fn holds_changed(&mut self) {}
 
     pub(super) fn usage_resume(
         &mut self,

@@ -1,0 +1,116 @@
+//! Holding agents for a usage limit or a budget. A turn that a hold cuts short gets its continuation at once, as a
+//! stored message that waits out the hold like any other of fm's. So it comes once, whatever happens meanwhile.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use fleet::SessionId;
+use fleet::activity::Phase;
+use fleet::message::{Delivery, Message, Sender};
+use fleet::team::{Mover, OrderId, TaskState};
+use jiff::{SignedDuration, Timestamp};
+
+use crate::server::core::Core;
+
+/// Between two agents that go on.
+const STAGGER: SignedDuration = SignedDuration::from_millis(500);
+const CONTINUATION: &str =
+    "[fm] A limit cut your turn short, and you may work again. Carry on from where you were.";
+
+#[derive(Default)]
+pub struct Holds {
+    /// When each agent was last seen to be held. A turn's end shows late, and its hold may have gone by then.
+    seen_at: HashMap<SessionId, Timestamp>,
+    /// Those whose mail has been held, and has yet to get its turn.
+    kept: HashSet<SessionId>,
+    released_at: Timestamp,
+}
+
+impl Core {
+    /// What says that the agents of this order, or with none the project's lead, are held.
+    pub(super) fn hold_for(&self, project: &Path, order: Option<OrderId>) -> Option<String> {
+        self.budget_hold(project, order).or_else(|| self.usage_hold()).map(|why| format!("held, as {why}"))
+    }
+
+    /// Likewise for a session.
+    pub(in crate::server::core) fn hold_on(&self, session: SessionId) -> Option<String> {
+        let post = self.present.get(&session)?.post.as_ref()?;
+        self.hold_for(&post.project, post.order)
+    }
+
+    /// Likewise, if it has messages and all wait for that.
+    pub(in crate::server::core) fn mail_hold(&self, session: SessionId) -> Option<String> {
+        let is_all = self.queues.contains_key(&session) && self.mail(session).all(Message::can_be_held);
+        is_all.then(|| self.hold_on(session))?
+    }
+
+    /// For whatever may have changed the answer of `budget_hold` or `usage_hold`.
+    pub(in crate::server::core) fn holds_changed(&mut self) {
+        let (holds, present) = (&mut self.team.holds, &self.present);
+        holds.seen_at.retain(|id, _| present.contains_key(id));
+        holds.kept.retain(|id| self.queues.contains_key(id));
+        let agents = present.values().filter(|it| it.post.is_some()).map(|it| it.id);
+        for id in agents.chain(self.queues.keys().copied()).collect::<Vec<_>>() {
+            self.refresh_later(id);
+        }
+        self.reschedule();
+    }
+
+    /// Why its next message may not go yet, and until when if that is only for a moment.
+    pub(in crate::server::core) fn keep_back(
+        &mut self,
+        session: SessionId,
+        now: Timestamp,
+    ) -> Option<(String, Option<Timestamp>)> {
+        if let Some(why) = self.mail_hold(session) {
+            self.team.holds.kept.insert(session);
+            return Some((why, None));
+        }
+        self.mail(session).next().filter(|it| it.can_be_held() && self.team.holds.kept.contains(&session))?;
+        let due = self.team.holds.released_at + STAGGER;
+        if now < due {
+            return Some(("agents go on one at a time".into(), Some(due)));
+        }
+        self.team.holds.kept.remove(&session);
+        self.team.holds.released_at = now;
+        None
+    }
+
+    /// Before its messages and its task are seen to.
+    pub(in crate::server::core) fn tend_hold(&mut self, id: SessionId, phase: Option<Phase>, now: Timestamp) {
+        let Some((record, agent)) = self.present.get(&id).and_then(|it| Some((it, it.agent.as_ref()?)))
+        else {
+            return;
+        };
+        let (worked_at, is_agent) = (agent.worked_at, record.post.is_some());
+        let is_cut = record.cut_at < worked_at && phase.is_some_and(|it| agent.witnesses.was_cut_short(it));
+        if let Some(stale) = self.continuation(id).filter(|it| Some(it.sent_at) < worked_at).map(|it| it.id) {
+            self.set_delivery(stale, Delivery::Cancelled, Some("it has gone on without it".into()));
+        }
+        if is_cut {
+            self.present.entry(id).and_modify(|it| it.cut_at = worked_at);
+            self.save(id);
+        }
+        if is_agent && self.hold_on(id).is_some() {
+            self.team.holds.seen_at.insert(id, now);
+        }
+        let is_stopped = self.task_in(id).is_some_and(|it| it.state == TaskState::Cancelled);
+        if is_cut && !is_stopped && self.team.holds.seen_at.get(&id).copied() >= worked_at {
+            let _ = self.post_from(Sender::Hold, id, CONTINUATION.into(), false);
+        }
+        self.say_why_held(id, phase);
+    }
+
+    fn say_why_held(&mut self, session: SessionId, phase: Option<Phase>) {
+        let task = self.task_in(session).filter(|it| it.state == TaskState::Running && !it.run.is_starting);
+        let Some(task) = task else { return };
+        let is_still = matches!(phase, None | Some(Phase::Idle | Phase::Failed(_)));
+        let (id, why) = (task.id, self.mail_hold(session).filter(|_| is_still));
+        if task.why != why {
+            if let Some(why) = &why {
+                self.team.roster.move_task(id, TaskState::Running, Mover::Deckd, why, Timestamp::now());
+            }
+            self.team.roster.edit(id, |task| task.why = why);
+        }
+    }
+}
