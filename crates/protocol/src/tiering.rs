@@ -14,6 +14,7 @@ pub use tiers::team::Ruling;
 use tiers::{Files, Listed, Set, Site};
 
 use crate::skills::Shelf;
+use crate::vault::sinks;
 use crate::{Paths, files, settings_file};
 
 /// What the hooks of a lead or a task know of it, so that they can do without deckd.
@@ -129,6 +130,9 @@ fn at_site<T>(paths: &Paths, cwd: &Path, repo: &Path, home: &Path, judge: impl F
     let claude = std::env::var_os("CLAUDE_CONFIG_DIR").map(PathBuf::from).filter(|it| it.is_absolute());
     let mut own = vec![paths.state.clone(), paths.settings.clone(), paths.tiers()];
     own.extend(paths.settings.parent().map(Path::to_owned));
+    let mut sinks: Vec<_> =
+        sinks::listed(&paths.state).iter().filter_map(|it| Some(it.path()?.to_owned())).collect();
+    sinks.dedup();
     let site = Site {
         files: &Disk,
         cwd,
@@ -137,6 +141,7 @@ fn at_site<T>(paths: &Paths, cwd: &Path, repo: &Path, home: &Path, judge: impl F
         claude: &claude.unwrap_or_else(|| home.join(".claude")),
         own: &own,
         worktrees: &paths.worktrees(),
+        sinks: &sinks,
     };
     judge(&site)
 }
@@ -155,6 +160,10 @@ fn checkout(project: &Path, cwd: &Path, home: &Path) -> PathBuf {
 struct Disk;
 
 impl Files for Disk {
+    fn is_ignored(&self, path: &Path) -> bool {
+        sinks::is_ignored(path, &[])
+    }
+
     fn link(&self, path: &Path) -> Option<PathBuf> {
         fs::read_link(path).ok()
     }

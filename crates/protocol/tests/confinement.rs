@@ -358,3 +358,37 @@ fn whatever_is_allowed_changes_nothing_else_when_bash_runs_it() {
     }
     assert!(allowed > 200, "only {allowed} were allowed");
 }
+
+#[test]
+fn a_call_that_would_print_a_secrets_sink_asks() {
+    let home = Home::new("");
+    assert!(home.run("shop", "mkdir config keys; echo keys >.gitignore; touch config/stripe.txt keys/pay"));
+    let sinks =
+        ["config/stripe.txt", "keys/pay"].map(|it| fleet::vault::Sink::File(home.path.join("shop").join(it)));
+    protocol::vault::sinks::relist(&home.path.join("fm"), |all| all.extend(sinks)).unwrap();
+    let asked =
+        "cat config/stripe.txt ¦ cd keys && head pay ¦ cat config/* ¦ cat */*.txt ¦ grep -rn x . ¦ grep -r x
+        grep -r x keys ¦ rg x ¦ rg --no-ignore x keys ¦ git diff ¦ git grep x config ¦ cat <keys/pay";
+    home.expect(Lead, "ask", asked);
+    let unasked =
+        "cat a.txt ¦ ls config ¦ grep -rn x src ¦ grep -rl x . ¦ grep -r --include='*.rs' x . ¦ rg x src
+        git diff --stat ¦ git diff a.txt ¦ git status ¦ cat src/*";
+    home.expect(Lead, "safe|open", unasked);
+    home.expect(Writer, "ask", "cat HOME/shop/config/stripe.txt ¦ grep -r x HOME/shop");
+    home.expect(Writer, "safe", "grep -r x . ¦ git diff");
+    let grep = |path: &str, glob: Option<&str>| json!({"pattern": "x", "path": path, "glob": glob, "output_mode": "content"});
+    for (tool, input, asks) in [
+        ("Read", json!({"file_path": "HOME/shop/config/stripe.txt"}), true),
+        ("Grep", json!({"pattern": "x", "path": "keys/pay"}), true),
+        ("Grep", grep(".", None), true),
+        ("Grep", grep(".", Some("**/*.{md,txt}")), true),
+        ("Grep", grep(".", Some("*.rs")), false),
+        ("Grep", grep("src", None), false),
+        ("Grep", json!({"pattern": "x"}), false),
+    ] {
+        assert_eq!(word(home.rule(Lead, tool, input.clone())) == "ask", asks, "{input}");
+    }
+    assert!(home.run("shop", "echo config >>.gitignore"));
+    assert_eq!(home.rule(Lead, "Grep", grep(".", None)), Ruling::Open);
+    home.expect(Lead, "safe", "rg x ¦ git diff");
+}

@@ -41,7 +41,7 @@ pub fn aims(text: &str, names: &[String]) -> Option<Vec<String>> {
 }
 
 /// Every way to take one choice from each `{a,b}` and `@(a|b)`. A range stands for any text.
-fn choices(text: &str) -> Option<Vec<String>> {
+pub fn choices(text: &str) -> Option<Vec<String>> {
     let (mut left, mut done) = (vec![text.replace('\\', "")], Vec::new());
     while let Some(text) = left.pop() {
         if text.len() > MAX_WORD || left.len() + done.len() > MAX_AIMS {

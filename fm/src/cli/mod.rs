@@ -166,7 +166,17 @@ fn parse(args: Vec<OsString>) -> Cli {
     if args.get(1).is_some_and(|word| cli.find_subcommand(word).is_none()) {
         cli.build();
     }
-    Cli::from_arg_matches(&cli.get_matches_from(args)).unwrap_or_else(|error| error.exit())
+    let is_answer = args.get(1).is_some_and(|word| word == "answer");
+    cli.try_get_matches_from(args).and_then(|it| Cli::from_arg_matches(&it)).unwrap_or_else(|error| {
+        use clap::error::ErrorKind::{UnknownArgument, ValueValidation};
+        // clap would repeat the word, which may be a secret.
+        if is_answer && matches!(error.kind(), UnknownArgument | ValueValidation) {
+            let help = "give a request, such as Q7, and its answer: after `--` if that starts with a dash, or `-` \
+                        to type or pipe a secret\n";
+            clap::Error::raw(error.kind(), help).exit()
+        }
+        error.exit()
+    })
 }
 
 pub fn main() -> ExitCode {

@@ -29,6 +29,7 @@ fn an_env_file_keeps_its_other_lines_and_sh_reads_the_value_back() {
     assert_contains(&world.run(&["allow", &id]).failure(1), "fm answer Q1 -");
     let refused = world.run(&["answer", &id, "as-an-argument"]).failure(1);
     assert!(refused.contains("not taken as an argument") && !refused.contains("as-an-argument"));
+    assert!(!world.run(&["answer", &id, "--as-an-argument"]).failure(2).contains("as-an-argument"));
     for (bad, why) in
         [(&b" \n"[..], "empty"), (b"a\0", "NUL"), (b"\xff", "not text"), (&[b'a'; 70_000], "64 KB")]
     {

@@ -7,6 +7,7 @@ mod instructions;
 mod navi;
 mod paths;
 mod script;
+mod sinks;
 pub mod team;
 
 use std::collections::HashSet;
@@ -49,7 +50,13 @@ struct Judge<'a> {
 
 /// The tier of a call to one of Claude Code's tools. The reason is one line that is fit to show.
 pub fn classify(set: &Set, site: &Site, tool: &str, input: &Value) -> Verdict {
-    let Verdict { tier, why } = Judge::new(set, site).tool(tool, input);
+    let mut judge = Judge::new(set, site);
+    let reached = judge
+        .sink_in_reach(tool, input)
+        .map(|it| part(&it.file_name().unwrap_or_default().to_string_lossy()));
+    let reached = reached.map(|it| caution(format!("may print a secret that you gave: {it}")));
+    let own = judge.tool(tool, input);
+    let Verdict { tier, why } = reached.filter(|it| it.tier > own.tier).unwrap_or(own);
     let why = if why.is_empty() { "only changes folder, inside the repository" } else { &why };
     Verdict { tier, why: shorten(&one_line(why), MAX_WHY) }
 }

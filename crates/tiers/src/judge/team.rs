@@ -46,6 +46,11 @@ pub fn rule(set: &Set, site: &Site, agent: &Agent, tool: &str, input: &Value) ->
     if agent.role == Role::Navi {
         return (verdict, judge.rule_navi(agent, tool, input));
     }
+    if let Some(sink) = judge.sink_in_reach(tool, input) {
+        let why = format!("this may print a secret that the person gave: {}", sink.display());
+        let why = fleet::text::one_line(&why);
+        return (verdict, Ruling::Ask(why));
+    }
     let command = input["command"].as_str().filter(|it| tool == "Bash" && it.len() <= MAX_COMMAND);
     let file = input["file_path"].as_str().or(input["notebook_path"].as_str());
     let edited = file.filter(|_| matches!(tool, "Edit" | "MultiEdit" | "Write" | "NotebookEdit"));

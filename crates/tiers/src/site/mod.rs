@@ -26,6 +26,10 @@ pub trait Files {
     fn read(&self, path: &Path) -> Option<String>;
     /// At most `max` of the things in a folder.
     fn list(&self, folder: &Path, max: usize) -> Vec<PathBuf>;
+    /// Whether git ignores a file.
+    fn is_ignored(&self, _: &Path) -> bool {
+        false
+    }
 }
 
 /// Every path is absolute.
@@ -41,6 +45,8 @@ pub struct Site<'a> {
     pub own: &'a [PathBuf],
     /// Among those, the folder of checkouts, whose files are not fm's.
     pub worktrees: &'a Path,
+    /// The files that hold secrets that the person gave.
+    pub sinks: &'a [PathBuf],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -126,6 +132,9 @@ impl<'a> Places<'a> {
         let Some(real) = Some(&path).filter(|_| text.len() < MAX_PATH).and_then(|it| self.resolve(it)) else {
             return Some(caution(why("a path that cannot be followed")));
         };
+        if self.site.sinks.contains(&real) {
+            return Some(destructive(why("a secret that you gave")));
+        }
         let written = tidy(&path);
         let forms = if written == real { vec![&real] } else { vec![&real, &written] };
         let names: Vec<_> = forms.iter().map(|form| self.names(form)).collect();

@@ -62,6 +62,7 @@ fn judge_in(set: &Set, repo: &str, tool: &str, input: &Value) -> Verdict {
         claude: "/h/.claude".as_ref(),
         own: &["/h/fm".into()],
         worktrees: "/h/fm/worktrees".as_ref(),
+        sinks: &[],
     };
     classify(set, &site, tool, input)
 }
