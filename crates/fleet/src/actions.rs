@@ -46,7 +46,7 @@ actions! {
     Confirm "confirm" "Space" "confirm" "Confirm that you have read a Destructive request",
     Allow "allow" "a" "allow" "Allow the request once, or approve the change",
     Deny "deny" "d" "deny" "Deny the request, which stops the turn, or reject the change",
-    Reply "reply" "r" "reply" "Answer, give a secret, deny with a reason, send a message, or comment on a line",
+    Reply "reply" "r" "reply" "Answer, give a secret, deny with a reason, send a message or a follow-up, or comment on a line",
     AllowSafe "allow_safe" "A" "allow all Safe" "Allow every Safe request, after listing them",
     AllowSession "allow_session" "S" "for the session" "Allow this exact command for the rest of its session",
     AllowOrder "allow_order" "Y" "for the order" "Allow this exact command to every task of its order",
@@ -60,15 +60,15 @@ actions! {
     Timeline "timeline" "t" "timeline" "See the session's timeline",
     Explain "explain" "E" "explain" "See why the session is in its state",
     Shell "shell" "!" "shell" "Open a shell in the session's folder",
-    Editor "editor" "e" "editor" "Open your editor in the session's folder, or on the selected file",
+    Editor "editor" "e" "editor" "Open your editor in the session's folder, or on the selected file or automation",
     Stop "stop" "s" "stop" "Stop the session's turn, or the task",
     Nudge "nudge" "N" "nudge" "Nudge the session to go on",
-    Park "park" "p" "park" "Park the session, which frees its memory",
-    Resume "resume" "P" "resume" "Resume a parked or ended session",
+    Park "park" "p" "park" "Park the session, which frees its memory, or pause the automation",
+    Resume "resume" "P" "resume" "Resume a parked or ended session, or a paused automation",
     Relaunch "relaunch" "R" "relaunch" "Relaunch the session on the newest Claude Code",
     Rename "rename" "i" "rename" "Rename the session",
-    Kill "kill" "x" "kill" "Kill the session and all that it started",
-    Remove "remove" "X" "remove" "Remove an ended session with its worktree, a rule, or what a project keeps",
+    Kill "kill" "x" "kill" "Kill the session and all that it started, or the automation",
+    Remove "remove" "X" "remove" "Remove an ended session with its worktree, a rule, an automation, or what a project keeps",
     ;
     "A team":
     Lead "lead" "L" "lead" "Open the project's lead, or start it with an order",
@@ -88,8 +88,13 @@ actions! {
     Deliver "deliver" "V" "pull request" "Push the order's branch, and open or update its pull request",
     Withdraw "withdraw" "Z" "withdraw" "Take the change off the train",
     ;
+    "Automations":
+    Automations "automations" "B" "automations" "See the automations, their runs and the budgets",
+    RunNow "run_now" "f" "run now" "Run the automation now",
+    ResumeAgents "resume_agents" "J" "resume" "Let the agents that a usage limit holds go on now",
+    ;
     "The fleet":
-    New "new" "n" "new" "Start a new session",
+    New "new" "n" "new" "Start a new session, or add an automation",
     Navi "navi" "@" "navi" "Open the Navi, the assistant above all projects, or start it",
     Adopt "adopt" "O" "adopt" "Adopt a plain claude or an earlier conversation",
     Inbox "inbox" "u" "inbox" "Open the inbox",

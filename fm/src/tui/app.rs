@@ -15,7 +15,7 @@ use super::chrome::{Chrome, Findings};
 use super::commands;
 use super::model::{Model, Reach};
 use super::parts::canvas::Canvas;
-use super::parts::keys;
+use super::parts::{keys, spend};
 use super::teams::Subject;
 use super::view::{
     Context, Digested, Edited, Effect, FocusEnded, Foreground, Hint, Input, Job, Launched, Offer, Owner,
@@ -129,7 +129,11 @@ impl App {
                     && update.tasks.is_empty()
                     && update.changes.is_empty()
                     && update.notes.is_empty()
-                    && update.lanes.is_none();
+                    && update.lanes.is_none()
+                    && update.usage.is_none()
+                    && !update.has_new_automations
+                    && !update.has_new_settings
+                    && self.model.is_live();
                 self.model.apply(*update);
                 if self.chrome.wants_findings(has_new_problems) {
                     self.effects
@@ -147,7 +151,9 @@ impl App {
                 match say {
                     Some(_) if !printed.is_ok => self.chrome.warn(printed.said, now),
                     Some(words) if printed.said.is_empty() => self.chrome.say(words, now),
-                    Some(words) => self.chrome.say(format!("{words}\n{}", printed.said), now),
+                    Some(words) => {
+                        self.chrome.say(format!("{words}\n{}", printed.said).trim_start().into(), now)
+                    }
                     None => {}
                 }
                 match digest.map(|it| it.downcast::<Findings>()) {
@@ -156,6 +162,7 @@ impl App {
                         let is_at_list = self.views.len() == 1 && self.top().1.types_into().is_none();
                         self.grant(id.filter(|_| is_at_list).map(Wish::Select).into_iter().collect());
                     }
+                    Some(Err(digest)) if owner == OWN => drop(self.chrome.budgets.take(digest)),
                     Some(Err(digest)) => self.with(owner, |view, context| view.take(digest, context)),
                     None => {}
                 }
@@ -183,6 +190,10 @@ impl App {
                     Err(why) => self.chrome.warn(why, now),
                 }
             }
+        }
+        if self.model.settings.budget.daily_usd > 0.0 && self.model.is_live() {
+            let jobs = spend::follow(&mut self.chrome.budgets, &self.model);
+            self.effects.extend(jobs.into_iter().map(|job| Effect::Run(OWN, job)));
         }
         let shown: Vec<Owner> = self.views[self.lowest_shown()..].iter().map(|it| it.0).collect();
         shown.into_iter().for_each(|owner| self.with(owner, |view, context| view.refresh(context)));

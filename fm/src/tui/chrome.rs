@@ -11,7 +11,9 @@ use ratatui::text::{Line, Span};
 use serde_json::Value;
 
 use super::model::{Model, Reach};
-use super::parts::canvas::{Canvas, row};
+use super::parts::canvas::{Canvas, WIDE, row};
+use super::parts::feed::Feed;
+use super::parts::spend::{self, Budget};
 use super::parts::text::wrap;
 use super::parts::{keys, look};
 use super::view::{Hint, Printed};
@@ -45,6 +47,8 @@ pub struct Chrome {
     message: Option<(String, bool, Timestamp)>,
     findings: Option<Findings>,
     has_asked_doctor: bool,
+    /// Followed only while there is a general daily budget.
+    pub budgets: Feed<Vec<Budget>>,
     /// The banners that the person has put away.
     dismissed: Vec<String>,
     has_caught_up: bool,
@@ -154,18 +158,18 @@ impl Chrome {
 
         let mut left = Line::from(vec![" fm ".bold().reversed(), " ".into()]);
         left.extend((!title.is_empty()).then(|| format!("{title}  ").bold()));
+        let (width, least) = (usize::from(whole.width), left.width() + counts.first().map_or(0, Span::width));
+        let room = width.saturating_sub(least + 2).min((width / 2).max(24));
+        let mut right = spend::header(self.budgets.get().map_or(&[], |it| it), model, room);
+        right.extend((right.width() > 0).then(|| " ".into()));
         for (index, count) in counts.into_iter().enumerate() {
-            if index > 0 && left.width() + count.width() + spent.len() + 5 > whole.width.into() {
+            if index > 0 && left.width() + count.width() + right.width() + 4 > width {
                 break;
             }
             left.extend((index > 0).then(|| " · ".dim()).into_iter().chain([count]));
         }
-        let has_room = left.width() + spent.len() + 2 <= whole.width.into();
-        canvas.sides(
-            row(whole, 0),
-            left,
-            Line::from(if has_room { format!("{spent} ") } else { String::new() }),
-        );
+        canvas.sides(row(whole, 0), left, right);
+        model.usage.five_hour.into_iter().for_each(|(_, resets_at)| canvas.wake_at(resets_at));
 
         self.buttons.clear();
         if let Reach::Lost(_, since) = &model.reach {
@@ -173,14 +177,27 @@ impl Chrome {
         }
         // The settings show their mistakes whole.
         let banner = self.banner(model).filter(|it| title != "Settings" || it.2 != Some(Action::Doctor));
-        let top = 1 + u16::from(banner.is_some());
-        if let Some((words, style, action)) = banner {
-            let label = |action| if action == Action::Doctor { "fixes " } else { "details " };
+        let held = model.usage.held.as_ref().map(|(why, until)| {
+            let who = if whole.width >= WIDE { "Agents are held" } else { "Held" };
+            (
+                format!("{who} until {}: {}", model.when(*until), one_line(why)),
+                look::WARN,
+                Some(Action::ResumeAgents),
+            )
+        });
+        let mut top = 1;
+        for (words, style, action) in banner.into_iter().chain(held) {
+            let label = |action| match action {
+                Action::Doctor => "fixes ",
+                Action::ResumeAgents => "resume ",
+                _ => "details ",
+            };
             let key =
                 action.map(|action| keys::hint(keys::of(model, action), label(action))).unwrap_or_default();
-            canvas.buffer.set_style(row(whole, 1), if action.is_none() { style } else { Style::new() });
-            canvas.sides(row(whole, 1), Line::styled(format!(" {words}"), style), Line::from(key));
-            self.buttons.extend(action.map(|action| (row(whole, 1), action)));
+            canvas.buffer.set_style(row(whole, top), if action.is_none() { style } else { Style::new() });
+            canvas.sides(row(whole, top), Line::styled(format!(" {words}"), style), Line::from(key));
+            self.buttons.extend(action.map(|action| (row(whole, top), action)));
+            top += 1;
         }
         Rect { y: top.min(whole.height), height: whole.height.saturating_sub(top + 1), ..whole }
     }

@@ -26,6 +26,7 @@ pub fn offer(action: Action, card: Option<&Card>, model: &Model) -> Offer {
                 model.next_in_need(None).is_some() || !model.stuck().is_empty(),
                 "no session needs you",
             ),
+            ResumeAgents => Offer::when(model.usage.held.is_some(), "no usage limit holds the agents"),
             Allow | Deny | Confirm | AllowSession | AllowOrder => Offer::Not("no request is in view".into()),
             _ if action.definition().group == "The fleet" => Offer::Yes,
             _ => Offer::No,
@@ -82,6 +83,14 @@ pub fn open(action: Action, session: Option<SessionId>, context: &mut Context) {
         Action::Settings => context.open(settings::Settings::default()),
         Action::Doctor => context.open(pages::doctor()),
         Action::Help => context.open(pages::help(model)),
+        Action::ResumeAgents => {
+            let why =
+                model.usage.held.iter().map(|(why, _)| format!("They are held: {}.\n\n", one_line(why)));
+            let body =
+                String::from_iter(why) + "They go on now, and are held again if the login is still limited.";
+            let job = Job::new(["usage", "resume"]).saying("");
+            context.open(Confirm::new("Resume the agents?".into(), body, "resume", job));
+        }
         Action::AllowSafe => allow_safe(context),
         Action::Next => match (model.next_in_need(session), model.stuck().first()) {
             (Some(next), _) => context.wish(Wish::Select(next)),

@@ -8,6 +8,7 @@ use fleet::notes::{Mark, Notes};
 use fleet::request::{Request, RequestId};
 use fleet::team::{Order, Role, Task, TaskState};
 use fleet::train::{Change, Reviewer, Source};
+use fleet::usage::Standing;
 use fleet::{SessionId, Settings, State};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -48,6 +49,9 @@ pub struct Model {
     pub notes: BTreeMap<u64, Notes>,
     pub inbox: Vec<Waiting>,
     pub problems: Vec<String>,
+    pub usage: Standing,
+    /// Goes up whenever an automation or a budget may have changed.
+    pub automation_news: u64,
     pub screens: HashMap<SessionId, Screen>,
     /// When the person last left, or stopped using the board, for long enough to have missed something.
     pub away_since: Option<Timestamp>,
@@ -96,8 +100,11 @@ impl Model {
 
     pub fn apply(&mut self, update: Update) {
         if std::mem::replace(&mut self.reach, Reach::Live) != Reach::Live {
-            (self.cards, self.checks, self.teams, self.train, self.notes) = Default::default();
+            (self.cards, self.checks, self.teams, self.train, self.notes, self.usage) = Default::default();
+            self.automation_news += 1;
         }
+        self.automation_news += u64::from(update.has_new_automations || update.has_new_settings);
+        self.usage = update.usage.unwrap_or(std::mem::take(&mut self.usage));
         for card in update.cards {
             if card.is_check { &mut self.checks } else { &mut self.cards }.insert(card.id, card);
         }
@@ -225,6 +232,18 @@ impl Model {
         self.zone.as_ref().unwrap_or(&TimeZone::UTC).to_datetime(at)
     }
 
+    /// With no more of the date than it takes.
+    pub fn when(&self, at: Timestamp) -> String {
+        let local = self.local(at);
+        let format = match (local.date() - self.local(self.now).date()).get_days() {
+            0 => "%H:%M",
+            1..7 => "%a %H:%M",
+            -300..300 => "%m-%d %H:%M",
+            _ => "%Y-%m-%d",
+        };
+        local.strftime(format).to_string()
+    }
+
     pub fn spent_today(&self) -> f64 {
         let today = self.local(self.now).date();
         self.cards
@@ -232,6 +251,12 @@ impl Model {
             .filter_map(|it| it.last_spend.filter(|(day, _)| *day == today))
             .map(|it| it.1)
             .sum()
+    }
+
+    /// The reverse of [`Model::folder`], for a path that the person has typed.
+    pub fn path(&self, typed: &str) -> String {
+        let inside = Path::new(typed).strip_prefix("~").ok().zip(self.home.as_ref());
+        inside.map_or(typed.to_owned(), |(rest, home)| home.join(rest).to_string_lossy().into_owned())
     }
 
     pub fn folder(&self, path: &str) -> String {

@@ -9,13 +9,16 @@ use fleet::text::one_line;
 use super::model::Model;
 use super::teams::Subject;
 use super::view::{Changed, Context, Job, Offer, Wish};
+use super::views::automations::Automations;
 use super::views::dialog::Confirm;
 use super::views::lead::Lead;
 use super::views::project::{ProjectView, Tab};
 
 pub fn offer(subject: &Subject, action: Action, model: &Model) -> Offer {
     match (action, subject.marked) {
-        (Action::Project | Action::Navi, _) | (Action::MarkReviewed, Some(_)) => Offer::Yes,
+        (Action::Project | Action::Navi | Action::Automations, _) | (Action::MarkReviewed, Some(_)) => {
+            Offer::Yes
+        }
         (Action::Open, Some(_)) if subject.card.is_none_or(|it| it.state == State::Exited) => Offer::Yes,
         // An answer, least of all a secret, must not go as a message.
         (Action::Reply, Some(_))
@@ -45,6 +48,10 @@ pub fn run(subject: &Subject, action: Action, context: &mut Context) {
             }
             None => context.open(Lead::navi()),
         },
+        (Action::Automations, _) => {
+            let own = subject.orders.iter().rev().find_map(|it| Some(it.charter.as_ref()?.automation));
+            context.open(Automations::at(own, subject.folder()));
+        }
         (Action::MarkReviewed, _) => context.run(Job::new(["nudges", "clear", &repo]).saying("cleared")),
         (Action::Undo, Some((id, text))) => context.open(undoing(&id.to_string(), &one_line(text), &repo)),
         (_, Some(_)) => context.open(ProjectView::of(folder, Tab::Log)),

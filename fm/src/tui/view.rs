@@ -2,6 +2,7 @@
 //! line in [`super::commands::open`].
 
 use std::any::Any;
+use std::time::Duration;
 
 use crossterm::event::MouseEvent;
 use fleet::SessionId;
@@ -138,6 +139,7 @@ impl Input {
 pub struct Job {
     pub args: Vec<String>,
     pub input: Option<String>,
+    pub delay: Duration,
     /// For the message line, if it succeeds. Then a failure is shown too.
     pub say: Option<String>,
     /// Runs on the job's own thread, so it may be slow.
@@ -180,7 +182,13 @@ impl Printed {
 impl Job {
     pub fn new<T: ToString>(args: impl IntoIterator<Item = T>) -> Job {
         let args = args.into_iter().map(|it| it.to_string()).collect();
-        Job { args, input: None, say: None, digest: Box::new(|printed| (printed, None)) }
+        Job {
+            args,
+            input: None,
+            delay: Duration::ZERO,
+            say: None,
+            digest: Box::new(|printed| (printed, None)),
+        }
     }
 
     /// For its digest alone.
@@ -196,6 +204,10 @@ impl Job {
     pub fn with_text(mut self, text: String) -> Job {
         self.args.push("-".into());
         Job { input: Some(text), ..self }
+    }
+
+    pub fn after(self, delay: Duration) -> Job {
+        Job { delay, ..self }
     }
 
     pub fn saying(self, words: impl Into<String>) -> Job {
@@ -270,6 +282,10 @@ impl Context<'_> {
 
     pub fn run(&mut self, job: Job) {
         self.wish(Wish::Effect(Effect::Run(self.owner, job)));
+    }
+
+    pub fn run_all(&mut self, jobs: Vec<Job>) {
+        jobs.into_iter().for_each(|job| self.run(job));
     }
 
     pub fn in_front(&mut self, program: Foreground) {

@@ -1,6 +1,7 @@
 //! The board in a terminal, worked by keys.
 
 mod answering;
+mod automations;
 mod project;
 mod sessions;
 mod team;

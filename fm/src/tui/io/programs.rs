@@ -37,6 +37,7 @@ impl Programs {
         let (mut command, news) = (Command::new(&self.fm), self.news.clone());
         command.args(&job.args);
         std::thread::spawn(move || {
+            std::thread::sleep(job.delay);
             let printed = match job.args.is_empty() {
                 true => Ok(Printed { is_ok: true, ..Printed::default() }),
                 false => run(command, job.input.take().unwrap_or_default()),

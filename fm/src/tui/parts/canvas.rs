@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::{Style, Stylize};
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use unicode_width::UnicodeWidthStr;
 
@@ -102,6 +102,20 @@ impl<'a> Canvas<'a> {
         // The left says what this is, so it comes first here.
         let has_room = left.width().min(24) + right.width() + 3 <= area.width.into();
         self.sides(inset(area), left, if has_room { right } else { Line::default() });
+    }
+
+    /// If they do not all fit, only the chosen one is drawn. `name` is at the right, if there is room.
+    pub fn tabs(&mut self, area: Rect, titles: &[&str], chosen: usize, name: &str) {
+        let tab = |index: usize| {
+            let style = if index == chosen { look::KEY.reversed() } else { look::DIM };
+            Span::styled(format!(" {} ", titles[index]), style)
+        };
+        let mut tabs: Line = (0..titles.len()).map(tab).collect();
+        if tabs.width() + 2 > area.width.into() {
+            tabs = vec![tab(chosen), format!(" {} of {}", chosen + 1, titles.len()).dim()].into();
+        }
+        let has_room = tabs.width() + name.width() + 3 <= area.width.into();
+        self.sides(inset(area), tabs, if has_room { name.bold().into() } else { Line::default() });
     }
 
     /// Draws a vertical line after the first `width` columns, and returns both sides.

@@ -2,6 +2,7 @@
 //! nothing is told by colour alone.
 
 use fleet::State;
+use fleet::automation::Outcome;
 use fleet::card::Card;
 use fleet::request::{Kind, Request};
 use fleet::team::{Task, TaskState};
@@ -65,6 +66,20 @@ pub fn change(change: &Change) -> (&'static str, Style) {
         ChangeState::Failed | ChangeState::Conflict => ("✗", BAD),
         ChangeState::Withdrawn => ("·", DIM),
     }
+}
+
+/// As [`state`].
+pub fn run(outcome: Outcome) -> (&'static str, &'static str, Style) {
+    let (sign, style) = match outcome {
+        Outcome::Starting => ("◌", DIM),
+        Outcome::Running => ("●", ACCENT),
+        Outcome::Waiting => ("?", ASK),
+        Outcome::Abandoned => ("!", WARN),
+        Outcome::Done => ("✓", GOOD),
+        Outcome::Failed => ("✗", BAD),
+        Outcome::Stopped | Outcome::Skipped | Outcome::Missed => ("·", DIM),
+    };
+    (sign, outcome.word(), style)
 }
 
 /// A permission's tier, and any other request's kind.

@@ -2,6 +2,7 @@
 
 pub mod canvas;
 pub mod diff;
+pub mod feed;
 pub mod field;
 mod guard;
 pub mod keys;
@@ -14,6 +15,7 @@ pub mod preview;
 pub mod request;
 pub mod scroll;
 pub mod sheet;
+pub mod spend;
 pub mod syntax;
 pub mod text;
 pub mod wording;

@@ -220,6 +220,13 @@ impl RequestPane {
                 return context.open(Form::new(request.id, all.clone(), None));
             }
             (Action::Changes, &Kind::Landing(change)) => return context.open(Changes::of_change(change)),
+            (Action::Reply, Kind::Budget(_)) => {
+                let title = format!("An amount for {id}, in dollars");
+                let answer = move |amount: String| {
+                    Job::new(["answer", &id, "--", amount.trim()]).saying(format!("answered {id}"))
+                };
+                return context.open(Prompt::new(title, "", "raise", answer).about(&request.content.body));
+            }
             (Action::Reply, kind) => {
                 let title = match kind {
                     Kind::Landing(change) => format!("Reject {change}, and say what is wrong with it"),
@@ -383,6 +390,7 @@ impl RequestPane {
             Kind::Dialog { .. } | Kind::Rule { .. } | Kind::Setting { .. } => {
                 vec![key(Action::Allow, "allow"), deny]
             }
+            Kind::Budget(_) => vec![key(Action::Allow, "allow"), deny, key(Action::Reply, "name an amount")],
             Kind::Landing(_) => {
                 let (deny, reply) = (key(Action::Deny, "deny and withdraw"), key(Action::Reply, "send back"));
                 vec![key(Action::Allow, "allow"), deny, reply, key(Action::Changes, "review")]

@@ -1,7 +1,7 @@
 //! An order, a task, a change or a project's marks in full, kept up to date.
 
 use fleet::actions::Action;
-use fleet::team::{Order, Task};
+use fleet::team::{Gate, Order, Task};
 use fleet::text::one_line;
 use jiff::tz::TimeZone;
 use ratatui::layout::Rect;
@@ -25,9 +25,9 @@ pub struct Sheet {
     body: Scroll,
 }
 
-fn labelled(sheet: &team::Sheet) -> Lines {
+pub fn labelled(sheet: &team::Sheet) -> Lines {
     let line = |(label, text): (String, String)| {
-        let is_warning = matches!(label.trim(), "Overlaps" | "Note" | "Red" | "Conflicts");
+        let is_warning = matches!(label.trim(), "Overlaps" | "Note" | "Held" | "Red" | "Conflicts");
         Line::from(vec![
             Span::styled(label, if is_warning { look::WARN } else { look::DIM }),
             HANG,
@@ -47,6 +47,7 @@ fn of_order(order: &Order, model: &Model) -> Lines {
     };
     let mut sheet = team::order_sheet(order, model.home.as_deref());
     sheet.extend(model.train.of_order(order.id).map(|it| ("Landing", vec![train::note(it)])));
+    sheet.extend((order.gate == Gate::Needed).then(|| ("Plan", vec![team::gate(order)])));
     sheet.push(("Tasks", model.teams.tasks_of(order.id).map(task).collect()));
     let mut lines = labelled(&sheet);
     if let Some(notes) = model.notes_of(&order.project) {

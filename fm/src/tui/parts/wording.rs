@@ -38,7 +38,7 @@ pub fn head(request: &Request) -> Lines {
             HANG,
             one_line(&request.verdict.why).into(),
         ]);
-    } else if request.content.kind.project().is_some() {
+    } else if request.content.kind.project().is_some() || matches!(request.content.kind, Kind::Budget(_)) {
         line.extend(["  ".into(), HANG, one_line(&request.verdict.why).into()]);
     }
     line.extend(is_subagents.then(|| "  (a subagent asks)".dim()));

@@ -1,6 +1,7 @@
 //! The board with no terminal and no deckd: [`rig`] drives it, and [`fleet`] is what it is shown.
 
 mod answering;
+mod automations;
 mod fleet;
 mod moving;
 mod output;

@@ -39,7 +39,7 @@ pub fn printed(out: String) -> Printed {
 }
 
 pub fn of(command: &str) -> String {
-    if let Some(listing) = super::project::listing(command) {
+    if let Some(listing) = super::project::listing(command).or_else(|| super::automations::listing(command)) {
         return listing;
     }
     let json = match command.split(' ').collect::<Vec<_>>()[..] {

@@ -13,7 +13,7 @@ use crate::tui::app::Event;
 const HOSTILE: &str = r"\u001b]0;owned\u0007\u001b[2J\u009b31m\u202e\u2066\u200b\r\b";
 const KEYS: &str = "j k j k h l g G . - / a d r A S y n c m H t E s N p P R i x X O u v o w U $ , D : ? q 1 2 3 9 日 \
                     Space Space Enter Enter Escape Escape Escape Tab BTab BSpace Up Down Left Right Home End PgUp PgDn \
-                    b b z I @ 4 5 6 7 L M M F V Z W W T C C-r C-] C-s C-j C-u C-c";
+                    B B f J b b z I @ 4 5 6 7 L M M F V Z W W T C C-r C-] C-s C-j C-u C-c";
 
 /// Puts hostile text into every word that came from an agent, a file or a repository.
 fn spoiled(text: &str, hostile: &str) -> String {
@@ -51,7 +51,7 @@ fn hostile_text_reaches_no_cell_and_no_title() {
         let out = if command.starts_with("doctor") { output::findings() } else { output::of(command) };
         output::printed(spoiled(&out, if out.starts_with('[') { HOSTILE } else { &raw }))
     };
-    let tours = "b l l z Escape l l X Escape l Enter Escape l|u j j j r|M j j j j Z|M g j c r|M g j d|M g j c a|W V|W F|W j j j j s|W C|L|G k k k k k k k k k k r|j j j j j j j j j|o|u j j j j j j j|j r|v|c r|c l|H|E|t|w|U|$|, G X|D|n Tab|O|:|: x C-s|x|i|A|G X|X|r|s";
+    let tours = "B j j j X Escape k r Escape n Escape g Enter j j j l|b l l z Escape l l X Escape l Enter Escape l|u j j j r|M j j j j Z|M g j c r|M g j d|M g j c a|W V|W F|W j j j j s|W C|L|G k k k k k k k k k k r|j j j j j j j j j|o|u j j j j j j j|j r|v|c r|c l|H|E|t|w|U|$|, G X|D|n Tab|O|:|: x C-s|x|i|A|G X|X|r|s";
     for tour in tours.split('|') {
         let mut rig = Rig::new(160, 40);
         let screens = vec![(of::cards()[0].id, of::screen(&format!("a{raw}b")))];

@@ -7,7 +7,7 @@ use protocol::watch::{Typist, Update, Who};
 
 use super::fleet::{self as of, ago};
 use super::rig::Rig;
-use super::{output, project, team, train};
+use super::{automations, output, project, team, train};
 use crate::tui::app::Event;
 
 const LOST: &str = "cannot reach deckd; `fm doctor` says why";
@@ -81,12 +81,24 @@ scenes! { project::rig;
 }
 
 scenes! { Rig::busy;
+    request_budget: |it| asks(it, automations::raise(9, 1)),
     request_gated: |it| asks(it, project::gated(9, 1)),
     request_secret: |it| asks(it, project::secret(9, 1)),
     secret_field: |it| asks(it, project::secret(9, 1)).press("r").paste("one\rtwo\r"),
 }
 
+scenes! { automations::rig;
+    automations: |it| it,
+    automations_held: |it| automations::limited(it).press("j").finish(),
+    automation_runs: |it| it.press("Enter").finish().press("j j"),
+    automation_new: |it| it.press("n").paste("links").press("Tab").paste("Fix the dead links in the guide.").press("Tab").paste("0 9 * * 1-5"),
+    budgets: |it| it.press("3").finish(),
+    team_held: |it| automations::chartered(automations::limited(it)).press("q"),
+    order_of_run: |it| automations::chartered(it).press("W PgDn"),
+}
+
 scenes! { quiet;
+    automations_empty: |it| it.press("B").print("[]"),
     board_empty: |it| it,
     grid_empty: |it| it.press("v"),
     train_empty: |it| it.press("M"),

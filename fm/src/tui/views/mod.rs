@@ -1,6 +1,7 @@
 //! The views, a file for each. `pages` has those that are only text.
 
 pub mod adopt;
+pub mod automations;
 pub mod board;
 pub mod changes;
 pub mod cost;

@@ -72,11 +72,7 @@ impl NewSession {
 
     /// `None` is the board's own folder.
     fn folder(&self, model: &Model) -> Option<String> {
-        let query = self.repos.query().trim().to_owned();
-        let typed = match query.strip_prefix("~/").zip(model.home.as_ref()) {
-            Some((rest, home)) => Some(home.join(rest).to_string_lossy().into_owned()),
-            None => Some(query).filter(|it| !it.is_empty()),
-        };
+        let typed = Some(model.path(self.repos.query().trim())).filter(|it| !it.is_empty());
         let is_path = self.repos.query().starts_with(['/', '.', '~']);
         typed.clone().filter(|_| is_path).or(self.repos.chosen().map(|it| it.value.clone())).or(typed)
     }

@@ -6,6 +6,7 @@ use fleet::actions::{self, Definition};
 use fleet::audit::{self, Row};
 use fleet::card::Card;
 use fleet::event::{Event, Source};
+use fleet::team::OrderId;
 use fleet::text::one_line;
 use fleet::{Kind, SessionId};
 use jiff::tz::TimeZone;
@@ -90,6 +91,12 @@ pub fn explain(card: &Card) -> Pager {
     Pager::of_command(format!("About {}", one_line(&card.name)), Job::on("explain", card.id), render)
 }
 
+/// For one that closed before the board connected.
+pub fn order(id: OrderId) -> Pager {
+    let render = |printed: Printed| Ok(plain(&printed.text()?, Style::new()));
+    Pager::of_command(format!("Order {id}"), Job::new(["orders", &id.to_string()]), render)
+}
+
 fn event_spans(event: &Event) -> [Span<'static>; 3] {
     let (name, style) = match (event.kind, &*event.name) {
         (Source::State, "needs_approval" | "asked_you" | "no_activity") => {
@@ -153,10 +160,12 @@ pub fn meanwhile(model: &Model) -> Pager {
 pub fn audit(model: &Model) -> Pager {
     let clock = clock(model);
     let line = move |it: Row| {
+        use audit::Action::*;
         let style = match it.action {
-            audit::Action::Allow | audit::Action::Answer => look::GOOD,
-            audit::Action::Deny => look::WARN,
-            audit::Action::Refused | audit::Action::Missed | audit::Action::TiersRejected => look::BAD,
+            Allow | Answer => look::GOOD,
+            Ran => look::ACCENT,
+            Deny | Interrupted | NotRun | SecretRemoved => look::WARN,
+            Refused | Missed | TiersRejected | TimedOut | Unknown => look::BAD,
             _ => Style::new(),
         };
         let facts = [

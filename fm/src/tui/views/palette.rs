@@ -24,11 +24,11 @@ enum Choice {
 
 /// Words to search for must not stumble on an action, least of all one that is done without a question.
 fn admits(entry: &Entry<Choice>, query: &str) -> bool {
-    use Action::{Nudge, Park, Quit, Relaunch, Resume, Retry, Stop};
+    use Action::{Nudge, Park, Quit, Relaunch, Resume, Retry, RunNow, Stop};
     let Choice::Action(action) = entry.value else { return true };
     let (label, query) = (entry.label.to_lowercase(), query.trim().to_lowercase());
     match action {
-        Nudge | Park | Quit | Relaunch | Resume | Retry | Stop => label.starts_with(&query),
+        Nudge | Park | Quit | Relaunch | Resume | Retry | RunNow | Stop => label.starts_with(&query),
         _ => query.split_whitespace().all(|word| label.split(' ').any(|it| it.starts_with(word))),
     }
 }
@@ -50,8 +50,10 @@ impl Palette {
         });
         // A request is answered only while it is in view.
         let is_listed = |action: Action| {
-            matches!(action.definition().group, "A session" | "A team" | "A project" | "The fleet")
-                && action != Action::Palette
+            matches!(
+                action.definition().group,
+                "A session" | "A team" | "A project" | "Automations" | "The fleet"
+            ) && action != Action::Palette
                 || matches!(
                     action,
                     Action::Next | Action::Previous | Action::Filter | Action::AllowSafe | Action::Quit

@@ -135,14 +135,15 @@ fn mark_blocked<'a>(face: &mut Face, tasks: impl Iterator<Item = &'a Task>, mode
     (face.badge, face.sign.style, face.since) = (Span::styled(words, look::WARN), look::WARN, None);
 }
 
-/// Its pull requests, and how far the whole of it is on its way to the base.
+/// The automation that opened it, its pull requests, and how far the whole of it is on its way to the base.
 fn delivery(order: &Order, model: &Model) -> Vec<Span<'static>> {
     let pulls = order
         .cuts
         .iter()
         .flat_map(|it| &it.pull)
         .map(|it| Span::styled(format!("#{}", it.number), look::ACCENT));
-    pulls.chain(model.train.of_order(order.id).map(stage)).collect()
+    let opener = order.charter.iter().map(|it| format!("auto {}", it.automation).dim());
+    opener.chain(pulls).chain(model.train.of_order(order.id).map(stage)).collect()
 }
 
 fn checklist(project: Option<&Path>, model: &Model) -> Option<Span<'static>> {

@@ -10,7 +10,7 @@ use fleet::notes::Notes;
 use fleet::text::one_line;
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 use serde_json::Value;
 
 use self::tabs::Entry;
@@ -104,21 +104,6 @@ impl ProjectView {
                 Read(args, lines)
             }));
         }
-    }
-
-    fn draw_tabs(&self, canvas: &mut Canvas, area: Rect) {
-        let tab = |it: Tab| {
-            let style = if it == self.tab { look::KEY.reversed() } else { look::DIM };
-            Span::styled(format!(" {} ", it.title()), style)
-        };
-        let mut tabs: Line = Tab::ALL.map(tab).into_iter().collect();
-        if tabs.width() + 2 > area.width.into() {
-            tabs =
-                vec![tab(self.tab), format!(" {} of {}", self.tab as usize + 1, Tab::ALL.len()).dim()].into();
-        }
-        let name = Line::from(one_line(&project_name(&self.project)).bold());
-        let has_room = tabs.width() + name.width() + 3 <= area.width.into();
-        canvas.sides(inset(area), tabs, if has_room { name } else { Line::default() });
     }
 
     fn draw_empty(&self, canvas: &mut Canvas, area: Rect) {
@@ -235,7 +220,12 @@ impl View for ProjectView {
 
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
         let (tabs, area) = split(area, 1);
-        self.draw_tabs(canvas, tabs);
+        canvas.tabs(
+            tabs,
+            &Tab::ALL.map(Tab::title),
+            self.tab as usize,
+            &one_line(&project_name(&self.project)),
+        );
         let area = self.filter.draw(canvas, area);
         canvas.rule(row(area, 0), Line::default(), Line::default());
         let Some(shown) = &self.shown else { return self.draw_empty(canvas, split(area, 1).1) };

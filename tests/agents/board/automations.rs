@@ -1,0 +1,49 @@
+//! Automations, worked from the board.
+
+use super::super::automation::{add, row, run_in};
+use super::super::team::tools::rig::stub_world;
+use super::*;
+
+#[test]
+fn an_automation_is_made_edited_paused_killed_and_deleted() {
+    let mut world = stub_world();
+    world.script("edit", r#"sed 's/the porch/the cellar/' "$1" >"$1.new" && mv "$1.new" "$1""#);
+    world.set_env("EDITOR", "edit");
+    let board = open(&world);
+    press(&board, "B", "No automations yet");
+    press(&board, "n", "New automation");
+    press(&board, "sweep\tSweep the porch\t0 0 29 2 8\r", "schedule.cron");
+    press(&board, "\x7f*\r", "A1 sweep");
+    assert_eq!(row(&world, "sweep")["cron"], "0 0 29 2 *");
+    press(&board, "e", "Enter goes back");
+    press(&board, "\r", "Sweep the cellar");
+    press(&board, "p", "P resume");
+    assert_eq!(row(&world, "sweep")["state"], "paused");
+    press(&board, "P", "p pause");
+    press(&board, "x", "Kill A1 sweep?");
+    press(&board, "y", "Ended");
+    press(&board, "X", "Delete A1 sweep?");
+    press(&board, "y", "No automations yet");
+}
+
+#[test]
+fn what_is_done_elsewhere_shows_and_a_run_leads_to_its_order() {
+    let world = stub_world();
+    let board = open(&world);
+    press(&board, "B", "No automations yet");
+    add(&world, "sweep", "Sweep the porch", &["plan_gate=true"]);
+    board.wait_for_text("Sweep the porch");
+    press(&board, "f", "R1 running");
+    press(&board, "\r", "its order");
+    press(&board, "\r", "R1 of the automation A1");
+    board.wait_for_text("is yet to be written");
+    press(&board, "C", "Close W1?");
+    board.write("y");
+    run_in(&world, "sweep", "R1", "stopped");
+    press(&board, "q", "Outcome    stopped");
+
+    // A board that starts later has not heard of the order.
+    let later = open(&world);
+    press(&later, "B", "R1 stopped");
+    press(&later, "W", "R1 of the automation A1");
+}
