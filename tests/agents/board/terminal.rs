@@ -139,12 +139,12 @@ fn settings_hold_as_soon_as_they_are_saved() {
 #[test]
 fn colours_are_those_that_the_terminal_has() {
     let world = world();
-    start(&world, "painter", r"printf '\033[38;2;250;10;10m\100\033[m'; exec sleep 3600");
+    start(&world, "painter", r"printf '\033[38;2;250;10;10m\046\033[m'; exec sleep 3600");
     let colours = |variables: &str| {
         let board = shell_in_terminal(&world, &format!("{variables} exec fm"), WIDE);
-        board.wait_for_text("@");
+        board.wait_for_text("&");
         let cells = board.screen(Screen::appearance).cells.concat();
-        let own = cells.iter().find(|cell| cell.text == "@").unwrap().foreground;
+        let own = cells.iter().find(|cell| cell.text == "&").unwrap().foreground;
         (own, cells.into_iter().flat_map(|cell| [cell.foreground, cell.background]))
     };
     assert_eq!(colours("").0, Color::Rgb(250, 10, 10));
