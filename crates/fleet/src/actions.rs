@@ -64,7 +64,7 @@ actions! {
     Stop "stop" "s" "stop" "Stop the session's turn, or the task",
     Nudge "nudge" "N" "nudge" "Nudge the session to go on",
     Park "park" "p" "park" "Park the session, which frees its memory, or pause the automation",
-    Resume "resume" "P" "resume" "Resume a parked or ended session, or a paused automation",
+    Resume "resume" "P" "resume" "Resume the session, or the automation",
     Relaunch "relaunch" "R" "relaunch" "Relaunch the session on the newest Claude Code",
     Rename "rename" "i" "rename" "Rename the session",
     Kill "kill" "x" "kill" "Kill the session and all that it started, or the automation",

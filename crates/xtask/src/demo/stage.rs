@@ -122,6 +122,14 @@ fn furnish(world: &mut World) -> Result<()> {
     output(&mut fm(world, &["config", "set", "agents.disk_gb", "0"]))?;
     let mut check = fm(world, &["config", "set", "--project", "check", "node test/soak.js"]);
     output(check.current_dir(world.path("home/src").join(team::lead().repository)))?;
+    // They are there to be looked at, and paused so that no schedule cuts into a scene.
+    for (name, cron, prompt) in [
+        ("deps", "0 6 * * 1", "Update the dependencies that are safe to, and run the tests."),
+        ("flaky-tests", "30 2 * * *", "Run the tests twenty times, and mend any that fails only sometimes."),
+    ] {
+        output(&mut fm(world, &["auto", "add", name, "--cron", cron, "--prompt", prompt]))?;
+        output(&mut fm(world, &["auto", "pause", name]))?;
+    }
     Ok(())
 }
 

@@ -47,7 +47,7 @@ fn of_order(order: &Order, model: &Model) -> Lines {
     };
     let mut sheet = team::order_sheet(order, model.home.as_deref());
     sheet.extend(model.train.of_order(order.id).map(|it| ("Landing", vec![train::note(it)])));
-    sheet.extend((order.gate == Gate::Needed).then(|| ("Plan", vec![team::gate(order)])));
+    sheet.splice(0..0, (order.gate == Gate::Needed).then(|| ("Plan", vec![team::gate(order)])));
     sheet.push(("Tasks", model.teams.tasks_of(order.id).map(task).collect()));
     let mut lines = labelled(&sheet);
     if let Some(notes) = model.notes_of(&order.project) {

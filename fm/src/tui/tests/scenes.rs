@@ -94,7 +94,7 @@ scenes! { automations::rig;
     automation_new: |it| it.press("n").paste("links").press("Tab").paste("Fix the dead links in the guide.").press("Tab").paste("0 9 * * 1-5"),
     budgets: |it| it.press("3").finish(),
     team_held: |it| automations::chartered(automations::limited(it)).press("q"),
-    order_of_run: |it| automations::chartered(it).press("W PgDn"),
+    order_of_run: |it| automations::chartered(it).press("q W"),
 }
 
 scenes! { quiet;

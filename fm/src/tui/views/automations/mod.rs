@@ -90,7 +90,7 @@ impl Automations {
     }
 
     fn follow_selected(&mut self, context: &mut Context) {
-        let Some(&Row { id, revision, .. }) = self.selected() else { return };
+        let Some(&Row { id, .. }) = self.selected() else { return };
         let news = context.model.automation_news;
         if self.tab == Tab::Runs {
             context.run_all(self.runs.follow(&format!("auto runs {id} --json --all"), news, Printed::json));
@@ -100,7 +100,7 @@ impl Automations {
                 .set(runs.map(|it| Item { key: it.id, heading: String::new(), height: 2 }).collect());
         }
         let parse = |printed: Printed| Definition::parse(&printed.text()?).map_err(|why| why.to_string());
-        context.run_all(self.definition.follow(&format!("auto show {id} --toml"), revision.into(), parse));
+        context.run_all(self.definition.follow(&format!("auto show {id} --toml"), news, parse));
         context.run_all(self.webhooks.follow(&format!("auto hook ls {id} --json"), news, Printed::json));
         context.run_all(self.runs.follow(&format!("auto runs {id} --json"), news, Printed::json));
     }

@@ -349,7 +349,7 @@ impl View for Board {
             .chain([New, Lead, Next, Inbox]);
         hints.extend(usual.map(Hint::Action));
         hints.extend((!self.pane.is_shown()).then_some(Hint::As(Reply, "message")));
-        hints.extend([Grid, Filter, Navi, Automations, Palette, Quit, Help].map(Hint::Action));
+        hints.extend([Grid, Filter, Navi, Palette, Quit, Automations, Help].map(Hint::Action));
         hints
     }
 
