@@ -27,7 +27,7 @@ pub use desktop::{Desktop, Popup};
 pub use github::{Fault, GitHub};
 pub use model::{Model, scripted};
 pub use modes::Modes;
-pub use npm::mcp_inspector;
+pub use npm::{mcp_conformance, mcp_inspector};
 pub use output::Output;
 pub use pty::Size;
 pub use require::{require, skip};

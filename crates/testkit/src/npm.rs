@@ -34,11 +34,20 @@ pub(crate) fn install(download: &Path, args: &[&str]) {
 
 /// The MCP project's own client. Version 2 needs a newer Node than 20.
 pub fn mcp_inspector() -> PathBuf {
-    const VERSION: &str = "1.0.5";
-    let installed = once(&format!("mcp-inspector/{VERSION}"), "installed", |download, installed| {
+    pinned("mcp-inspector", "@modelcontextprotocol/inspector", "1.0.5").join("mcp-inspector")
+}
+
+/// The MCP project's tests of a server. Later versions need a newer Node than 20.
+pub fn mcp_conformance() -> PathBuf {
+    pinned("mcp-conformance", "@modelcontextprotocol/conformance", "0.1.13").join("conformance")
+}
+
+/// The folder with the package's programs.
+fn pinned(folder: &str, package: &str, version: &str) -> PathBuf {
+    let installed = once(&format!("{folder}/{version}"), "installed", |download, installed| {
         // The date pins what it depends on.
-        install(download, &["--before=2027-01-01", &format!("@modelcontextprotocol/inspector@{VERSION}")]);
+        install(download, &["--before=2027-01-01", &format!("{package}@{version}")]);
         fs::rename(download, installed).expect("move it in place");
     });
-    installed.join("node_modules/.bin/mcp-inspector")
+    installed.join("node_modules/.bin")
 }

@@ -1,6 +1,8 @@
 //! The agents' tools over MCP, on a client's connection. Each frame is one JSON-RPC message. Every call goes
-//! to the core as a request of that client's, so its role is checked there each time.
+//! to the core as a request of that client's, so its role is checked there each time. A client with a token
+//! has other tools, and shares only the handler, so that the program has one copy of rmcp's loop.
 
+use std::borrow::Cow;
 use std::io;
 use std::rc::Rc;
 
@@ -10,8 +12,8 @@ use protocol::team::{KEY_FIELD, Origin, ToolCall};
 use protocol::{Request, Response};
 use rmcp::model::{
     self, CallToolRequestParams, CallToolResponse, CallToolResult, ClientJsonRpcMessage, ContentBlock,
-    Implementation, ListToolsResult, MetaObject, PaginatedRequestParams, ServerCapabilities, ServerConfig,
-    ServerJsonRpcMessage,
+    Implementation, ListToolsResult, MetaObject, PaginatedRequestParams, ProtocolVersion, ServerCapabilities,
+    ServerConfig, ServerJsonRpcMessage,
 };
 use rmcp::service::RequestContext;
 use rmcp::transport::Transport;
@@ -22,11 +24,14 @@ use tokio::sync::mpsc;
 
 use super::Shared;
 use super::core::Answer;
+use super::http::Client;
 use super::wire::Wire;
 
 const INSTRUCTIONS: &str = "fm runs a lead and its tasks, each a Claude Code session. These tools are those of \
     your role. Orders have ids like W3, tasks T7 and questions Q4. Results and answers arrive as messages, so \
     end your turn instead of polling. A refusal says what to do instead.";
+
+pub const NOT_A_REQUEST: &str = "this is not a JSON-RPC 2.0 request of MCP";
 
 /// Messages that may wait in each direction before their sender does.
 const BACKLOG: usize = 16;
@@ -35,7 +40,7 @@ const BACKLOG: usize = 16;
 pub async fn serve(shared: &Rc<Shared>, wire: &Rc<Wire>, frames: &mut Frames, origin: Option<Origin>) {
     let ((incoming, from_client), (to_client, mut outgoing)) =
         (mpsc::channel(BACKLOG), mpsc::channel(BACKLOG));
-    let server = Server { shared: shared.clone(), wire: wire.clone(), origin };
+    let server = Server::Socket(Caller { shared: shared.clone(), wire: wire.clone(), origin });
     let channels = Channels { from_client, to_client: to_client.clone() };
     let run = async { rmcp::serve_server(server, channels).await.ok()?.waiting().await.ok() };
     let write = async {
@@ -48,7 +53,7 @@ pub async fn serve(shared: &Rc<Shared>, wire: &Rc<Wire>, frames: &mut Frames, or
             if let Ok(message) = ClientJsonRpcMessage::deserialize(&message) {
                 let _ = incoming.send(message).await;
             } else if let Ok(id) = model::RequestId::deserialize(&message["id"]) {
-                let error = ErrorData::invalid_request("this is not a JSON-RPC 2.0 request of MCP", None);
+                let error = ErrorData::invalid_request(NOT_A_REQUEST, None);
                 let _ = to_client.send(ServerJsonRpcMessage::error(error, Some(id))).await;
             }
         }
@@ -59,6 +64,15 @@ pub async fn serve(shared: &Rc<Shared>, wire: &Rc<Wire>, frames: &mut Frames, or
         () = read => {}
     }
     wire.hang_up();
+}
+
+/// One request, with no session around it.
+pub async fn answer(client: Client, request: ClientJsonRpcMessage) -> Option<ServerJsonRpcMessage> {
+    let ((incoming, from_client), (to_client, mut outgoing)) = (mpsc::channel(1), mpsc::channel(1));
+    incoming.try_send(request).ok()?;
+    let _running =
+        rmcp::service::serve_directly(Server::Http(client), Channels { from_client, to_client }, None);
+    outgoing.recv().await
 }
 
 /// rmcp wants a transport that can move between threads, which a [`Wire`] cannot.
@@ -87,13 +101,18 @@ impl Transport<RoleServer> for Channels {
     }
 }
 
-struct Server {
+enum Server {
+    Socket(Caller),
+    Http(Client),
+}
+
+struct Caller {
     shared: Rc<Shared>,
     wire: Rc<Wire>,
     origin: Option<Origin>,
 }
 
-impl Server {
+impl Caller {
     /// On a cancellation the core's answer is dropped, which tells it to stop waiting.
     async fn ask(
         &self,
@@ -118,6 +137,12 @@ fn unexpected() -> ErrorData {
     ErrorData::internal_error("deckd could not answer; try again", None)
 }
 
+fn outcome(result: Result<Value, String>) -> CallToolResponse {
+    result
+        .map_or_else(|why| CallToolResult::error(vec![ContentBlock::text(why)]), CallToolResult::structured)
+        .into()
+}
+
 fn listed(tool: &Tool) -> model::Tool {
     // Or Claude Code shows the model only the name, until it searches for the tool.
     let meta = MetaObject([("anthropic/alwaysLoad".to_owned(), true.into())].into_iter().collect());
@@ -128,7 +153,17 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("fm", protocol::handshake::VERSION))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(match self {
+                Server::Socket(_) => INSTRUCTIONS,
+                Server::Http(_) => fleet::web::tools::INSTRUCTIONS,
+            })
+    }
+
+    fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
+        Cow::Borrowed(match self {
+            Server::Socket(_) => ProtocolVersion::KNOWN_VERSIONS,
+            Server::Http(_) => Client::VERSIONS,
+        })
     }
 
     async fn list_tools(
@@ -136,7 +171,10 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        match self.ask(Request::Role, &context).await? {
+        let Server::Socket(caller) = self else {
+            return Ok(ListToolsResult::with_all_items(Client::tools()));
+        };
+        match caller.ask(Request::Role, &context).await? {
             Response::Role(role) => {
                 Ok(ListToolsResult::with_all_items(role.into_iter().flat_map(Tool::of).map(listed).collect()))
             }
@@ -150,15 +188,20 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let arguments = request.arguments.unwrap_or_default();
+        let caller = match self {
+            Server::Socket(caller) => caller,
+            Server::Http(client) => return Ok(outcome(client.call(&request.name, arguments).await)),
+        };
         let call = ToolCall {
             name: request.name.into(),
-            arguments: request.arguments.unwrap_or_default().into(),
+            arguments: arguments.into(),
             key: context.meta.get(KEY_FIELD).and_then(Value::as_u64).unwrap_or_else(|| fastrand::u64(..)),
-            origin: self.origin.clone(),
+            origin: caller.origin.clone(),
         };
-        match self.ask(Request::Tool(call.into()), &context).await? {
-            Response::Tool(result) => Ok(CallToolResult::structured(result).into()),
-            Response::Refused(why) => Ok(CallToolResult::error(vec![ContentBlock::text(why)]).into()),
+        match caller.ask(Request::Tool(call.into()), &context).await? {
+            Response::Tool(result) => Ok(outcome(Ok(result))),
+            Response::Refused(why) => Ok(outcome(Err(why))),
             _ => Err(unexpected()),
         }
     }

@@ -1,7 +1,7 @@
 //! The server: screens, clients, history and decisions.
 //!
 //! One thread runs every task, so they share state without locks. Whatever can block has a thread of
-//! its own: the store, the keeper's link, rendering history, and walking the process table.
+//! its own: the store, the keeper's link, rendering history, the HTTP port, and walking the process table.
 
 mod agent_link;
 mod connection;
@@ -9,6 +9,7 @@ mod core;
 mod folders;
 mod history;
 mod hooking;
+mod http;
 mod keeper_link;
 mod login_shell;
 mod mcp;

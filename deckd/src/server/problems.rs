@@ -11,6 +11,8 @@ pub enum Topic {
     Store,
     SetAside,
     Tiers,
+    Port,
+    HookSecrets,
 }
 
 #[derive(Clone, Default)]
