@@ -55,6 +55,7 @@ pub struct Hook {
     #[serde(skip_serializing_if = "Option::is_none")]
     reply: Option<String>,
     pub allowed: Option<Allowed>,
+    pub limits: Option<fleet::usage::Reading>,
     prompt: Option<u64>,
     is_subagent: bool,
     agent: String,
@@ -98,6 +99,7 @@ struct Payload {
     model: Value,
     permission_mode: Option<String>,
     context_window: Value,
+    rate_limits: Value,
     version: Option<String>,
     cost: Value,
 }
@@ -163,6 +165,7 @@ impl Hook {
                 .filter(|text| event == "Stop" && text.len() > MAX_CHARS)
                 .map(|text| shorten(text, fleet::team::progress::MAX_RESULT_CHARS)),
             allowed: None,
+            limits: crate::limits::reading(&it.rate_limits),
             prompt: it.prompt.as_deref().map(fingerprint),
             is_subagent: it.agent_id.is_some(),
             agent: it.agent_id.unwrap_or_default(),

@@ -5,6 +5,7 @@ pub mod asking;
 pub mod dialog;
 pub mod hooks;
 pub mod launch;
+pub mod limits;
 pub mod outfit;
 pub mod presence;
 pub mod rules;

@@ -5,19 +5,26 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Ask {}
+pub enum Ask {
+    Show,
+    Resume,
+}
 
+/// From before a `Resume`.
 #[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Reply {}
+pub struct Reply {
+    pub standing: fleet::usage::Standing,
+    /// How many sessions wait to be continued.
+    pub waiting: usize,
+}
 
 impl Ask {
     pub fn privilege(&self) -> Option<Privilege> {
-        match *self {}
+        (!self.is_listing()).then_some(Privilege::Budgets)
     }
 
     /// Whether it only lists, and so starts no deckd.
     pub fn is_listing(&self) -> bool {
-        match *self {}
+        matches!(self, Ask::Show)
     }
 }

@@ -1,8 +1,11 @@
 use std::process::ExitCode;
 
+use protocol::client::Connection;
 use protocol::handshake::{VERSION, Welcome};
+use protocol::usage::Ask;
 use protocol::{Request, Response};
 
+use super::usage;
 use crate::daemon::{Daemon, unexpected};
 use crate::failure::{Outcome, print};
 use crate::table;
@@ -21,13 +24,18 @@ pub fn run(daemon: &Daemon, Args { json }: Args) -> Outcome {
     };
     let Welcome { protocol, version, server_pid, keeper_pid, mut problems, .. } = connection.welcome;
     problems.extend(daemon.mistake.clone());
+    // Not through `daemon`, which would say the problems once more.
+    let standing = match Connection::request(&daemon.paths, &Request::Usage(Ask::Show))?.receive()? {
+        Response::Usage(reply) => reply.standing,
+        _ => return Err(unexpected()),
+    };
     let paths = &daemon.paths;
     let [data, socket, settings, log] =
         [&paths.state, &paths.socket(), &paths.settings, &paths.log()].map(|path| path.display().to_string());
     print(if json {
         let status = serde_json::json!({
             "server_pid": server_pid, "keeper_pid": keeper_pid, "version": version, "fm_version": VERSION, "protocol": protocol,
-            "sessions": sessions, "clients": clients, "problems": problems,
+            "sessions": sessions, "clients": clients, "problems": problems, "usage": usage::to_json(&standing),
             "data": data, "socket": socket, "settings": settings, "log": log,
         });
         format!("{status}\n")
@@ -41,7 +49,13 @@ pub fn run(daemon: &Daemon, Args { json }: Args) -> Outcome {
             ("log", log),
         ];
         let problems = problems.into_iter().map(|problem| ("problem", problem));
-        table::render(rows.into_iter().chain(problems).map(|(label, value)| [label.to_owned(), value]), None)
+        table::render(
+            rows.into_iter()
+                .chain(usage::rows(&standing))
+                .chain(problems)
+                .map(|(label, value)| [label.to_owned(), value]),
+            None,
+        )
     })?;
     Ok(ExitCode::SUCCESS)
 }

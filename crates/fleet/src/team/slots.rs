@@ -121,7 +121,7 @@ impl Roster {
 }
 
 /// What it would wait for even with a slot.
-fn blocker(roster: &Roster, task: &Task) -> Option<String> {
+pub fn blocker(roster: &Roster, task: &Task) -> Option<String> {
     match roster.order(task.order).map(|it| &it.gate).filter(|_| task.kind == TaskKind::Write) {
         Some(Gate::Waiting(request)) => return Some(format!("waits for the plan's approval ({request})")),
         Some(Gate::Needed) => return Some("waits for its order to have a plan".to_owned()),

@@ -19,6 +19,7 @@ use std::collections::HashMap;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::SystemTime;
 
 use axum::Router;
 use axum::body::Bytes;
@@ -63,6 +64,7 @@ struct Memory {
     suggestion: String,
     suggestion_hold: Option<String>,
     holds: Holds,
+    limited_until: Option<SystemTime>,
 }
 
 /// Runs a server on a thread of its own, for as long as the result is kept.
@@ -107,6 +109,11 @@ impl Model {
     /// Has `director` choose each reply from now on, given what came before each earlier one and before this one.
     pub fn direct(&self, director: Director) {
         self.memory.lock().unwrap().director = Some(director);
+    }
+
+    /// Refuses every turn until then, as for a subscription whose five-hour limit is used up.
+    pub fn limit_until(&self, reset: Option<SystemTime>) {
+        self.memory.lock().unwrap().limited_until = reset;
     }
 
     /// Sets the next prompt that Claude Code is told to suggest. By default there is none.
@@ -198,6 +205,9 @@ async fn answer(
             // With no title from the model, a session goes by its prompt.
             Kind::Side if memory.director.is_some() => Step::saying("{}"),
             Kind::Side => Step::saying(r#"{"title":"Scripted title"}"#),
+            Kind::Turn if let Some(reset) = memory.limited_until.filter(|it| SystemTime::now() < *it) => {
+                Step::limited(reset)
+            }
             Kind::Turn => match memory.director {
                 Some(director) => director(&heard::all(&body)),
                 None => script::next_step(&body, &mut memory.attempts),

@@ -1,6 +1,7 @@
 //! Finding what to reply in a request.
 
 use std::collections::{BTreeMap, HashMap};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -57,6 +58,23 @@ pub struct Call {
 impl Step {
     pub(super) fn saying(text: &str) -> Step {
         Step { text: Some(text.to_owned()), ..Step::default() }
+    }
+
+    pub(super) fn limited(reset: SystemTime) -> Step {
+        let reset =
+            reset.duration_since(UNIX_EPOCH).expect("a time after 1970").as_secs_f64().ceil().to_string();
+        let unified = [
+            ("status", "rejected"),
+            ("representative-claim", "five_hour"),
+            ("reset", &reset),
+            ("5h-reset", &reset),
+            ("5h-utilization", "1.0"),
+        ];
+        let unified =
+            unified.map(|(name, value)| (format!("anthropic-ratelimit-unified-{name}"), value.to_owned()));
+        // With an API key, only a long wait keeps Claude Code from retrying.
+        let headers = unified.into_iter().chain([("retry-after".into(), "3000".into())]).collect();
+        Step { headers, ..Step::failing(429, "over the limit") }
     }
 
     pub(super) fn failing(status: u16, message: &str) -> Step {

@@ -72,6 +72,7 @@ impl Core {
             });
         }
         report.prompt.into_iter().for_each(|prompt| self.take_receipt(id, prompt, at));
+        self.usage_hears(id, at, &hook);
         self.inbox_hears(id, at, &hook);
         self.task_hears(id, at, &hook);
         if let Some(said) = hook.last_words() {

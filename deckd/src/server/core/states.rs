@@ -16,7 +16,8 @@ impl Core {
     pub(super) fn refresh(&mut self, id: SessionId) {
         let now = Timestamp::now();
         let phase = self.active_agent(id).map(|agent| agent.witnesses.decide(now).phase);
-        let requests_due = self.tend_requests(id, phase, now);
+        let requests_due =
+            self.close_limit_menu(id, phase, now).or_else(|| self.tend_requests(id, phase, now));
         let (phase, until) = self.decide_state(id, now).unzip();
         self.tend_hold(id, phase, now);
         let deadlines = [
@@ -95,7 +96,9 @@ impl Core {
             _ => record.is_unseen,
         };
         record.is_unseen &= !is_check;
-        self.notices.changed(id, (before, state), finished, now + self.settings.notify_grace);
+        // The person hears once that agents are held, and not of each.
+        let told = if state == State::Limited && record.post.is_some() { State::Running } else { state };
+        self.notices.changed(id, (before, told), finished, now + self.settings.notify_grace);
         self.announce_state(id);
         (is_check || matches!(state, State::Parked | State::Exited)).then(|| self.stir_train());
         if state.is_at_rest() && !before.is_at_rest() {

@@ -50,6 +50,7 @@ impl Core {
             pending.cards = self.present.values().chain(ended).map(|it| (it.id, self.card(it))).collect();
             pending.rest.notes = self.all_notes().cloned().collect();
             pending.rest.inbox = Some(self.stored_inbox());
+            pending.rest.usage = Some(self.usage.standing().clone());
             pending.rest.problems = Some(self.shared.problems.all());
         });
         self.watchers.all.push(Rc::downgrade(&watcher));

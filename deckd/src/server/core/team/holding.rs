@@ -35,7 +35,9 @@ impl Core {
     /// Likewise for a session.
     pub(in crate::server::core) fn hold_on(&self, session: SessionId) -> Option<String> {
         let post = self.present.get(&session)?.post.as_ref()?;
-        self.hold_for(&post.project, post.order)
+        let is_let_through =
+            self.usage.is_trying(session) && self.budget_hold(&post.project, post.order).is_none();
+        self.hold_for(&post.project, post.order).filter(|_| !is_let_through)
     }
 
     /// Likewise, if it has messages and all wait for that.
@@ -96,9 +98,14 @@ impl Core {
         }
         let is_stopped = self.task_in(id).is_some_and(|it| it.state == TaskState::Cancelled);
         if is_cut && !is_stopped && self.team.holds.seen_at.get(&id).copied() >= worked_at {
-            let _ = self.post_from(Sender::Hold, id, CONTINUATION.into(), false);
+            self.continue_turn(id);
         }
         self.say_why_held(id, phase);
+    }
+
+    pub(in crate::server::core) fn continue_turn(&mut self, session: SessionId) {
+        self.team.holds.kept.insert(session);
+        let _ = self.post_from(Sender::Hold, session, CONTINUATION.into(), false);
     }
 
     fn say_why_held(&mut self, session: SessionId, phase: Option<Phase>) {
