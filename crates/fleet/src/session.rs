@@ -194,7 +194,7 @@ pub struct Session {
     /// The request whose gated command it runs.
     #[serde(default)]
     pub gated: Option<crate::request::RequestId>,
-    /// The last sign of work in the newest turn that was cut short, once that has been dealt with.
+    /// When a hook last told of the newest turn that was cut short, once that has been dealt with.
     #[serde(default)]
     pub cut_at: Option<Timestamp>,
 }

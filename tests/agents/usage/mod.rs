@@ -115,6 +115,7 @@ fn a_long_hold_outlasts_deckd_lets_the_person_through_and_is_lifted_early() {
     assert_contains(&world.run(&["tool", "usage_resume", "{}"]).failure(1), "once in 10 minutes");
     wait_until("both to wait", || usage(&world)["waiting"] == 2);
 
+    world.ok(&["park", "--force", "T2"]);
     world.kill_deckd();
     world.ok(&["daemon", "start"]);
     assert_eq!(wait_until_held(&world, "T2", "usage limit is reached")["state"], "running");

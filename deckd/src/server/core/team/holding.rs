@@ -14,6 +14,8 @@ use crate::server::core::Core;
 
 /// Between two agents that go on.
 const STAGGER: SignedDuration = SignedDuration::from_millis(500);
+/// After a turn is cut short, for the menu that Claude Code may open then.
+const SETTLING: SignedDuration = SignedDuration::from_secs(2);
 const CONTINUATION: &str =
     "[fm] A limit cut your turn short, and you may work again. Carry on from where you were.";
 
@@ -69,7 +71,8 @@ impl Core {
             return Some((why, None));
         }
         self.mail(session).next().filter(|it| it.can_be_held() && self.team.holds.kept.contains(&session))?;
-        let due = self.team.holds.released_at + STAGGER;
+        let cut_at = self.present.get(&session)?.cut_at.unwrap_or_default();
+        let due = (self.team.holds.released_at + STAGGER).max(cut_at + SETTLING);
         if now < due {
             return Some(("agents go on one at a time".into(), Some(due)));
         }
@@ -85,19 +88,22 @@ impl Core {
             return;
         };
         let (worked_at, is_agent) = (agent.worked_at, record.post.is_some());
-        let is_cut = record.cut_at < worked_at && phase.is_some_and(|it| agent.witnesses.was_cut_short(it));
+        let turn_at = agent.witnesses.turn.as_ref().map(|it| it.at);
+        let is_cut = record.cut_at < turn_at && phase.is_some_and(|it| agent.witnesses.was_cut_short(it));
         if let Some(stale) = self.continuation(id).filter(|it| Some(it.sent_at) < worked_at).map(|it| it.id) {
             self.set_delivery(stale, Delivery::Cancelled, Some("it has gone on without it".into()));
         }
         if is_cut {
-            self.present.entry(id).and_modify(|it| it.cut_at = worked_at);
+            self.present.entry(id).and_modify(|it| it.cut_at = turn_at);
             self.save(id);
         }
         if is_agent && self.hold_on(id).is_some() {
             self.team.holds.seen_at.insert(id, now);
         }
         let is_stopped = self.task_in(id).is_some_and(|it| it.state == TaskState::Cancelled);
-        if is_cut && !is_stopped && self.team.holds.seen_at.get(&id).copied() >= worked_at {
+        let was_held = is_agent
+            && (phase != Some(Phase::Idle) || self.team.holds.seen_at.get(&id).copied() >= worked_at);
+        if is_cut && was_held && !is_stopped && self.continuation(id).is_none() {
             self.continue_turn(id);
         }
         self.say_why_held(id, phase);
