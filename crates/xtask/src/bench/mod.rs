@@ -56,6 +56,7 @@ struct Sizes {
     crowd: usize,
     stored_tasks: usize,
     decisions: usize,
+    automations: usize,
     /// In the large repository.
     files: usize,
     train_files: usize,
@@ -77,6 +78,7 @@ impl Sizes {
         crowd: 500,
         stored_tasks: 10_000,
         decisions: 10_000,
+        automations: 1000,
         files: 10_000,
         train_files: 50_000,
         repeats: 10,
@@ -95,6 +97,7 @@ impl Sizes {
         crowd: 20,
         stored_tasks: 200,
         decisions: 200,
+        automations: 10,
         files: 200,
         train_files: 200,
         repeats: 3,

@@ -1,6 +1,7 @@
 //! The rows of the table, in the groups that `--only` names.
 
 mod agents;
+mod automations;
 mod board;
 mod commands;
 mod crash;
@@ -56,6 +57,8 @@ pub enum Group {
     Train,
     /// Searching a project's decisions
     Decisions,
+    /// Wake-ups, commands and restarts with many scheduled automations
+    Automations,
 }
 
 impl Group {
@@ -76,6 +79,7 @@ impl Group {
             Self::Team => team::measure(bench),
             Self::Train => train::measure(bench),
             Self::Decisions => decisions::measure(bench),
+            Self::Automations => automations::measure(bench),
             Self::Tiers => tiers::measure(bench),
         }
     }
