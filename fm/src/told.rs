@@ -33,12 +33,18 @@ impl Told {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let Outfit { role, profile, sandbox, tools, lacks, allow, ask, deny, .. } = &self.outfit;
+        let Outfit { role, profile, sandbox, tools, lacks, allow, ask, deny, charter, .. } = &self.outfit;
         let chosen = [&self.outfit.model, &self.outfit.effort].into_iter().flatten();
+        let secrets = charter.iter().flat_map(|it| &it.terms.secrets);
+        let hosts =
+            self.outfit.hosts().map(|all| if all.is_empty() { "none".into() } else { all.join(", ") });
         let rows = [
             ("role", role.word().to_owned()),
+            ("terms", charter.iter().map(|it| format!("of {}, run {}", it.automation, it.run)).collect()),
             ("profile", chosen.fold(profile.clone(), |text, it| format!("{text}, {it}"))),
             ("sandbox", if *sandbox { "on" } else { "" }.to_owned()),
+            ("hosts", hosts.unwrap_or_default()),
+            ("secrets", secrets.map(|(name, key)| format!("{name}={key}")).collect::<Vec<_>>().join(", ")),
             ("fm's tools", self.fm_tools.join(" ")),
             ("has", format!("{}, and your own MCP servers", tools.join(" "))),
             ("lacks", format!("{}, and every other built-in tool", lacks.join(" "))),

@@ -33,8 +33,13 @@ fn files(paths: &Paths, id: SessionId) -> [PathBuf; 2] {
     ["json", "own.json"].map(|ending| paths.state.join(format!("launch/{id}.{ending}")))
 }
 
+/// For the git of an agent in the sandbox.
+pub fn ignore_file(paths: &Paths, id: SessionId) -> PathBuf {
+    paths.state.join(format!("launch/{id}.ignore"))
+}
+
 pub fn remove(paths: &Paths, id: SessionId) {
-    files(paths, id).iter().for_each(|file| drop(fs::remove_file(file)));
+    files(paths, id).into_iter().chain([ignore_file(paths, id)]).for_each(|file| drop(fs::remove_file(file)));
     protocol::loading::end(paths, id);
 }
 

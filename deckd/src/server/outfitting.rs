@@ -1,13 +1,17 @@
 //! Gives a lead or a task all that its post calls for.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
 use std::{fs, io};
 
 use anyhow::{Context, anyhow};
-use claude::outfit::Outfit;
 use claude::outfit::prompt::{self, Facts};
+use claude::outfit::{Outfit, sandbox};
 use claude::skills;
 use fleet::Session;
+use fleet::automation::Charter;
 use fleet::team::{Post, Role};
 use protocol::skills::Shelf;
 use protocol::tiering::Station;
@@ -20,17 +24,20 @@ pub fn add(
     paths: &Paths,
     record: &Session,
     post: &Post,
+    charter: Option<Charter>,
     launch: &mut Launch,
     command_words: usize,
 ) -> anyhow::Result<()> {
     // The person may have changed them a moment ago.
     let settings = &settings_file::peek(paths);
     let project = settings_file::project(settings, &post.project);
-    let profile = match (post.role, post.profile.as_deref()) {
+    let of_terms = charter.as_ref().map(|it| &*it.terms.profile).filter(|it| !it.is_empty());
+    let profile = match (post.role, of_terms.or(post.profile.as_deref())) {
         (Role::Lead, None) => settings.profile_of_lead(),
         (_, name) => settings.profile(&project, name),
     };
     let outfit = Outfit::new(post.role, profile.map_err(|why| anyhow!(why))?, &project.agents);
+    let outfit = charter.into_iter().fold(outfit, Outfit::under);
 
     // A task in another of the project's repositories has that one's check.
     let repo = record.worktree.as_ref().map_or(&post.project, |it| &it.repo);
@@ -65,15 +72,44 @@ pub fn add(
         Station { role: post.role, project: post.project.clone(), worktree: record.worktree.clone() };
     let mut write = || {
         prompt_file.parent().map(fs::create_dir_all).transpose()?;
-        fs::write(&prompt_file, prompt::system_prompt(post.role, &facts, style))?;
+        fs::write(&prompt_file, prompt::system_prompt(post.role, &facts, style) + &prompt::terms(&outfit))?;
         fs::write(&outfit_file, serde_json::to_string(&outfit)?)?;
         let readable = shelf.readable();
         let allow = outfit.allow.iter().cloned().chain(readable.iter().map(|it| skills::reading_rule(it)));
         let outfit = Outfit { allow: allow.collect(), ..outfit.clone() };
         hooking::add(paths, record.id, launch, command.len(), Some((&outfit, &station)))?;
+        if outfit.sandbox {
+            hide_placeholders(&hooking::ignore_file(paths, record.id), launch)?;
+        }
         protocol::loading::begin(paths, record.id)
     };
     write().context("its prompt and settings cannot be made")
+}
+
+/// Has the agent's git, and no other, ignore what the sandbox puts in its checkout. `file` takes the place of the
+/// person's own ignore file, and so has a copy of that.
+fn hide_placeholders(file: &Path, launch: &mut Launch) -> io::Result<()> {
+    let config = launch.variable("XDG_CONFIG_HOME").filter(|it| !it.is_empty());
+    let usual = config.map_or(Path::new("~/.config"), OsText::as_path).join("git/ignore");
+    let mut git = Command::new("git");
+    git.env_clear().envs(launch.env.iter().map(|(name, value)| (&**name, &**value))).stdin(Stdio::null());
+    git.args(["config", "--path", "--default"]).arg(usual).args(["--get", "core.excludesFile"]);
+    let named = git.current_dir(launch.cwd.as_path()).output()?.stdout;
+    let own = launch.cwd.as_path().join(OsStr::from_bytes(named.trim_ascii_end()));
+    let own = Some(own).filter(|it| it.is_file()).map(fs::read).transpose()?;
+    fs::write(file, sandbox::ignored(&own.unwrap_or_default()))?;
+
+    let count = launch.variable("GIT_CONFIG_COUNT").and_then(|it| it.to_str()?.parse::<u16>().ok());
+    let at = u32::from(count.unwrap_or_default());
+    for (name, value) in [
+        (format!("GIT_CONFIG_KEY_{at}"), OsText::from("core.excludesFile")),
+        (format!("GIT_CONFIG_VALUE_{at}"), file.to_owned().into()),
+        ("GIT_CONFIG_COUNT".into(), (at + 1).to_string().into()),
+    ] {
+        launch.env.retain(|(set, _)| **set != *name);
+        launch.env.push((name.into(), value));
+    }
+    Ok(())
 }
 
 /// The options that give it the skills on this shelf.

@@ -1,9 +1,11 @@
 //! What makes a Claude Code a lead or a task: its options, settings, variables and prompt.
 
 pub mod prompt;
+pub mod sandbox;
 
 use std::ffi::OsString;
 
+use fleet::automation::Charter;
 use fleet::settings::Profile;
 use fleet::settings::agents::Policy;
 use fleet::team::Role;
@@ -67,10 +69,12 @@ pub struct Outfit {
     /// Of Claude Code's own.
     pub tools: Vec<String>,
     pub lacks: Vec<String>,
-    /// The project's rules.
+    /// The project's rules, and those of a run's terms.
     pub allow: Vec<String>,
     pub ask: Vec<String>,
     pub deny: Vec<String>,
+    /// For a task of an automation's run: the terms that hold for it.
+    pub charter: Option<Charter>,
 }
 
 impl Outfit {
@@ -99,7 +103,32 @@ impl Outfit {
             allow: policy.allow.clone(),
             ask: policy.ask.clone(),
             deny: policy.deny.clone(),
+            charter: None,
         }
+    }
+
+    /// With the tools, hosts and sandbox of a run's terms.
+    pub fn under(mut self, charter: Charter) -> Outfit {
+        let terms = &charter.terms;
+        self.allow.extend(terms.tools.iter().cloned());
+        if sandbox::is_asked_by(terms) {
+            self.sandbox = true;
+            self.allow.retain(|it| !sandbox::opens_hosts(it));
+            self.allow.extend(terms.hosts.iter().map(|it| format!("WebFetch(domain:{it})")));
+            let is_shut = |tool: &mut String| match &**tool {
+                "WebFetch" => terms.hosts.is_empty(),
+                "WebSearch" => !self.allow.contains(tool),
+                _ => false,
+            };
+            self.lacks.extend(self.tools.extract_if(.., is_shut));
+        }
+        Outfit { charter: Some(charter), ..self }
+    }
+
+    /// The only hosts that it may reach, if it is held to some.
+    pub fn hosts(&self) -> Option<&[String]> {
+        let terms = &self.charter.as_ref()?.terms;
+        sandbox::is_asked_by(terms).then_some(&terms.hosts)
     }
 
     /// The options to put after the session's `own`. `server` is the command of fm's MCP server.
@@ -156,6 +185,9 @@ impl Outfit {
             let sandbox = object(settings, "sandbox");
             (sandbox["enabled"], sandbox["failIfUnavailable"]) = (true.into(), true.into());
         }
+        if let Some(hosts) = self.hosts() {
+            sandbox::fence(settings, hosts);
+        }
     }
 
     /// The variables to set, and with `None` those to remove.
@@ -177,6 +209,8 @@ fn object<'a>(settings: &'a mut Value, key: &str) -> &'a mut Value {
 
 #[cfg(test)]
 mod tests {
+    use fleet::automation::{AutomationId, RunId};
+
     use super::*;
 
     fn outfit(role: Role, policy: &Policy) -> Outfit {
@@ -209,6 +243,22 @@ mod tests {
             [&settings["disableAllHooks"], &settings["env"]["DISABLE_AUTOUPDATER"]],
             [&json!(false), &json!("1")]
         );
+    }
+
+    #[test]
+    fn a_sandbox_with_no_hosts_has_no_way_to_the_web_that_was_not_asked_for() {
+        let policy = Policy { allow: vec!["WebFetch(domain:a.test)".into()], ..Policy::default() };
+        let web = |sandbox, tools: &[&str]| {
+            let tools = tools.iter().map(|it| it.to_string()).collect();
+            let terms = fleet::automation::Terms { sandbox, tools, ..Default::default() };
+            let charter = Charter { automation: AutomationId(1), run: RunId(1), terms };
+            let Outfit { tools, allow, .. } = outfit(Role::Writer, &policy).under(charter);
+            [tools, allow]
+                .map(|all| Vec::from_iter(all.into_iter().filter(|it| it.starts_with("Web"))).join(" "))
+        };
+        assert_eq!(web(false, &[]), ["WebFetch WebSearch", "WebFetch(domain:a.test)"]);
+        assert_eq!(web(true, &[]), ["", ""]);
+        assert_eq!(web(true, &["WebSearch"]), ["WebSearch", "WebSearch"]);
     }
 
     #[test]

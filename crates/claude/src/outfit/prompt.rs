@@ -6,6 +6,8 @@ use fleet::settings::Profile;
 use fleet::team::Role;
 use fleet::text::printable;
 
+use super::Outfit;
+
 pub struct Facts<'a> {
     /// Main checkouts, the project's own first.
     pub repos: &'a [PathBuf],
@@ -49,6 +51,19 @@ pub fn system_prompt(role: Role, facts: &Facts, style: &str) -> String {
     let team = if role == Role::Lead { team(facts) } else { String::new() };
     let parts = [&fixed, &team, &check, style].map(str::trim);
     parts.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
+}
+
+/// What a task of an automation's run is told after that. Claude Code describes the sandbox itself.
+pub fn terms(outfit: &Outfit) -> String {
+    let secrets = outfit.charter.iter().flat_map(|it| &it.terms.secrets);
+    let names = secrets.map(|(name, _)| format!("`${name}`")).collect::<Vec<_>>().join(", ");
+    let secrets = (!names.is_empty()).then(|| {
+        format!("\nYour commands have these secrets: {names}. Never print or commit their values.\n")
+    });
+    let hosts = outfit.hosts().map(|_| {
+        "\nThe person has chosen your sandbox and its hosts. If the job needs more, say what in your result.\n".into()
+    });
+    secrets.into_iter().chain(hosts).collect()
 }
 
 fn code(command: &str) -> String {

@@ -168,9 +168,13 @@ impl Core {
         let pty = Pty::open(size)
             .context("cannot open a PTY; end some sessions, or raise the limit on open files")?;
         self.set_environment(id, &mut launch);
+        let charter = self.take_up_terms(id);
         let record = self.present.get(&id).context("the session has ended")?;
         if let Some(post) = &record.post {
-            outfitting::add(&self.shared.paths, record, post, &mut launch, command_words)
+            if let Some(charter) = &charter {
+                self.add_run_secrets(&post.project, charter, &mut launch)?;
+            }
+            outfitting::add(&self.shared.paths, record, post, charter, &mut launch, command_words)
                 .map_err(|why| anyhow::anyhow!("cannot start {}: {why:#}", record.name))?;
         } else if record.kind == Kind::Claude
             && let Err(error) = hooking::add(&self.shared.paths, id, &mut launch, command_words, None)

@@ -29,7 +29,10 @@ const SALT: &str = "salt";
 const FINGERPRINT_BYTES: usize = 6;
 
 impl Core {
-    pub(super) fn secrets_of<'a>(&'a self, project: &'a Path) -> impl Iterator<Item = &'a Secret> {
+    pub(in crate::server::core) fn secrets_of<'a>(
+        &'a self,
+        project: &'a Path,
+    ) -> impl Iterator<Item = &'a Secret> {
         self.vault.secrets.values().filter(move |it| it.project == project)
     }
 
