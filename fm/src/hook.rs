@@ -1,13 +1,13 @@
 //! `fm hook` and `fm statusline`, which Claude Code runs. They always exit 0, and print only decisions.
-//! Only the hook for a permission waits for deckd. They skip the command-line parser, as they run for every
-//! tool call.
+//! Only the hook for a permission waits for deckd, and that for the end of a step under a budget. They skip the
+//! command-line parser, as they run for every tool call.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use claude::asking::{force_dialog, refuse_call, skip_dialog};
+use claude::asking::{end_turn, force_dialog, refuse_call, skip_dialog};
 use claude::hooks::{Allowed, Hook};
 use claude::launch::{parse_settings, status_line};
 use fleet::request::Call;
@@ -75,13 +75,19 @@ fn report(at: Timestamp, options: &Options, payload: &[u8]) -> Option<()> {
     let (session, mut hook) = (options.session, Hook::trim(payload)?);
     let station = options.station.filter(|_| hook.event == "PreToolUse");
     let ruling = station.and_then(|station| rule(&paths, station, at, &mut hook, payload));
+    // A turn's last step waits too, so that its cost is known before the next turn is begun.
+    let gated = session.filter(|_| options.station.is_some() && hook.ends_step());
+    let hold = gated
+        .and_then(|id| protocol::budget::hold_after_step(&paths, id, at))
+        .filter(|_| hook.event != "Stop");
+    hook.is_held = hold.is_some();
     let is_spooled = spool::put(&paths, &Envelope { at, session, pid, hook: &hook }).is_ok();
     let decision = match ruling {
         // Nothing is allowed that the audit will not have.
         Some(Ruling::Allow(ground)) if is_spooled => Some(skip_dialog(&format!("fm: {}", ground.word()))),
         Some(Ruling::Ask(why)) => Some(force_dialog(&format!("fm: {why}"))),
         Some(Ruling::Refuse(why)) => Some(refuse_call(&format!("fm: {why}"))),
-        _ => None,
+        _ => hold.map(|why| end_turn(&format!("fm: held, as {why}"))),
     };
     if let Some(decision) = decision {
         return writeln!(io::stdout(), "{decision}").ok();

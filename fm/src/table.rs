@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
+pub use fleet::text::dollars;
 use fleet::text::printable;
 use jiff::Timestamp;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -37,10 +38,6 @@ pub fn folder(path: &str, home: Option<&Path>) -> String {
         Some(inside) => format!("~/{}", inside.display()).trim_end_matches('/').to_owned(),
         None => path.to_owned(),
     }
-}
-
-pub fn dollars(amount: f64) -> String {
-    if amount > 0.0 && amount < 0.005 { "<$0.01".to_owned() } else { format!("${amount:.2}") }
 }
 
 /// Aligns the rows. With a `width`, longer lines are cut to it.

@@ -140,6 +140,11 @@ pub fn refuse_call(why: &str) -> Value {
     before_use("deny", why)
 }
 
+/// What a `PostToolBatch` hook prints to end the turn before the model is asked again.
+pub fn end_turn(why: &str) -> Value {
+    json!({"continue": false, "stopReason": why})
+}
+
 fn before_use(decision: &str, why: &str) -> Value {
     json!({"hookSpecificOutput": {
         "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": why,

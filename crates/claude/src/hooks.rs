@@ -56,6 +56,9 @@ pub struct Hook {
     reply: Option<String>,
     pub allowed: Option<Allowed>,
     pub limits: Option<fleet::usage::Reading>,
+    /// The hook has ended the turn, for a budget.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_held: bool,
     prompt: Option<u64>,
     is_subagent: bool,
     agent: String,
@@ -166,6 +169,7 @@ impl Hook {
                 .map(|text| shorten(text, fleet::team::progress::MAX_RESULT_CHARS)),
             allowed: None,
             limits: crate::limits::reading(&it.rate_limits),
+            is_held: false,
             prompt: it.prompt.as_deref().map(fingerprint),
             is_subagent: it.agent_id.is_some(),
             agent: it.agent_id.unwrap_or_default(),
@@ -199,6 +203,11 @@ impl Hook {
     /// Whether `text` is the start of a prompt.
     pub fn is_prompt(&self) -> bool {
         self.event == "UserPromptSubmit"
+    }
+
+    /// Whether a reply of the model's, and its tools, are over.
+    pub fn ends_step(&self) -> bool {
+        !self.is_subagent && matches!(&*self.event, "PostToolBatch" | "Stop")
     }
 
     /// Whether prompts that were typed during the turn go to the model now.
@@ -252,6 +261,10 @@ impl Hook {
             "UserPromptSubmit" | "PreToolUse" => vec![working],
             "PermissionRequest" => vec![Sign::Asked(need, call)],
             "PostToolUse" | "PostToolUseFailure" => vec![working, Sign::Closed(Some(call))],
+            // No `Stop` follows.
+            "PostToolBatch" if self.is_held => {
+                vec![working, Sign::Closed(None), Sign::Turn(Turn::Interrupted)]
+            }
             "PostToolBatch" if !self.is_subagent => vec![working, Sign::Closed(None)],
             "PreCompact" if is_manual => vec![working],
             "PostCompact" if is_manual => vec![Sign::Turn(Turn::Ready)],

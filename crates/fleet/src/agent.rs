@@ -62,6 +62,25 @@ pub struct Tokens {
     pub cache_write: u64,
 }
 
+impl Tokens {
+    /// What it has grown by.
+    pub fn since(self, before: Tokens) -> Tokens {
+        Tokens {
+            input: self.input.saturating_sub(before.input),
+            output: self.output.saturating_sub(before.output),
+            cache_read: self.cache_read.saturating_sub(before.cache_read),
+            cache_write: self.cache_write.saturating_sub(before.cache_write),
+        }
+    }
+
+    pub fn share(self, shares: u64) -> Tokens {
+        let Tokens { input, output, cache_read, cache_write } = self;
+        let [input, output, cache_read, cache_write] =
+            [input, output, cache_read, cache_write].map(|it| it / shares.max(1));
+        Tokens { input, output, cache_read, cache_write }
+    }
+}
+
 impl std::iter::Sum for Tokens {
     fn sum<I: Iterator<Item = Tokens>>(all: I) -> Tokens {
         all.fold(Tokens::default(), |sum, it| Tokens {
@@ -196,6 +215,13 @@ impl Agent {
         if Seen::offer(&mut conversation.total_usd, at, total) && (total > before || self.spend.is_empty()) {
             *self.spend.entry(day).or_default() += (total - before).max(0.0);
         }
+    }
+
+    /// As [`Agent::count`], for the total that Claude Code wrote down as it left. An earlier process may have written it.
+    pub fn count_last(&mut self, conversation: &str, at: Timestamp, day: Date, total_usd: Option<f64>) {
+        let known =
+            self.conversations.iter().find(|it| it.id == conversation).and_then(|it| it.total_usd.as_ref());
+        self.count(conversation, at, day, total_usd.filter(|&total| known.is_some_and(|it| total > it.what)));
     }
 
     /// Whether files may have changed since they were last looked at.

@@ -140,7 +140,7 @@ fn number(number: f64) -> Value {
     if number.fract() == 0.0 { (number as i64).into() } else { number.into() }
 }
 
-fn dollars(text: &str) -> Result<f64, String> {
+pub(crate) fn dollars(text: &str) -> Result<f64, String> {
     let amount = text.trim().trim_start_matches('$').parse().ok().filter(|it| (0.0..=1e6).contains(it));
     amount.ok_or("use a number of dollars, such as 5 or 0.5, or 0 for no limit".into())
 }

@@ -5,6 +5,10 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+pub fn dollars(amount: f64) -> String {
+    if amount > 0.0 && amount < 0.005 { "<$0.01".to_owned() } else { format!("${amount:.2}") }
+}
+
 /// `text` with every character that could move the cursor, restyle or reorder a terminal spelled out.
 pub fn printable(text: &str) -> String {
     let (mut out, mut before) = (String::with_capacity(text.len()), ' ');

@@ -13,7 +13,7 @@ use crate::table;
 ///
 /// The figures are Claude Code's own, in US dollars at API prices; on a subscription they are what the use
 /// would have cost. fm estimates nothing, and says where there is no figure. A session that you remove
-/// takes its cost with it.
+/// takes its cost with it, though not out of `fm budget`.
 #[derive(clap::Args)]
 pub struct Args {
     /// What to add up by
@@ -87,6 +87,9 @@ pub fn run(daemon: &Daemon, Args { by, json, .. }: Args) -> Outcome {
             header,
             rows.iter().map(cells).chain([["total".into(), total, String::new(), String::new()]]),
         )?;
+        if super::budget::list(daemon, false).is_ok_and(|(_, is_subscription)| is_subscription) {
+            say(fleet::budget::words::ONLY_A_MEASURE);
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

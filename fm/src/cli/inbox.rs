@@ -124,6 +124,9 @@ fn whole(Waiting { request, name, .. }: &Waiting) -> String {
             format!("\nfm answer {id}{}  or  fm deny {id}\n", " ANSWER".repeat(all.len()))
         }
         (Kind::Secret(_), _) => format!("\nfm answer {id} -  or  fm deny {id}\n"),
+        (Kind::Budget(raise), _) if raise.period.is_some() => {
+            format!("\nfm allow {id}  or  fm answer {id} DOLLARS  or  fm deny {id}\n")
+        }
         (Kind::Landing(change), _) => format!(
             "\nfm allow {id}  or  fm deny {id} --reason TEXT, which sends {change} back  or  fm deny {id}, which \
              withdraws it\n"

@@ -87,6 +87,9 @@ impl Answer {
                 questions.len(),
                 replies.len()
             )),
+            (Answer::Reply(replies), Kind::Budget(raise)) if raise.period.is_some() => {
+                crate::budget::parse_limit(&replies.join(" ")).map(|_| self.clone())
+            }
             (Answer::Reply(_), _) if verdict.tier == Tier::Destructive => {
                 Err(format!("{id} is destructive; use `fm allow --confirm {id}` or `fm deny {id}`"))
             }

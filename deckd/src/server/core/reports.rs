@@ -40,7 +40,9 @@ impl Core {
         let has_process = record.pid.is_some();
         let agent = record.agent.as_mut()?;
         let is_first = agent.conversations.is_empty();
+        let cost_before = agent.cost_usd().unwrap_or_default();
         let is_own = agent.take(at, protocol::local(at).date(), &report);
+        let spent = agent.cost_usd().unwrap_or_default() - cost_before;
         if !has_process {
             agent.forget_process();
         }
@@ -71,6 +73,7 @@ impl Core {
                 detail: hook.summary(),
             });
         }
+        self.budget_hears(id, at, &hook, spent);
         report.prompt.into_iter().for_each(|prompt| self.take_receipt(id, prompt, at));
         self.usage_hears(id, at, &hook);
         self.inbox_hears(id, at, &hook);

@@ -146,12 +146,17 @@ impl Core {
         if moved_baseline {
             agent.reviewed_at = Some(at);
         }
+        let before = (agent.cost_usd().unwrap_or_default(), agent.tokens());
         if let Some((id, tokens, tally)) = conversation {
             agent.conversations.iter_mut().filter(|it| it.id == id).for_each(|it| it.tokens = tokens);
             // A managed session's status line is more current.
             agent.count(&id, at, protocol::local(at).date(), tally.cost_usd.filter(|_| is_observed));
+            // But one that ends just after its turn has had no time for a last.
+            agent.count_last(&id, at, protocol::local(at).date(), tally.cost_usd.filter(|_| !has_process));
             agent.model = agent.model.take().or(tally.model.map(|what| fleet::activity::Seen { at, what }));
         }
+        let (usd, tokens) = (agent.cost_usd().unwrap_or_default() - before.0, agent.tokens().since(before.1));
+        self.book_spend(id, at, usd, tokens);
         self.save(id);
         if is_stale {
             self.survey(id);

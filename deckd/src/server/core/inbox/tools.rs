@@ -84,9 +84,9 @@ impl Core {
 
     pub(super) fn answer_tool_request(&mut self, id: RequestId, answer: Answer, reply: Option<Reply>) {
         let Some(kind) = self.inbox.open.get(&id).map(|it| it.request.content.kind.clone()) else { return };
-        if let Err(why) =
-            self.apply_proposal(&kind, &answer).and_then(|()| self.skill_answered(id, &kind, &answer))
-        {
+        let applied =
+            self.apply_proposal(&kind, &answer).and_then(|()| self.skill_answered(id, &kind, &answer));
+        if let Err(why) = applied.and_then(|()| self.budget_answered(&kind, &answer)) {
             return drop(
                 reply.map(|reply| reply.send(Response::Refused(format!("{why:#}; {id} is still open")))),
             );
@@ -95,7 +95,7 @@ impl Core {
         match kind {
             Kind::Landing(change) => self.landing_answered(change, &answer),
             Kind::Setting { .. } => self.stir_train(),
-            Kind::Skill(_) => {}
+            Kind::Skill(_) | Kind::Budget(_) => {}
             Kind::Gated(_) | Kind::Secret(_) => self.vault_answered(id, &kind, &answer),
             _ => self.tool_request_answered(id, &answer),
         }

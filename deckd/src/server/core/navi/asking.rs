@@ -52,6 +52,7 @@ impl Core {
 
     /// The project's lead, or the Navi, has got these.
     pub(in crate::server::core) fn wakes_read(&mut self, project: &Path, wakes: &[Wake]) {
+        self.budget_hears_of_wakes(project, wakes);
         let ids = wakes.iter().filter_map(|it| if let Topic::Ask(id) = it.topic { Some(id) } else { None });
         let ids: Vec<_> = ids.collect();
         if project == self.shared.paths.navi() {

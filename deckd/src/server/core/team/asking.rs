@@ -112,6 +112,9 @@ impl Core {
         let id = match &request.content.kind {
             Kind::Landing(id) => return Some((id.to_string(), repo::name(&self.yard.train.get(*id)?.repo))),
             Kind::Setting { project, .. } => return Some(("train".to_owned(), repo::name(project))),
+            Kind::Budget(it) => {
+                return Some(("deckd".to_owned(), it.project.as_deref().and_then(repo::name)));
+            }
             kind if kind.project().is_some() => {
                 return Some(("lead".to_owned(), repo::name(kind.project()?)));
             }

@@ -129,6 +129,7 @@ impl Core {
         for desk in changed.desks.iter().filter_map(|project| roster.desk(project)) {
             archive.put(DESKS, desk.key, Some(desk.clone()));
         }
+        self.budget_hears_of_team(&changed);
     }
 
     /// Before the spool is read, as that may have a task's last words.
