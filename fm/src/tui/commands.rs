@@ -88,7 +88,7 @@ pub fn open(action: Action, session: Option<SessionId>, context: &mut Context) {
                 model.usage.held.iter().map(|(why, _)| format!("They are held: {}.\n\n", one_line(why)));
             let body =
                 String::from_iter(why) + "They go on now, and are held again if the login is still limited.";
-            let job = Job::new(["usage", "resume"]).saying("");
+            let job = Job::new(["usage", "resume"]).saying("the hold is lifted");
             context.open(Confirm::new("Resume the agents?".into(), body, "resume", job));
         }
         Action::AllowSafe => allow_safe(context),

@@ -1,6 +1,7 @@
 //! Automations, worked from the board.
 
 use super::super::automation::{add, row, run_in};
+use super::super::team::commands::team_world;
 use super::super::team::tools::rig::stub_world;
 use super::*;
 
@@ -46,4 +47,20 @@ fn what_is_done_elsewhere_shows_and_a_run_leads_to_its_order() {
     let later = open(&world);
     press(&later, "B", "R1 stopped");
     press(&later, "W", "R1 of the automation A1");
+}
+
+#[test]
+fn a_budget_that_is_used_up_shows_and_is_given_a_new_limit() {
+    let world = team_world();
+    set(&world, "budget.daily_usd", "0.3");
+    let (board, mut costly) = (open(&world), bash("echo 1"));
+    board.wait_for_text("agents $0.00 of $0.30 today");
+    costly["usage"] = json!({"input_tokens": 100_000, "output_tokens": 0});
+    world.ok(&["lead", "--detach", &scripted("go", json!([costly, say("omega")]))]);
+    board.wait_for_text("agents $0.40 of $0.30 today");
+    press(&board, "B3", "today  held");
+    board.write("qu");
+    read(&board, "is used up");
+    press(&board, "r", "with a new limit");
+    press(&board, "20\r", "of $20 today");
 }

@@ -220,8 +220,8 @@ impl RequestPane {
                 return context.open(Form::new(request.id, all.clone(), None));
             }
             (Action::Changes, &Kind::Landing(change)) => return context.open(Changes::of_change(change)),
-            (Action::Reply, Kind::Budget(_)) => {
-                let title = format!("An amount for {id}, in dollars");
+            (Action::Reply, Kind::Budget(raise)) if raise.period.is_some() => {
+                let title = format!("Answer {id} with a new limit, in dollars");
                 let answer = move |amount: String| {
                     Job::new(["answer", &id, "--", amount.trim()]).saying(format!("answered {id}"))
                 };
@@ -390,7 +390,9 @@ impl RequestPane {
             Kind::Dialog { .. } | Kind::Rule { .. } | Kind::Setting { .. } => {
                 vec![key(Action::Allow, "allow"), deny]
             }
-            Kind::Budget(_) => vec![key(Action::Allow, "allow"), deny, key(Action::Reply, "name an amount")],
+            Kind::Budget(raise) if raise.period.is_some() => {
+                vec![key(Action::Allow, "allow"), deny, key(Action::Reply, "new limit")]
+            }
             Kind::Landing(_) => {
                 let (deny, reply) = (key(Action::Deny, "deny and withdraw"), key(Action::Reply, "send back"));
                 vec![key(Action::Allow, "allow"), deny, reply, key(Action::Changes, "review")]

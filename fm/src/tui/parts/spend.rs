@@ -2,6 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use fleet::budget::State;
 use fleet::request::Kind;
 use fleet::text::one_line;
 use ratatui::style::{Style, Stylize};
@@ -21,11 +22,11 @@ pub const MEASURE: &str = "On your subscription, dollars are only a measure.";
 #[derive(Deserialize)]
 pub struct Budget {
     scope: String,
-    name: Option<String>,
-    period: Option<String>,
+    name: String,
+    period: String,
     spent_usd: f64,
     limit_usd: Option<f64>,
-    state: String,
+    state: State,
 }
 
 pub fn follow(budgets: &mut Feed<Vec<Budget>>, model: &Model) -> Vec<Job> {
@@ -59,13 +60,15 @@ pub fn against(spent: f64, limit: f64) -> Span<'static> {
 
 impl Budget {
     fn amount(&self) -> Span<'static> {
-        against(self.spent_usd, self.limit_usd.unwrap_or_default())
+        let amount = against(self.spent_usd, self.limit_usd.unwrap_or_default());
+        if self.state.holds() { amount.style(look::BAD) } else { amount }
     }
 
     fn period(&self) -> &str {
-        match self.period.as_deref().unwrap_or_default() {
+        match &*self.period {
             "day" => "today",
             "month" => "this month",
+            "breaker" => "today; its breaker has tripped",
             _ => "in all",
         }
     }
@@ -80,10 +83,9 @@ pub fn budgets(all: &[Budget], model: &Model) -> Lines {
         ("automation", "Automations"),
     ];
     let line = |it: &Budget| {
-        let (amount, name) = (it.amount(), it.name.as_deref().filter(|_| it.scope != "all"));
-        let name = name.map(|it| format!("{} ", model.folder(&one_line(it)))).unwrap_or_default();
-        let state =
-            (amount.style != Style::new()).then(|| format!("  {}", one_line(&it.state).replace('_', " ")));
+        let (amount, name) = (it.amount(), Some(&it.name).filter(|_| it.scope != "all"));
+        let name = name.map(|it| format!("{} ", one_line(it))).unwrap_or_default();
+        let state = (it.state != State::Ok).then(|| format!("  {}", it.state.word()));
         Line::from(vec![
             Span::styled(padded(&amount.content, 16) + " ", amount.style),
             HANG,
@@ -100,12 +102,14 @@ pub fn budgets(all: &[Budget], model: &Model) -> Lines {
             lines.extend([Line::styled(heading, look::ACCENT.bold())].into_iter().chain(rows));
         }
     }
+    let how = "The budget.* settings set these, and `fm budget raise` lifts one for its period.";
+    lines.extend([Line::default(), how.dim().into()]);
     lines
 }
 
 /// For the right of the header: the longest wording that fits in `room` columns.
 pub fn header(budgets: &[Budget], model: &Model, room: usize) -> Line<'static> {
-    let daily = budgets.iter().find(|it| it.scope == "all" && it.period() == "today");
+    let daily = budgets.iter().find(|it| it.scope == "all" && it.period == "day");
     let (who, amount) = match (daily.filter(|_| model.settings.budget.daily_usd > 0.0), model.spent_today()) {
         (Some(daily), _) => ("agents ", Some(daily.amount())),
         (None, spent) => ("", (spent > 0.0).then(|| dollars(spent).into())),

@@ -2,6 +2,7 @@
 
 use fleet::agent::Tokens;
 use fleet::automation::{AutomationId, Charter, Outcome, RunId};
+use fleet::budget::{Period, Raise};
 use fleet::request::Kind;
 use fleet::team::{Gate, Order, OrderId};
 use fleet::usage::Standing;
@@ -87,11 +88,12 @@ pub fn listing(command: &str) -> Option<String> {
             "scheme": "github", "events": ["push"], "last_at": ago(900)}])
         }
         ["budget", ..] => json!([
-            budget("all", "", "day", 16.5, 20.0, "near"),
-            budget("all", "", "month", 88.1, 400.0, "ok"),
-            budget("project", SHOP, "day", 9.25, 15.0, "ok"),
-            budget("automation", "triage the issues", "day", 5.12, 5.0, "used_up"),
-            budget("order", "W3", "order", 5.47, 12.5, "ok"),
+            budget("all", "all", "day", 16.5, 20.0, "near"),
+            budget("all", "all", "month", 88.1, 400.0, "ok"),
+            budget("project", "shop", "day", 9.25, 15.0, "ok"),
+            budget("project", "api", "breaker", 2.1, 0.0, "held"),
+            budget("automation", "triage the issues", "day", 5.12, 5.0, "held"),
+            budget("order", "W3", "total", 5.47, 12.5, "ok"),
         ]),
         _ => return None,
     };
@@ -106,7 +108,7 @@ pub fn rig(width: u16, height: u16) -> Rig {
 
 /// On a subscription, with a general budget, and held.
 pub fn limited(rig: &mut Rig) -> &mut Rig {
-    let (until, why) = (ago(-5400), "the rest of the five-hour limit is yours".into());
+    let (until, why) = (ago(-5400), "the usage limit is reached".into());
     let usage = Standing { held: Some((why, until)), five_hour: Some((81.0, until)), is_subscription: true };
     rig.app.model.settings.budget.daily_usd = 20.0;
     rig.update(Update { usage: Some(usage), ..Update::default() }).finish()
@@ -120,13 +122,9 @@ pub fn chartered(rig: &mut Rig) -> &mut Rig {
 }
 
 pub fn raise(id: u64, session: u32) -> Waiting {
-    of::other(
-        id,
-        session,
-        Kind::Budget(Default::default()),
-        "shop has spent $15.20 of its $15.00 for today",
-        &[],
-    )
+    let raise = Raise { period: Some(Period::Day), limit_usd: 15.0, ..Raise::default() };
+    let body = "the daily budget of $15.00 for the project shop is used up; allow $7.50 more?";
+    of::other(id, session, Kind::Budget(raise.into()), body, &[])
 }
 
 fn news(rig: &mut Rig) -> &mut Rig {

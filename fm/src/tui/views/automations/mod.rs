@@ -107,18 +107,13 @@ impl Automations {
 
     fn draw_empty(&self, canvas: &mut Canvas, area: Rect) {
         let (failure, is_read) = match (self.tab, self.selected()) {
-            (Tab::Budgets, _) => (self.budgets.failure(), self.budgets.get().is_some()),
+            (Tab::Budgets, _) => (self.budgets.failure(), false),
             (_, Some(_)) => (self.runs.failure(), self.runs.get().is_some()),
             (_, None) => (self.all.failure(), self.all.get().is_some()),
         };
-        let (title, words, key) = match (failure, self.tab) {
-            (Some(why), _) => return canvas.failure(area, why),
+        let (title, words, key) = match failure {
+            Some(why) => return canvas.failure(area, why),
             _ if !is_read => return,
-            (_, Tab::Budgets) => (
-                "No budgets",
-                "The budget.* settings limit what leads and tasks spend in a day, in a month and on one order.",
-                (Action::Settings, "opens the settings"),
-            ),
             _ if self.selected().is_some() => ("It has not run yet", "", (Action::RunNow, "runs it now")),
             _ if !self.filter.is_blank() => ("Nothing matches", "", (Action::Back, "clears the filter")),
             _ => (
@@ -180,7 +175,7 @@ impl View for Automations {
         let (title, note, rows) = match (self.run(), self.selected()) {
             (Some(run), _) => (run.id.to_string(), String::new(), self.run_list.height() + 1),
             (_, Some(it)) if self.tab == Tab::Automations => (name, one_line(&it.state), self.list.height()),
-            _ if self.tab == Tab::Budgets && self.budgets.get().is_some_and(|it| !it.is_empty()) => {
+            _ if self.tab == Tab::Budgets && self.budgets.get().is_some() => {
                 self.detail.draw(canvas, inset(split(area, 1).1));
                 return canvas.rule(row(area, 0), Line::default(), self.detail.more().dim());
             }
