@@ -1,5 +1,7 @@
 //! Automations, worked from the board.
 
+use std::time::SystemTime;
+
 use super::super::automation::{add, row, run_in};
 use super::super::team::commands::team_world;
 use super::super::team::tools::rig::stub_world;
@@ -34,6 +36,9 @@ fn what_is_done_elsewhere_shows_and_a_run_leads_to_its_order() {
     press(&board, "B", "No automations yet");
     add(&world, "sweep", "Sweep the porch", &["plan_gate=true"]);
     board.wait_for_text("Sweep the porch");
+    set(&world, "web.listen", "127.0.0.1:0");
+    let hook: Value = world.json(&["auto", "hook", "add", "sweep", "--json"]);
+    board.wait_for_text(&text(&hook["url"]));
     press(&board, "f", "R1 running");
     press(&board, "\r", "its order");
     press(&board, "\r", "R1 of the automation A1");
@@ -63,4 +68,27 @@ fn a_budget_that_is_used_up_shows_and_is_given_a_new_limit() {
     read(&board, "is used up");
     press(&board, "r", "with a new limit");
     press(&board, "20\r", "of $20 today");
+}
+
+#[test]
+fn a_usage_limit_shows_and_its_hold_is_lifted() {
+    let mut world = team_world();
+    world.set_env("ANTHROPIC_API_KEY", "");
+    world.set_env("CLAUDE_CODE_OAUTH_TOKEN", "sk-ant-oat01-test-only-not-a-real-token");
+    // Whatever it asks about the account must stay here too.
+    world.set_env("HTTPS_PROXY", world.model().url());
+    world.set_env("NO_PROXY", "127.0.0.1");
+    let (board, mut first) = (open(&world), bash("pwd"));
+    first["hold"] = "go".into();
+    world.ok(&["lead", "--detach", &scripted("go", json!([first, say("omega")]))]);
+    world.model().wait_for_hold("go");
+    world.model().limit_until(Some(SystemTime::now() + Duration::from_secs(3600)));
+    world.model().release("go");
+    for words in ["the usage limit is reached", "5h limit 100%", "a measure"] {
+        board.wait_for_text(words);
+    }
+    world.model().limit_until(None);
+    press(&board, "J", "Resume the agents?");
+    board.write("y");
+    wait_for_no(&board, "Agents are held");
 }
