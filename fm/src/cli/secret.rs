@@ -1,4 +1,5 @@
 use std::io::{self, IsTerminal, Read};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -22,7 +23,7 @@ use crate::team::project_name;
 /// Keys that follow Enter this soon are the next line of a paste.
 const PASTE_GAP: Duration = Duration::from_millis(50);
 
-/// List or remove the secrets that you have given a project
+/// List, give or remove a project's secrets
 ///
 /// A lead asks for one, and you give it with `fm answer Q7 -`. No command shows a value.
 #[derive(clap::Args)]
@@ -44,6 +45,7 @@ enum Action {
     /// List the secrets, each with its sink and fingerprint
     #[command(alias = "list")]
     Ls,
+    Set(Set),
     /// Take a secret out of its sinks, and forget it
     #[command(alias = "remove")]
     Rm {
@@ -52,10 +54,27 @@ enum Action {
     },
 }
 
+/// Give one that nobody has asked for, as for an automation. Its value is read from standard input
+#[derive(clap::Args)]
+struct Set {
+    /// Such as mail.api_key
+    key: String,
+    /// Keep it as the whole of this file
+    #[arg(long, value_name = "PATH", required_unless_present = "env", conflicts_with = "env")]
+    file: Option<PathBuf>,
+    /// Keep it as a line of this env file
+    #[arg(long, value_name = "PATH")]
+    env: Option<PathBuf>,
+    /// The variable of that line, in place of the one that the key names
+    #[arg(long, value_name = "NAME", requires = "env")]
+    variable: Option<String>,
+}
+
 pub fn run(daemon: &Daemon, Args { action, project, all, json }: Args) -> Outcome {
     // A project that has lost its `.git` may still have secrets.
     let named = project.named()?;
     let request = match action.unwrap_or(Action::Ls) {
+        Action::Set(args) => return set(daemon, &project, args).map(|()| ExitCode::SUCCESS),
         Action::Rm { key } => Ask::Remove { project: named.map_or_else(|| project.path(), Ok)?, key },
         Action::Ls => Ask::List { project: named.or_else(|| project.path().ok().filter(|_| !all)) },
     };
@@ -74,6 +93,25 @@ fn ask(daemon: &Daemon, ask: Ask) -> anyhow::Result<Reply> {
     Ok(reply)
 }
 
+/// As a request of the person's own, so that it has the same checks and audit.
+fn set(daemon: &Daemon, project: &Project, Set { key, file, env, variable }: Set) -> anyhow::Result<()> {
+    daemon.ensure_person(Privilege::Answer)?;
+    let kind = if env.is_some() { "env" } else { "file" };
+    let sink = format!("{kind}:local:{}", std::path::absolute(env.or(file).unwrap_or_default())?.display());
+    std::env::set_current_dir(project.path()?)?;
+    let asked = daemon.tool(
+        "request_secret",
+        json!({"key": key, "sink": sink, "envName": variable, "text": "fm secret set"}),
+    )?;
+    let id = serde_json::from_value(asked["requestId"].clone())?;
+    let content = daemon.inbox(Some(id))?.pop().ok_or_else(unexpected)?.request.content;
+    if !io::stdin().is_terminal() {
+        printable_lines(&content.body).for_each(say);
+    }
+    give(daemon, id, &content)
+        .inspect_err(|_| drop(daemon.tool("request_withdraw", json!({"requestId": id}))))
+}
+
 fn list(secrets: &[Secret], json: bool) -> io::Result<()> {
     if json {
         return table::print_json(secrets.iter().map(
@@ -85,7 +123,9 @@ fn list(secrets: &[Secret], json: bool) -> io::Result<()> {
             },
         ));
     } else if secrets.is_empty() {
-        say("there are no secrets; a lead asks for one when it needs it");
+        say(
+            "there are no secrets; a lead asks for one when it needs it, and `fm secret set` gives one unasked",
+        );
         return Ok(());
     }
     let row = |it: &Secret| {

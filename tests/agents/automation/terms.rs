@@ -93,7 +93,7 @@ fn a_runs_tasks_have_its_terms_at_each_start_and_no_other_agent_has() {
     let again = json!({"taskId": "T1", "message": scripted("Again", steps)});
     tool(&world, "message_agent", again.clone());
     let failed = task_in(&world, "T1", "failed").to_string();
-    assert_contains(&failed, "the secret npm.token of A1 has gone; ask for it with `fm tool request_secret");
+    assert_contains(&failed, "the secret npm.token of A1 has gone; give it with `fm secret set");
     give_secret(&world, "npm.token", "env:local:../home/env", "new");
     tool(&world, "message_agent", again);
     assert_eq!(result(&world, "Bash", "again"), "again has 3");
@@ -112,7 +112,7 @@ fn terms_that_cannot_be_kept_are_refused_as_they_are_saved() {
     add(&world, "nightly", "Update", &["secrets=NPM_TOKEN=npm.token"]);
     let refusal = |key, value| world.run(&["auto", "set", "nightly", key, value]).failure(1);
     for (key, value, why) in [
-        ("secrets", "A=npm.tokne", "no secret npm.tokne in a file; ask for it with `fm tool request_secret"),
+        ("secrets", "A=npm.tokne", "no secret npm.tokne in a file; give it with `fm secret set"),
         ("secrets", "A=own", "no secret own in a file"),
         ("secrets", "LD_PRELOAD=npm.token", "LD_PRELOAD steers"),
         ("secrets", "ANTHROPIC_API_KEY=npm.token", "ANTHROPIC_API_KEY steers"),

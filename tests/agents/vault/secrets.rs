@@ -194,3 +194,17 @@ fn an_orders_secret_reaches_only_its_agents_until_it_closes() {
     assert!(secrets(&world).is_empty());
     assert_eq!(story(&world, &late), ["expired deckd"]);
 }
+
+#[test]
+fn the_person_gives_one_unasked_and_a_refused_value_leaves_no_request() {
+    let world = super::super::team::tools::rig::stub_world();
+    let given = shell(
+        &world,
+        "mkdir sub; cd sub; echo hunter2 | fm secret set mail.key --env ../.env --variable MAIL",
+    );
+    assert_contains(&given.stderr, "git");
+    given.success();
+    assert_eq!(world.read("repo/.env"), "MAIL=hunter2\n");
+    shell(&world, "fm secret set other --file ../other </dev/null").failure(1);
+    assert_eq!(world.ok(&["inbox", "--json"]), "[]");
+}

@@ -36,6 +36,8 @@ pub struct Automation {
     pub standing: Standing,
     /// A run's lead has said so.
     pub has_nothing_left: bool,
+    /// Its schedule in words, or why that cannot be read.
+    pub schedule: Option<Result<String, String>>,
     /// The moment that it waits for.
     pub next_at: Option<Timestamp>,
     /// The last moment that has a record. None up to it comes again, whatever the clock does.
@@ -81,7 +83,7 @@ impl Automation {
         now: Timestamp,
     ) -> Automation {
         let (has_nothing_left, next_at, last_moment, recorded, started, runs) = Default::default();
-        let (revision, standing) = (1, Standing::Active);
+        let (revision, standing, schedule) = (1, Standing::Active, None);
         let mut it = Automation {
             id,
             project,
@@ -90,6 +92,7 @@ impl Automation {
             author,
             standing,
             has_nothing_left,
+            schedule,
             next_at,
             last_moment,
             recorded,
@@ -132,7 +135,9 @@ impl Automation {
 
     /// After any change to it. Its schedule goes on from `now`.
     pub fn plan_from(&mut self, now: Timestamp) {
-        let schedule = self.definition.schedule().ok().flatten().filter(|_| self.at_rest(now).is_none());
+        let schedule = self.definition.schedule().transpose();
+        self.schedule = schedule.as_ref().map(|it| it.as_ref().map(|it| it.words()).map_err(String::clone));
+        let schedule = schedule.and_then(Result::ok).filter(|_| self.at_rest(now).is_none());
         let next = schedule.and_then(|it| it.after(now.max(self.last_moment)));
         self.next_at = next.filter(|next| self.definition.stops_at().is_none_or(|last| *next <= last));
     }

@@ -1,7 +1,7 @@
 //! What fm says to a lead about a run.
 
-use super::{Automation, Definition, Run, Trigger};
-use crate::team::words::quoted;
+use super::{Automation, Definition, Run, Terms, Trigger};
+use crate::team::words::{listed, quoted};
 use crate::team::{Brief, Mover, OrderId};
 use crate::text::{one_line, shorten};
 
@@ -63,6 +63,7 @@ pub fn wake(automation: &Automation, run: &Run, order: OrderId, opening: &Openin
             run.id
         ),
         prompt,
+        given(terms),
         if earlier.is_empty() { earlier } else { format!("Its last runs:{}", quoted(&earlier)) },
         if memory.trim().is_empty() {
             String::new()
@@ -72,6 +73,17 @@ pub fn wake(automation: &Automation, run: &Run, order: OrderId, opening: &Openin
         payload(automation, run, &opening.payload),
     ];
     parts.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+fn given(Terms { secrets, hosts, sandbox, .. }: &Terms) -> String {
+    let variables: Vec<_> = secrets.iter().map(|(name, _)| name).collect();
+    let lines = [
+        (!variables.is_empty())
+            .then(|| format!("Its writers have these secrets as variables: {}.", listed(&variables))),
+        (!hosts.is_empty()).then(|| format!("Its tasks reach only these hosts: {}.", listed(hosts))),
+        (hosts.is_empty() && *sandbox).then(|| "Its tasks have no network.".into()),
+    ];
+    lines.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 fn payload(automation: &Automation, run: &Run, text: &str) -> String {

@@ -102,7 +102,7 @@ pub const ALL: &[Setting<Definition>] = &[
     },
     Setting {
         key: "secrets",
-        help: "The project's secrets that its tasks get, and can print, each as `NPM_TOKEN=npm.token`.",
+        help: "The project's secrets that its writers get, and can print, each as `NPM_TOKEN=npm.token`.",
         get: |it| list(it.terms.secrets.iter().map(|(name, key)| format!("{name}={key}"))),
         set: |it, text| each(text, secret).map(|secrets| it.terms.secrets = secrets),
     },

@@ -130,7 +130,7 @@ impl Core {
     pub(super) fn automation_row(&self, it: &Automation, now: Timestamp) -> Row {
         let (definition, (spent_today_usd, spent_month_usd)) =
             (&it.definition, self.spent_by_automation(it.id));
-        let schedule = definition.schedule();
+        let schedule = it.schedule.clone().transpose();
         Row {
             id: it.id,
             name: definition.name.clone(),
@@ -142,7 +142,7 @@ impl Core {
                 .finished(now)
                 .or(schedule.as_ref().err().cloned())
                 .or_else(|| self.budget_refusal(&it.project, Some(it.id))),
-            schedule: schedule.ok().flatten().map(|it| it.words()),
+            schedule: schedule.ok().flatten(),
             cron: Some(definition.cron.clone()).filter(|it| !it.is_empty()),
             tz: definition.tz.clone(),
             last_run: it.open_runs().next_back().or(it.runs.last()).map(|run| self.run_row(it.id, run)),

@@ -103,6 +103,5 @@ impl Core {
 }
 
 fn how_to_give(key: &str) -> String {
-    let arguments = format!(r#"{{"key":"{key}","sink":"file:local:PATH","text":"For an automation"}}"#);
-    format!("ask for it with `fm tool request_secret '{arguments}'`, and give it with `fm answer`")
+    format!("give it with `fm secret set {key} --file PATH`")
 }

@@ -27,7 +27,7 @@ use protocol::team::TASKS_IN_A_PAGE;
 use repo::worktree::Prepared;
 
 pub use self::calls::{Pending, Receipt};
-pub use self::rows::{last_entries, lean};
+pub use self::rows::lean;
 use self::waking::Waiter;
 pub use self::workshop::{Bench, find_repo};
 use super::{Core, Phase};

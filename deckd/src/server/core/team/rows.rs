@@ -154,7 +154,7 @@ pub fn lean(mut row: Value, kept: &str) -> Value {
     row
 }
 
-pub fn last_entries(path: &str, count: usize) -> std::io::Result<Vec<Value>> {
+fn last_entries(path: &str, count: usize) -> std::io::Result<Vec<Value>> {
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TRANSCRIPT_BYTES)))?;
     file.take(2 * TRANSCRIPT_BYTES).read_to_end(&mut bytes)?;
