@@ -40,7 +40,7 @@ const BACKLOG: usize = 16;
 pub async fn serve(shared: &Rc<Shared>, wire: &Rc<Wire>, frames: &mut Frames, origin: Option<Origin>) {
     let ((incoming, from_client), (to_client, mut outgoing)) =
         (mpsc::channel(BACKLOG), mpsc::channel(BACKLOG));
-    let server = Server::Socket(Caller { shared: shared.clone(), wire: wire.clone(), origin });
+    let server = Server::Socket(Caller { shared: shared.clone(), wire: wire.clone(), origin }.into());
     let channels = Channels { from_client, to_client: to_client.clone() };
     let run = async { rmcp::serve_server(server, channels).await.ok()?.waiting().await.ok() };
     let write = async {
@@ -102,7 +102,7 @@ impl Transport<RoleServer> for Channels {
 }
 
 enum Server {
-    Socket(Caller),
+    Socket(Box<Caller>),
     Http(Client),
 }
 

@@ -157,7 +157,7 @@ pub fn give(daemon: &Daemon, id: RequestId, content: &Content) -> anyhow::Result
     let Reply::Given(secret) = ask(daemon, Ask::Give { id, value: Value::from_lines(&text) })? else {
         return Err(unexpected());
     };
-    let Secret { key, sink, fingerprint, .. } = secret;
+    let Secret { key, sink, fingerprint, .. } = *secret;
     Ok(print(format!("answered {id}: {key} is in {}, with the fingerprint {fingerprint}\n", sink.place()))?)
 }
 

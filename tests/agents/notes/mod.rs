@@ -92,7 +92,7 @@ fn a_conversation_is_given_its_work_again_unless_it_is_the_one_that_has_it() {
         |(conversation, cause)| {
             let hook =
                 json!({"session_id": conversation, "hook_event_name": "SessionStart", "source": cause});
-            lead.run(&command, &hook.to_string()).success().contains("Sell socks")
+            lead.run(&command, hook.to_string()).success().contains("Sell socks")
         },
     );
     assert_eq!(given, [true, false, true, true, true]);

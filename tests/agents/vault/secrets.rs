@@ -22,7 +22,7 @@ fn an_env_file_keeps_its_other_lines_and_sh_reads_the_value_back() {
     world.write("repo/.env", "\u{feff}# Ours\r\nexport PAY_KEY=old\r\nOTHER=1");
     let id = ask_for_secret(&world, "pay.key", "env:local:.env");
     let shown = world.ok(&["inbox", &id]);
-    let place = format!("the line PAY_KEY= of {}", world.path("repo/.env").display());
+    let place = format!("the line for PAY_KEY in {}", world.path("repo/.env").display());
     for part in [&*place, "git would track", "replaces the value", "reason: To pay", "fm answer Q1 -"] {
         assert_contains(&shown, part);
     }
@@ -159,7 +159,7 @@ fn a_lead_that_carries_on_is_told_of_its_secrets_and_commands() {
     let running = start_script(&world, "sleep 600", json!({}));
     world.kill_server();
     let told = lead.run("fm recall --state $FM_HOME --session $FM_SESSION work", "").success();
-    assert_contains(&told, "The secret pay.key is in the line PAY_KEY= of");
+    assert_contains(&told, "The secret pay.key is in the line for PAY_KEY in");
     assert_contains(&told, &format!("{waiting} (true) waits for the person"));
     assert_contains(&told, &format!("{running} (sh -c 'sleep 600') is running"));
     assert!(!told.contains("walnut"));

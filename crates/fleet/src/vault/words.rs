@@ -71,7 +71,7 @@ impl Gated {
 impl Sink {
     pub fn place(&self) -> String {
         match self {
-            Sink::Env { path: file, name } => format!("the line {name}= of {}", path(file)),
+            Sink::Env { path: file, name } => format!("the line for {name} in {}", path(file)),
             Sink::File(file) => format!("the file {}", path(file)),
             Sink::Order { order, name } => format!("the variable {name} of {order}'s agents"),
         }

@@ -31,7 +31,7 @@ pub enum Ask {
 #[serde(rename_all = "snake_case")]
 pub enum Reply {
     Secrets(Vec<Secret>),
-    Given(Secret),
+    Given(Box<Secret>),
     /// With those whose sink had something else by now, which is left there.
     Removed {
         left: Vec<Secret>,

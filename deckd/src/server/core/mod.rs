@@ -75,7 +75,7 @@ pub enum Event {
     /// The end of a session's process has been committed.
     EndSaved(SessionId, u32),
     /// The store opened late, or is a new one.
-    StoreOpened(Stored),
+    StoreOpened(Box<Stored>),
     SocketRemoved,
     SettingsChanged,
     /// Hooks have left events.
@@ -318,7 +318,7 @@ impl Core {
             Event::EndSaved(id, pid) => self.keeper.send(link::Message::Forget { id, pid }, Vec::new()),
             Event::StoreOpened(stored) => {
                 self.knows_messages = true;
-                self.reconcile(stored);
+                self.reconcile(*stored);
             }
             Event::SocketRemoved => self.listen_again(),
             Event::SettingsChanged => {

@@ -258,7 +258,7 @@ impl Writer {
             stored.sessions.retain(|session| !self.work.records.contains_key(&session.id));
             stored.messages.retain(|message| !self.work.rows.contains_key(&(MESSAGES.name, message.id.0)));
             stored.requests.retain(|request| !self.work.rows.contains_key(&(REQUESTS.name, request.id.0)));
-            let _ = self.events.send(Event::StoreOpened(stored));
+            let _ = self.events.send(Event::StoreOpened(stored.into()));
         }
         let Some(store) = self.current() else { return Ok(()) };
         let sweep = self.swept.is_none_or(|at| at.elapsed() >= DAY);

@@ -122,7 +122,10 @@ pub fn edit(daemon: &Daemon, Edit { file, over, one }: Edit) -> anyhow::Result<(
     let (id, last) = show::last_revision(daemon, &one.automation)?;
     let over = over.unwrap_or(last.number);
     let save = |file: &Path| match read(file)? {
-        text if text == last.text => Ok(say("nothing has changed")),
+        text if text == last.text => {
+            say("nothing has changed");
+            Ok(())
+        }
         text => change(daemon, &id, Act::Save { text, over }),
     };
     if let Some(file) = file {

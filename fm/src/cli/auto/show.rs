@@ -58,7 +58,8 @@ pub fn list(daemon: &Daemon, all: bool, json: bool) -> anyhow::Result<()> {
     if json {
         return Ok(table::print_json(rows)?);
     } else if rows.is_empty() {
-        return Ok(say("no automations; `fm auto add NAME --prompt TEXT --cron '0 9 * * 1-5'` makes one"));
+        say("no automations; `fm auto add NAME --prompt TEXT --cron '0 9 * * 1-5'` makes one");
+        return Ok(());
     }
     let cells = |it: Row| {
         let last = it.last_run.map(|run| format!("{} {}", run.id, run.outcome.word()));
@@ -181,7 +182,8 @@ pub fn runs(daemon: &Daemon, name: &str, all: bool, json: bool) -> anyhow::Resul
     if json {
         return Ok(table::print_json(runs)?);
     } else if runs.is_empty() {
-        return Ok(say("it has not run yet; `fm auto run` runs it now"));
+        say("it has not run yet; `fm auto run` runs it now");
+        return Ok(());
     }
     let cells = |it: RunRow| {
         let moment = it.cause.as_ref().filter(|_| it.trigger == "schedule").and_then(|it| it.parse().ok());

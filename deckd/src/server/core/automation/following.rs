@@ -74,7 +74,7 @@ impl Core {
                 return waiting("its pull request".into());
             }
             let may_start =
-                |it: &&fleet::team::Task| !roster.is_stuck(it) && !(is_shut && it.kind == TaskKind::Write);
+                |it: &&fleet::team::Task| !(roster.is_stuck(it) || is_shut && it.kind == TaskKind::Write);
             tasks().filter(may_start).any(|it| it.state == TaskState::Queued).then_some(Activity::Working)
         };
         let of_lead = || {

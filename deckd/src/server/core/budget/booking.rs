@@ -62,7 +62,8 @@ impl Core {
         self.meter(session, &post, at, hook, usd > 0.0);
         if post.role == Role::Navi {
             return;
-        } else if hook.is_prompt() {
+        }
+        if hook.is_prompt() {
             self.take_prompt(&post, at, Word::of_prompt(&hook.text));
         } else if hook.is_held && post.task.is_none() && self.budget_hold(&post.project, None).is_none() {
             self.leave_orders(&post.project);

@@ -95,7 +95,7 @@ impl Core {
                     .filter(|it| project.as_ref().is_none_or(|own| it.project == *own));
                 return Ok(Response::Vault(Reply::Secrets(all.cloned().collect())).into());
             }
-            Ask::Give { id, value } => Reply::Given(self.take_secret(id, &value)?),
+            Ask::Give { id, value } => Reply::Given(self.take_secret(id, &value)?.into()),
             Ask::Remove { project, key } => Reply::Removed { left: self.remove_secret(&project, &key)? },
         };
         Ok(Step::Now(Answer::Commit(Response::Vault(reply))))
