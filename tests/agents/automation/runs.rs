@@ -125,3 +125,29 @@ fn an_order_that_its_lead_leaves_is_flagged_after_one_reminder_and_takes_a_follo
     world.ok(&["order", "close", "W1"]);
     run_in(&world, "idle", "R1", "stopped");
 }
+
+#[test]
+fn a_run_whose_lead_is_at_a_dialog_waits_for_the_person_and_so_does_the_next() {
+    let world = directed();
+    shell(&world, "git clone --quiet . ../new && cd ../new && fm auto add new --prompt Fail").success();
+    for id in ["R1", "R2"] {
+        assert_eq!(world.ok(&["auto", "run", "new"]), id);
+        assert_eq!(run_in(&world, "new", id, "waiting")["note"], "waits for your answer to Q1");
+    }
+    world.ok(&["allow", &request(&world, "Trust this").0]);
+    run_in(&world, "new", "R1", "failed");
+}
+
+#[test]
+fn a_run_whose_lead_cannot_be_resumed_is_abandoned_and_says_why() {
+    let world = directed();
+    world.ok(&["lead", "--detach", "Hello"]);
+    world.ok(&["wait", "lead"]);
+    world.ok(&["park", "lead"]);
+    // Claude Code deletes old transcripts.
+    std::fs::remove_dir_all(world.path("home/.claude/projects")).unwrap();
+    add(&world, "sweep", "Sweep", &[]);
+    world.ok(&["auto", "run", "sweep"]);
+    assert_contains(&text(&run_in(&world, "sweep", "R1", "abandoned")["note"]), "conversation is gone");
+    assert_eq!(world.ok(&["auto", "run", "sweep"]), "R2");
+}

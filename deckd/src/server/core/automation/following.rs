@@ -1,11 +1,16 @@
 //! Keeping each open run true to its order.
 
+use std::path::Path;
+
 use anyhow::ensure;
+use fleet::State;
 use fleet::activity::Phase;
 use fleet::automation::{Activity, AutomationId, Next, Outcome, Run, Trigger, words};
+use fleet::message::{Delivery, Message};
 use fleet::notes::Mark;
-use fleet::request::Kind;
+use fleet::request::{Kind, Request};
 use fleet::team::{Gate, Mover, Order, OrderId, TaskKind, TaskState};
+use fleet::text::one_line;
 use fleet::tools::args::Close;
 use jiff::Timestamp;
 
@@ -27,6 +32,10 @@ impl Core {
             (before.clone(), self.activity(order, before.outcome == Outcome::Abandoned));
         let next = run.follow(activity, now);
         let (order, project, title) = (order.id, order.project.clone(), order.title.clone());
+        if next == Next::TellPerson {
+            run.note = self.trouble_of_lead(&project).unwrap_or(run.note);
+        }
+        let why = one_line(&run.note);
         if run != before {
             self.keep_run(id, run);
         }
@@ -37,7 +46,7 @@ impl Core {
             Next::RemindLead => drop(self.rouse_for_run(&project, words::reminder(id, order))),
             Next::TellPerson => {
                 let text = format!(
-                    "{order} \"{title}\" was left open by its lead; `fm auto send {id} …`, or `fm order close {order}`"
+                    "{order} \"{title}\" was left open, as {why}; `fm auto send {id} …`, or `fm order close {order}`"
                 );
                 self.tell_person("an automation's order is abandoned", &text);
                 self.add_mark(&project, Mark { at: now, text, edit: None });
@@ -77,27 +86,49 @@ impl Core {
                 |it: &&fleet::team::Task| !(roster.is_stuck(it) || is_shut && it.kind == TaskKind::Write);
             tasks().filter(may_start).any(|it| it.state == TaskState::Queued).then_some(Activity::Working)
         };
-        let of_lead = || {
-            let lead = self.lead_of(&order.project).filter(|_| !has_left)?;
-            let has_mail =
-                roster.desk(&order.project).is_some_and(|it| it.has_wakes() || it.posted.is_some());
-            // Its state would hide a turn behind a request that its tools have made.
-            let phase = lead
-                .agent
-                .as_ref()
-                .filter(|_| lead.pid.is_some())
-                .map(|it| it.witnesses.decide(Timestamp::now()).phase);
-            let is_still = !matches!(phase, Some(Phase::Starting | Phase::Running | Phase::Silent));
-            if has_mail || !is_still || self.has_gated_running(&order.project) {
-                return Some(Activity::Working);
-            }
-            let mut requests =
-                self.inbox.requests().filter(|it| !matches!(it.content.kind, Kind::Plan | Kind::Landing(_)));
-            let request = requests
-                .find(|it| it.session == lead.id || it.content.kind.project() == Some(&order.project))?;
-            waiting(format!("your answer to {}", request.id))
-        };
+        let of_lead = || self.activity_of_lead(&order.project).filter(|_| !has_left);
         own().or_else(of_lead).unwrap_or(Activity::Idle)
+    }
+
+    fn activity_of_lead(&self, project: &Path) -> Option<Activity> {
+        let lead = self.lead_of(project)?;
+        let answer_to = |it: &Request| Activity::Waiting(format!("your answer to {}", it.id));
+        // No wake gets past either of these.
+        if self.inbox.needs_person(lead.id) {
+            return self.inbox.requests().find(|it| it.session == lead.id && it.is_dialog()).map(answer_to);
+        } else if self.is_held_by_draft(lead.id) {
+            return Some(Activity::Waiting("you to send or clear the draft in its lead's input box".into()));
+        }
+        let has_mail = self.team.roster.desk(project).is_some_and(|it| it.has_wakes() || it.posted.is_some())
+            && self.failed_wake(project).is_none();
+        // Its state would hide a turn behind a request that its tools have made.
+        let agent = lead.agent.as_ref().filter(|_| lead.pid.is_some());
+        let phase = agent.map(|it| it.witnesses.decide(Timestamp::now()).phase);
+        let is_busy = matches!(phase, Some(Phase::Starting | Phase::Running | Phase::Silent));
+        if has_mail || is_busy || self.has_gated_running(project) {
+            return Some(Activity::Working);
+        }
+        // These hold up only the orders that they are about, if any.
+        let is_apart = |it: &Request| {
+            it.is_offer() || matches!(it.content.kind, Kind::Plan | Kind::Landing(_) | Kind::Budget(_))
+        };
+        let mut requests = self.inbox.requests().filter(|it| !is_apart(it));
+        requests.find(|it| it.session == lead.id || it.content.kind.project() == Some(project)).map(answer_to)
+    }
+
+    /// It is tried again and again, which is no work.
+    fn failed_wake(&self, project: &Path) -> Option<&Message> {
+        let posted = self.team.roster.desk(project)?.posted.as_ref()?;
+        self.messages.get(&posted.message).filter(|it| it.delivery == Delivery::Failed)
+    }
+
+    /// What is wrong with a lead that has left an order through no choice of its own.
+    fn trouble_of_lead(&self, project: &Path) -> Option<String> {
+        if let Some(why) = self.failed_wake(project).and_then(|it| it.why.as_ref()) {
+            return Some(format!("its lead cannot be reached: {why}"));
+        }
+        let lead = self.lead_of(project).filter(|it| it.state == State::Failed)?;
+        Some(format!("its lead's turn failed: {}", lead.doing()?))
     }
 
     fn run_of(&self, order: OrderId) -> Option<(AutomationId, Run)> {
