@@ -103,6 +103,11 @@ fn a_run_that_cannot_begin_says_why_and_leaves_no_order() {
     world.ok(&["auto", "run", "deps"]);
     assert_contains(&text(&run_in(&world, "deps", "R1", "failed")["note"]), "gone");
     assert_eq!(world.ok(&["orders", "--json"]), "[]");
+
+    shell(&world, "git clone --quiet . ../other && cd ../other && fm auto add lost --prompt x").success();
+    std::fs::remove_dir_all(world.path("other")).unwrap();
+    world.ok(&["auto", "run", "lost"]);
+    assert_contains(&text(&run_in(&world, "lost", "R1", "failed")["note"]), "other has gone; put it back");
 }
 
 #[test]

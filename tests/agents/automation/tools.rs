@@ -2,7 +2,7 @@
 
 use super::super::prelude::*;
 use super::super::team::tools::rig::{Caller, assert_refused, example, stub_world};
-use super::{add, row, run_in};
+use super::{add, run_in};
 
 #[test]
 fn they_are_off_until_allowed_and_reach_only_their_own_project() {
@@ -39,8 +39,10 @@ fn they_are_off_until_allowed_and_reach_only_their_own_project() {
     assert_contains(&text(&lead.ok("automation_run", own(json!({})))["note"]), "stop.runs");
     assert_eq!(lead.ok("automation_runs", own(json!({})))["runs"][1]["workstreamId"], "W1");
     assert_eq!(lead.ok("automation_list", json!({}))["automations"].as_array().unwrap().len(), 1);
+    // Or the order would go on with no budget.
+    assert_refused(lead.call("automation_delete", own(json!({}))), "has an open run, R1");
+    lead.ok("close", json!({"workstreamId": "W1", "why": "None are dead."}));
     lead.ok("automation_delete", own(json!({})));
-    assert_eq!(world.json::<Value>(&["orders", "--json"])[0]["state"], "planning");
 }
 
 #[test]
@@ -50,10 +52,18 @@ fn a_leads_prompt_gets_nothing_of_the_persons_without_their_approval() {
     world.ok(&["config", "set", "--project", "plan_gate", "false"]);
     add(&world, "deps", "Update", &["tools=Bash(npm publish)"]);
     let lead = Caller::lead(&world);
-    let update = |change: Value| {
-        lead.ok("automation_update", example("automation_update", change))["plansNeedApproval"].clone()
+    lead.ok("automation_run", json!({"automationId": "A1"}));
+    run_in(&world, "deps", "R1", "running");
+    assert_eq!(world.json::<Value>(&["orders", "--json"])[0]["state"], "planning");
+
+    let update = |mut change: Value| {
+        world.ok(&["auto", "set", "deps", "plan_gate", "false"]);
+        change["automationId"] = "A1".into();
+        lead.ok("automation_update", change)["plansNeedApproval"].clone()
     };
-    assert_eq!([update(json!({"name": "deps"})), update(json!({"prompt": "Publish"}))], [false, true]);
-    assert_eq!(row(&world, "deps")["revision"], 3);
+    assert_eq!(update(json!({"name": "deps", "prompt": "Update"})), false);
+    assert_eq!(update(json!({"schedule": {"cron": "0 0 29 2 *", "tz": "UTC"}})), true);
+    assert_eq!(update(json!({"stop": {}})), true);
+    assert_eq!(update(json!({"prompt": "Publish"})), true);
     assert_contains(&world.ok(&["auto", "history", "deps"]), "lead    prompt, plan_gate");
 }

@@ -180,6 +180,9 @@ fn unless_blank(text: &str, read: impl FnOnce(&str) -> Result<String, String>) -
 }
 
 fn bounded(text: &str, max: usize) -> Result<String, String> {
+    if text.trim().is_empty() {
+        return Err("write something between the quotes".into());
+    }
     let text = clean(text).map_err(|error| error.to_string())?;
     if text.chars().count() > max {
         Err(format!("the limit is {max} characters"))
@@ -320,5 +323,6 @@ mod tests {
             assert!(mistake.line == Some(3) && mistake.message.contains(why), "{mistake}");
         }
         assert!(Definition::parse("name = 'x'").unwrap_err().message.starts_with("prompt is missing"));
+        assert!(Definition::parse("name = ''").unwrap_err().message.ends_with("between the quotes"));
     }
 }

@@ -87,7 +87,7 @@ pub struct AutomationPause {
 
 define!(AutomationPause, "automation_pause", LEAD, instead: "propose it to the lead", r#"{"automationId": "A1", "paused": true}"#);
 
-/// Delete an automation with its history. The orders that it opened stay.
+/// Delete an automation with its history, once the orders that it opened are closed.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct AutomationDelete {

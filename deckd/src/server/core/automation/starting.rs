@@ -1,6 +1,6 @@
 //! From a trigger to an order on the lead's desk. The run is stored before its branch is cut.
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use fleet::automation::words::{self, Opening};
 use fleet::automation::{AutomationId, Charter, Due, Outcome, Run, RunId, Trigger};
 use fleet::team::{Cut, Gate, Mover, Order, OrderId};
@@ -55,13 +55,16 @@ impl Core {
         if let Some(why) = self.why_to_skip(id, &trigger, now)? {
             return self.record_run(id, trigger, Outcome::Skipped, why, now);
         }
+        let needs_gate = trigger == Trigger::Lead && self.is_guarded(self.automation(id)?);
         let run = self.record_run(id, trigger, Outcome::Starting, String::new(), now)?;
         let (opening, started) = self.edit_automation(id, |it| {
             it.started += 1;
             if it.at_rest(now).is_some() {
                 it.next_at = None;
             }
-            (Opening { definition: it.definition.clone(), author: it.author, payload }, it.started)
+            let mut definition = it.definition.clone();
+            definition.terms.plan_gate |= needs_gate;
+            (Opening { definition, author: it.author, payload }, it.started)
         })?;
         let payload = Some(opening.payload.clone()).filter(|it| !it.is_empty());
         self.shared.archive.put(PAYLOADS, key(id, started % MAX_PAYLOADS), payload.map(|it| (run.id, it)));
@@ -111,7 +114,10 @@ impl Core {
         let (recipe, order) = (self.environment_for(&project, None), self.team.roster.next_order());
         let (bench, subject) =
             (self.bench(&project, recipe.as_deref()), format!("{order} {}", opening.definition.name));
-        let cut = move || bench.cut(&subject).map(|cut| (order, cut)).map_err(anyhow::Error::msg);
+        let cut = move || {
+            ensure!(project.is_dir(), "{} has gone; put it back, or `fm auto rm {id}`", project.display());
+            bench.cut(&subject).map(|cut| (order, cut)).map_err(anyhow::Error::msg)
+        };
         self.on_thread(cut, move |core, cut| core.run_cut(id, run, opening, cut));
     }
 
@@ -132,13 +138,13 @@ impl Core {
             (run.order, run.outcome) = (Some(order), Outcome::Running);
             self.open_order_of_run(id, &run, order, cut, &opening)
         });
-        let why = opened.err().map(|why| format!("{why:#}"));
-        if let Some(why) = &why {
-            run.order.map(|order| self.end_order(order, Mover::Deckd, why, Timestamp::now()));
-            run.end(Outcome::Failed, why, Timestamp::now());
-        }
+        let Err(why) = opened else { return self.keep_run(id, run) };
+        let (why, order, now) = (format!("{why:#}"), run.order, Timestamp::now());
+        // First, or the end of its order would count as a run that is done.
+        run.end(Outcome::Failed, &why, now);
         self.keep_run(id, run);
-        why.inspect(|why| self.tell_of_failure(id, why));
+        order.map(|order| self.end_order(order, Mover::Deckd, &why, now));
+        self.tell_of_failure(id, &why);
     }
 
     fn open_order_of_run(

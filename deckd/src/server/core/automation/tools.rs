@@ -1,7 +1,7 @@
 //! A lead's tools for automations. They give it nothing that the person has not: no rules, secrets, hosts or budget, and
 //! no way around a plan gate.
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use fleet::automation::{Automation, AutomationId, Definition, RunId, Terms, Trigger};
 use fleet::settings::automation::edit;
 use fleet::team::{Actor, Mover};
@@ -64,6 +64,14 @@ impl Core {
         own.with_context(|| format!("there is no automation {id} in this project; automation_list has them"))
     }
 
+    /// Whether its runs may do more than an order that the lead opens. The person has allowed that for their own prompt
+    /// and triggers, so where a lead chooses what runs or when, there is a plan gate.
+    pub(super) fn is_guarded(&self, Automation { project, definition, .. }: &Automation) -> bool {
+        let Terms { tools, secrets, hosts, .. } = &definition.terms;
+        !settings_file::project(&self.settings, project).skips_plan
+            || tools.len() + secrets.len() + hosts.len() > 0
+    }
+
     fn shown_to_lead(&self, id: AutomationId) -> anyhow::Result<Value> {
         let automation = self.automation(id)?;
         let (row, definition) = (self.automation_row(automation, Timestamp::now()), &automation.definition);
@@ -121,17 +129,14 @@ impl Core {
 
     pub(in crate::server::core) fn automation_update(&mut self, args: AutomationUpdate, call: Pending) {
         let id = args.automation_id;
-        let Automation { project, definition, .. } = match self.own_automation(&call.actor, id) {
+        let automation = match self.own_automation(&call.actor, id) {
             Ok(automation) => automation,
             Err(why) => return call.show(Err(why)),
         };
-        // What the person has let their own prompt do is not passed on to a lead's.
-        let Terms { tools, secrets, hosts, .. } = &definition.terms;
-        let is_guarded = !settings_file::project(&self.settings, project).skips_plan
-            || tools.len() + secrets.len() + hosts.len() > 0;
-        let needs_gate = is_guarded
-            && !call.actor.is_person()
-            && args.prompt.as_ref().is_some_and(|it| *it != definition.prompt);
+        let steers = args.prompt.as_ref().is_some_and(|it| *it != automation.definition.prompt)
+            || args.schedule.is_some()
+            || args.stop.is_some();
+        let needs_gate = steers && !call.actor.is_person() && self.is_guarded(automation);
         let mut edits = edits(args.name, args.prompt, args.schedule, args.stop);
         edits.extend(args.remove_schedule.then(|| ("schedule.cron", String::new())));
         edits.extend(needs_gate.then(|| ("plan_gate", true.to_string())));
@@ -160,7 +165,11 @@ impl Core {
         actor: &Actor,
         args: AutomationDelete,
     ) -> anyhow::Result<Value> {
-        let id = self.own_automation(actor, args.automation_id)?.id;
+        let automation @ &Automation { id, .. } = self.own_automation(actor, args.automation_id)?;
+        // Its budget would go with it, and the order would go on with none.
+        if let Some(run) = automation.open_runs().next().filter(|_| !actor.is_person()) {
+            bail!("{id} has an open run, {}; close that run's order first, or pause {id}", run.id);
+        }
         self.remove_automation(id);
         Ok(json!({"automationId": id, "state": "deleted"}))
     }
