@@ -1,5 +1,5 @@
 //! `fm hook` and `fm statusline`, which Claude Code runs. They always exit 0, and print only decisions.
-//! Only the hook for a permission waits for deckd, and that for the end of a step under a budget. They skip the
+//! Only the hook for a permission waits for deckd, and that for the end of a step under a limit. They skip the
 //! command-line parser, as they run for every tool call.
 
 use std::ffi::{OsStr, OsString};

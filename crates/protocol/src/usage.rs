@@ -28,3 +28,8 @@ impl Ask {
         matches!(self, Ask::Show)
     }
 }
+
+/// The time of a reset, which is at most a week away.
+pub fn clock(at: jiff::Timestamp) -> String {
+    crate::local(at).strftime("%a %H:%M").to_string()
+}

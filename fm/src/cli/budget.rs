@@ -102,8 +102,12 @@ fn find(rows: &[Row], name: &str) -> anyhow::Result<Scope> {
     let mut named: Vec<&Scope> =
         rows.iter().filter(|it| it.name.eq_ignore_ascii_case(name)).map(|it| &it.scope).collect();
     named.dedup();
+    let folder = std::fs::canonicalize(name).ok().map(Scope::Project);
     match named[..] {
         [scope] => Ok(scope.clone()),
+        [] if let Some(row) = rows.iter().find(|it| Some(&it.scope) == folder.as_ref()) => {
+            Ok(row.scope.clone())
+        }
         [] => bail!("no budget is for {}; `fm budget --all` lists them", one_line(name)),
         _ => {
             let ids: Vec<String> = named.into_iter().map(id).collect();

@@ -2,8 +2,7 @@ use std::process::ExitCode;
 
 use fleet::text::counted;
 use fleet::usage::Standing;
-use jiff::Timestamp;
-use protocol::usage::{Ask, Reply};
+use protocol::usage::{Ask, Reply, clock};
 use protocol::{Request, Response};
 use serde_json::{Value, json};
 
@@ -40,6 +39,7 @@ pub fn run(daemon: &Daemon, Args { json, action }: Args) -> Outcome {
         Some(Action::Resume) if standing.held.is_none() && waiting == 0 => {
             "nothing is held for a usage limit\n".to_owned()
         }
+        Some(Action::Resume) if waiting == 0 => "the hold is lifted\n".to_owned(),
         Some(Action::Resume) => format!("the hold is lifted, and {sessions} will be continued\n"),
         None if json => {
             let mut object = to_json(&standing);
@@ -73,7 +73,6 @@ pub fn to_json(Standing { held, five_hour, is_subscription }: &Standing) -> Valu
 
 /// A label and a text for each thing that is known.
 pub fn rows(Standing { held, five_hour, .. }: &Standing) -> Vec<(&'static str, String)> {
-    let clock = |at: Timestamp| protocol::local(at).strftime("%a %H:%M").to_string();
     let used = five_hour.map(|(used, at)| {
         ("usage", format!("{used:.0}% of the five-hour limit, which resets {}", clock(at)))
     });

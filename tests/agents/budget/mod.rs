@@ -2,8 +2,13 @@
 
 mod breaker;
 mod runaways;
+mod timeouts;
 
 use super::prelude::*;
+
+pub fn steps_taken(world: &World) -> usize {
+    world.model().requests().iter().filter(|it| it.kind == testkit::model::Kind::Turn).count()
+}
 
 /// Its row in `fm budget`.
 #[track_caller]

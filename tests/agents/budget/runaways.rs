@@ -1,13 +1,11 @@
 //! Agents that would go on spending.
 
-use testkit::model::Kind;
-
 use super::super::automation::{add, run_in};
 use super::super::inbox::{expect_empty, inbox, outcome, request};
 use super::super::prelude::*;
-use super::super::team::commands::team_world;
-use super::super::team::tasks::{call, open_order, spawn, task_in};
-use super::budget;
+use super::super::team::commands::{brief, team_world};
+use super::super::team::tasks::{call, open_order, spawn, task_in, tool};
+use super::{budget, steps_taken};
 
 /// What Claude Code makes of a [`costly`] step.
 const STEP_USD: f64 = 0.4;
@@ -19,10 +17,6 @@ fn costly(mut step: Value) -> Value {
 
 fn runaway(steps: usize, end: &[Value]) -> Value {
     (0..steps).map(|n| costly(bash(&format!("echo {n}")))).chain(end.iter().cloned()).collect()
-}
-
-fn steps_taken(world: &World) -> usize {
-    world.model().requests().iter().filter(|it| it.kind == Kind::Turn).count()
 }
 
 #[track_caller]
@@ -63,7 +57,7 @@ fn a_runaway_lead_stops_with_the_step_that_uses_up_its_budget_and_goes_on_when_t
     world.ok(&["deny", &third]);
     assert_eq!((&budget(&world, "project", "day")["state"], inbox(&world).len()), (&json!("denied"), 0));
 
-    world.ok(&["budget", "raise", &text(&budget(&world, "project", "day")["name"]), "2.5"]);
+    world.ok(&["budget", "raise", ".", "2.5"]);
     let fourth = expect_lead_stopped(&world, "budget of $2.50", 7);
     world.ok(&["config", "set", "--project", "budget.daily_usd", "0"]);
     wait_until("the lead to finish", || world.ok(&["screen", "lead"]).contains("omegaomega"));
@@ -143,6 +137,24 @@ fn a_runs_lead_counts_for_its_automation_and_its_order_but_not_in_the_persons_tu
     wait_until("the run to have its lead's tokens", || {
         run_in(&world, "sweep", "R1", "done")["tokens"]["input"].as_u64() >= Some(400_000)
     });
+}
+
+#[test]
+fn a_runs_lead_gets_past_its_budget_neither_by_an_order_of_its_own_nor_by_the_persons() {
+    let world = team_world();
+    world.ok(&["config", "set", "--project", "plan_gate", "false"]);
+    let mut steps = runaway(7, &[]);
+    (steps[0], steps[1]["hold"]) = (costly(call("brief", brief("More"))), "rest".into());
+    add(&world, "sweep", &scripted("go", steps), &["budget.daily_usd=1", "budget.monthly_usd=1"]);
+    world.ok(&["auto", "run", "sweep"]);
+    world.model().wait_for_hold("rest");
+    assert_eq!(tool(&world, "brief", brief("Mine"))["workstreamId"], "W3");
+    world.model().release("rest");
+    request(&world, "the daily budget of $1.00 for the automation sweep");
+    wait_until("the lead to be stopped", || world.ok(&["screen", "lead"]).contains("fm: held, as the"));
+    expect_spent(&world, "automation", "day", 3);
+    let refusal = world.run(&["budget", "raise", "sweep", "20"]).failure(1);
+    assert_contains(&refusal, "say which that amount is for");
 }
 
 #[test]

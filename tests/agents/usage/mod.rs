@@ -4,6 +4,8 @@ mod awake;
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use super::budget::steps_taken;
+use super::inbox::request;
 use super::prelude::*;
 use super::team::commands::{brief, wait_for_task};
 use super::team::tasks::{spawn, tool};
@@ -46,6 +48,16 @@ fn usage(world: &World) -> Value {
     world.json(&["usage", "--json"])
 }
 
+fn at_85_percent(mut step: Value) -> Value {
+    let reset = (SystemTime::now() + HOUR).duration_since(UNIX_EPOCH).unwrap().as_secs().to_string();
+    step["headers"] = json!({
+        "anthropic-ratelimit-unified-status": "allowed",
+        "anthropic-ratelimit-unified-5h-utilization": "0.85",
+        "anthropic-ratelimit-unified-5h-reset": reset,
+    });
+    step
+}
+
 /// Starts readers that stop in their first step, until "go" is released.
 fn start_tasks(world: &World, count: usize) -> Vec<String> {
     let ids: Vec<String> = (1..=count).map(|n| format!("T{n}")).collect();
@@ -54,8 +66,7 @@ fn start_tasks(world: &World, count: usize) -> Vec<String> {
         step["hold"] = "go".into();
         spawn(world, id, json!([step, say(id)]), json!({"kind": "read"}));
     }
-    let is_turn = |it: &&testkit::model::Request| it.kind == testkit::model::Kind::Turn;
-    wait_until("all to be at work", || world.model().requests().iter().filter(is_turn).count() == count);
+    wait_until("all to be at work", || steps_taken(world) == count);
     ids
 }
 
@@ -153,20 +164,13 @@ fn the_persons_own_session_keeps_a_reserve_and_goes_on_only_if_asked_and_untouch
     let world = usage_world(true);
     let agent = Agent::start(&world, &[]);
     set(&world, "usage.reserve_percent", "20");
-    let reset = (SystemTime::now() + HOUR).duration_since(UNIX_EPOCH).unwrap().as_secs().to_string();
-    let mut step = say("alpha");
-    step["headers"] = json!({
-        "anthropic-ratelimit-unified-status": "allowed",
-        "anthropic-ratelimit-unified-5h-utilization": "0.85",
-        "anthropic-ratelimit-unified-5h-reset": reset,
-    });
-    agent.prompt(json!([step]));
+    agent.prompt(json!([at_85_percent(say("alpha"))]));
     wait_until("the reading", || usage(&world)["five_hour"]["used_percent"] == 85.0);
     assert_contains(
         &text(&spawn(&world, "One", json!([]), json!({"kind": "read"}))["why"]),
-        "kept for the person",
+        "kept in reserve",
     );
-    assert_contains(&world.run(&["tool", "usage_resume", "{}"]).failure(1), "only they");
+    assert_contains(&world.run(&["tool", "usage_resume", "{}"]).failure(1), "only the person");
 
     let hit_limit = |count| {
         world.model().limit_until(Some(SystemTime::now() + HOUR));
@@ -188,4 +192,58 @@ fn the_persons_own_session_keeps_a_reserve_and_goes_on_only_if_asked_and_untouch
     world.ok(&["usage", "resume"]);
     agent.terminal.wait_for_text("betabeta");
     assert_eq!(world.model().times_told(CONTINUATION), 1);
+}
+
+#[test]
+fn the_reserve_stops_a_turn_under_way_but_not_one_that_the_person_begins() {
+    let world = usage_world(true);
+    set(&world, "usage.reserve_percent", "20");
+    let steps = [bash("echo 1"), at_85_percent(bash("echo 2")), at_85_percent(say("omega"))];
+    spawn(&world, "One", json!(steps), json!({"kind": "read"}));
+    wait_until_held(&world, "T1", "kept in reserve");
+    assert_eq!(steps_taken(&world), 2);
+
+    let steps = [bash("echo 3"), bash("echo 4"), say("alpha")].map(at_85_percent);
+    world.ok(&["lead", "--detach", &scripted("go", json!(steps))]);
+    wait_until("the person's turn to end", || world.ok(&["screen", "lead"]).contains("alphaalpha"));
+    assert_contains(&world.ok(&["usage", "resume"]), "1 session will be continued");
+    assert_eq!(wait_for_task(&world, "T1", "done")["result"], "omegaomega");
+    assert_eq!(world.model().times_told(CONTINUATION), 1);
+
+    set(&world, "budget.daily_usd", "0.000001");
+    assert_contains(&world.ok(&["inbox", &request(&world, "is used up").0]), "only a measure");
+    for command in ["budget", "cost", "usage"] {
+        let output = world.run(&[command]);
+        assert_contains(&(output.stdout + &output.stderr), "only a measure");
+    }
+}
+
+#[test]
+fn a_lead_that_the_reserve_stops_is_continued_once() {
+    let world = usage_world(true);
+    set(&world, "usage.reserve_percent", "20");
+    let steps = [at_85_percent(bash("echo 1")), at_85_percent(say("omega"))];
+    world.ok(&["lead", "--detach", &scripted("go", json!(steps))]);
+    wait_until("it to be held", || usage(&world)["waiting"] == 1);
+    set(&world, "usage.reserve_percent", "10");
+    wait_until("it to finish", || world.ok(&["screen", "lead"]).contains("omegaomega"));
+    assert_throughout(A_WHILE, "it rests", || steps_taken(&world) == 2);
+}
+
+#[test]
+fn claude_code_does_not_continue_an_agent_by_itself() {
+    let world = usage_world(true);
+    edit_json(&world, SETTINGS, |settings| settings["autoContinueAtUsageLimit"] = true.into());
+    world.model().limit_until(Some(SystemTime::now() + HOUR));
+    world.ok(&["new", "--name", "own", "go"]);
+    world.ok(&["lead", "--detach", "go"]);
+    wait_until("the lead to be held", || usage(&world)["waiting"] == 1);
+    let goes_on = |name| world.ok(&["screen", name]).contains("continue automatically");
+    wait_until("the person's own to be set to go on", || goes_on("own"));
+    wait_until("the lead to have no menu", || world.session("lead").state == "limited");
+    assert_throughout(A_WHILE, "the lead is left to fm", || !goes_on("lead"));
+    world.model().limit_until(None);
+    world.ok(&["usage", "resume"]);
+    wait_until("fm to continue it", || world.model().times_told(CONTINUATION) == 1);
+    assert_eq!(limit_notices(&world).iter().filter(|it| it.contains("lead")).count(), 0);
 }

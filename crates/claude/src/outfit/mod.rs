@@ -181,6 +181,8 @@ impl Outfit {
         }
         settings["disableAllHooks"] = false.into();
         settings["autoMemoryEnabled"] = false.into();
+        // fm continues it after a usage limit, and only if nothing else holds it.
+        settings["autoContinueAtUsageLimit"] = false.into();
         if self.sandbox {
             let sandbox = object(settings, "sandbox");
             (sandbox["enabled"], sandbox["failIfUnavailable"]) = (true.into(), true.into());

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Period, Scope, words};
 use crate::agent::Tokens;
+use crate::automation::AutomationId;
 
 /// The days with any spend that are kept. They cover this month and the last.
 const MAX_DAYS: usize = 62;
@@ -22,6 +23,8 @@ pub type Limits = Vec<(Period, f64)>;
 #[serde(default)]
 pub struct Account {
     pub scope: Scope,
+    /// For an order that a lead opened in the course of a run: that run's automation, which pays for it too.
+    pub sponsor: Option<AutomationId>,
     days: BTreeMap<Date, f64>,
     total_usd: f64,
     pub tokens: Tokens,

@@ -113,3 +113,17 @@ fn a_turn_is_for_the_likely_orders_until_it_names_one_and_a_held_one_pays_last()
     turn.narrow_guess(|it| it == two);
     assert_eq!(turn.payers(|_| false), [two]);
 }
+
+#[test]
+fn only_a_turn_that_is_for_nothing_but_runs_has_a_sponsor() {
+    let sponsor = |is_persons: bool, has_other_work, orders: &[u64]| {
+        let mut turn = Turn::default();
+        turn.begin(at(1), is_persons.then(Default::default));
+        orders.iter().for_each(|&id| turn.take_up(OrderId(id)));
+        turn.has_other_work = has_other_work;
+        turn.sponsor(|id| (id.0 == 1).then_some(AutomationId(7)))
+    };
+    assert_eq!(sponsor(false, false, &[1]), Some(AutomationId(7)));
+    let others = [sponsor(true, false, &[1]), sponsor(false, true, &[1]), sponsor(false, false, &[1, 2])];
+    assert_eq!((others, sponsor(false, false, &[])), ([None; 3], None));
+}

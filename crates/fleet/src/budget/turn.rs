@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::automation::AutomationId;
 use crate::team::desk::Wake;
 use crate::team::{OrderId, Roster, TaskId};
 
@@ -18,14 +19,19 @@ pub struct Turn {
     is_guess: bool,
     /// Somebody waits for something in it that is no order's.
     pub has_other_work: bool,
+    /// It began with the person's prompt.
+    is_persons: bool,
+    /// Its present step calls `brief`, so an order that opens now is the lead's doing.
+    pub is_briefing: bool,
 }
 
 impl Turn {
     /// With `None`, it is likely to go on from the last. A prompt that is heard twice begins one turn.
     pub fn begin(&mut self, at: Timestamp, likely: Option<BTreeSet<OrderId>>) {
         if at > self.at {
+            let is_persons = likely.is_some();
             let orders = likely.unwrap_or_else(|| std::mem::take(&mut self.orders));
-            *self = Turn { at, orders, is_guess: true, has_other_work: false };
+            *self = Turn { at, orders, is_guess: true, is_persons, ..Turn::default() };
         }
     }
 
@@ -38,6 +44,12 @@ impl Turn {
 
     pub fn narrow_guess(&mut self, is_likely: impl Fn(OrderId) -> bool) {
         self.orders.retain(|&id| !self.is_guess || is_likely(id));
+    }
+
+    /// The automation that pays for an order that is opened in it, if it is for nothing but runs.
+    pub fn sponsor(&self, automation_of: impl Fn(OrderId) -> Option<AutomationId>) -> Option<AutomationId> {
+        let all: Vec<_> = self.orders.iter().map(|&id| automation_of(id)).collect::<Option<_>>()?;
+        all.first().copied().filter(|_| !self.is_persons && !self.has_other_work)
     }
 
     /// Those that are not held, if there are any.

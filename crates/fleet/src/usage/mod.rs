@@ -73,7 +73,7 @@ impl Hold {
         match self {
             Hold::Reset(_) => "the usage limit is reached",
             Hold::Pause(_) => "the login is limited, with no known reset",
-            Hold::Reserve(_) => "the rest of the five-hour limit is kept for the person",
+            Hold::Reserve(_) => "the rest of the five-hour limit is kept in reserve",
         }
     }
 }
@@ -147,7 +147,7 @@ impl Usage {
         let wait = now.duration_until(self.lifted_by_lead_at + LIFT_PACE);
         if self.limit.is_none() {
             return Err(match self.reserve(reserve_percent, now) {
-                Some(hold) => format!("{}, and only they can give it up", hold.why()),
+                Some(hold) => format!("{}, and only the person can give that up", hold.why()),
                 None => "no agent is held for a usage limit".into(),
             });
         } else if wait.is_positive() {

@@ -67,7 +67,7 @@ fn the_reserve_holds_until_its_window_resets_or_the_person_gives_it_up() {
     usage.read(used(79.0, 100));
     assert_eq!(usage.hold(20, at(0)), Some(Hold::Reserve(at(100))));
     assert_eq!((usage.hold(0, at(0)), usage.hold(20, at(100))), (None, None));
-    assert!(usage.lift_for_lead(20, at(1)).unwrap_err().contains("only they"));
+    assert!(usage.lift_for_lead(20, at(1)).unwrap_err().contains("only the person"));
 
     usage.lift_for_person(20, at(2));
     usage.read(used(95.0, 100));

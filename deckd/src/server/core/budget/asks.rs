@@ -89,6 +89,10 @@ impl Core {
         let is_used_up = |limit: &_| account.gauge(*limit, today).state.holds();
         if is_tripped || limits.iter().any(is_used_up) {
             limits.retain(is_used_up);
+            ensure!(
+                to_usd.is_none() || limits.len() < 2,
+                "both budgets of {name} are used up; say which that amount is for, with --period"
+            );
         } else {
             ensure!(!limits.is_empty(), "{name} has no such limit; `fm budget` lists them");
             ensure!(limits.len() == 1, "no budget of {name} is used up; say which to raise, with --period");

@@ -13,6 +13,9 @@ use jiff::Timestamp;
 use super::Crew;
 use crate::server::core::{Core, Phase};
 
+/// The tool that opens an order.
+const BRIEF: &str = "mcp__fm__brief";
+
 impl Core {
     fn post_of(&self, session: SessionId) -> Option<Post> {
         self.record(session)?.post.clone()
@@ -60,14 +63,22 @@ impl Core {
         let Some(post) = self.post_of(session) else { return };
         self.book_spend(session, at, usd, Tokens::default());
         self.meter(session, &post, at, hook, usd > 0.0);
-        if post.role == Role::Navi {
-            return;
-        }
-        if hook.is_prompt() {
-            self.take_prompt(&post, at, Word::of_prompt(&hook.text));
-        } else if hook.is_held && post.task.is_none() && self.budget_hold(&post.project, None).is_none() {
+        let is_lead = post.role == Role::Lead;
+        if hook.is_held && is_lead && self.is_held_only_by_orders(&post) {
             self.leave_orders(&post.project);
+        } else if hook.is_held {
+            self.stopped_by_hold(session, at);
         }
+        if hook.is_prompt() && post.role != Role::Navi {
+            self.take_prompt(&post, at, Word::of_prompt(&hook.text));
+        } else if is_lead && (hook.ends_step() || hook.event == "PreToolUse" && hook.tool == BRIEF) {
+            self.edit_crew(&post.project, |_, crew| crew.turn.is_briefing = !hook.ends_step());
+        }
+    }
+
+    fn is_held_only_by_orders(&self, lead: &Post) -> bool {
+        self.hold_for(&lead.project, None).is_none()
+            && self.payers(lead).first().is_some_and(|&id| self.order_hold(id).is_some())
     }
 
     fn take_prompt(&mut self, post: &Post, at: Timestamp, word: Word) {
@@ -78,7 +89,8 @@ impl Core {
             }
             let is_likely = |&id: &OrderId| {
                 let order = core.team.roster.order(id);
-                order.is_some_and(|it| it.project == post.project && it.charter.is_none())
+                order.is_some_and(|it| it.project == post.project)
+                    && core.automation_of(id).is_none()
                     && core.order_hold(id).is_none()
             };
             let own = || core.budget.open_orders.iter().copied().filter(is_likely).collect();
@@ -157,12 +169,18 @@ impl Core {
         if !(if is_open { open.insert(id) } else { open.remove(&id) }) {
             return;
         }
+        let turn = self.budget.crews.get(&project).map(|it| &it.turn);
+        let turn = turn.filter(|it| is_open && !is_run && it.is_briefing);
+        let is_leads = turn.is_some();
+        if let Some(automation) = turn.and_then(|it| it.sponsor(|id| self.automation_of(id))) {
+            self.edit_account(&Scope::Order(id), |it| it.sponsor = Some(automation));
+        }
         let scopes = self.scopes_of_order(id);
         self.budget.stale.extend(scopes.chain([Scope::Project(project.clone())]));
-        self.edit_crew(&project, |core, crew| match (is_open, is_run) {
+        self.edit_crew(&project, |core, crew| match (is_open, is_leads) {
             // The lead has yet to hear of it.
-            (true, true) => {}
-            (true, false) => crew.turn.take_up(id),
+            (true, false) => {}
+            (true, true) => crew.turn.take_up(id),
             (false, _) => {
                 crew.left.remove(&id);
                 crew.breaker.reset(now);

@@ -1,4 +1,4 @@
-//! Answering the hook at the end of an agent's step.
+//! Answering the hook at the end of an agent's step, for budgets and for the person's reserve.
 //!
 //! Claude Code tells its cost only to the status line, and only after 300 ms without news, so a run of quick steps
 //! would never be counted. The hook's wait is that pause.
@@ -7,7 +7,7 @@ use std::fs;
 
 use claude::hooks::{Hook, STATUS_LINE};
 use fleet::SessionId;
-use fleet::budget::Scope;
+use fleet::budget::{Scope, Word};
 use fleet::team::Post;
 use jiff::{SignedDuration, Timestamp};
 use protocol::Response;
@@ -29,6 +29,8 @@ pub struct Meter {
     grew_at: Timestamp,
     /// Of the step's first tool call.
     call_at: Option<Timestamp>,
+    /// The person began this turn under the reserve, which is theirs to use.
+    has_reserve: bool,
 }
 
 pub struct Waiting {
@@ -57,6 +59,9 @@ impl Core {
             self.budget.stale.insert(Scope::Project(post.project.clone()));
         }
         let meter = self.budget.meters.entry(session).or_default();
+        if hook.is_prompt() {
+            meter.has_reserve = self.usage.is_in_reserve() && Word::of_prompt(&hook.text) == Word::Person;
+        }
         match &*hook.event {
             STATUS_LINE if has_grown => (meter.line_at, meter.grew_at) = (at, at),
             STATUS_LINE => meter.line_at = meter.line_at.max(at),
@@ -81,7 +86,7 @@ impl Core {
         for step in std::mem::take(&mut self.budget.steps) {
             let post = self.present.get(&step.session).and_then(|it| it.post.as_ref());
             let is_counted = self.budget.meters.get(&step.session).is_some_and(|it| it.has_counted(step.at));
-            let why = post.and_then(|post| self.stop_for(post));
+            let why = post.and_then(|post| self.stop_for(step.session, post));
             match post.is_none() || why.is_some() || is_counted || now >= step.at + PATIENCE {
                 true => _ = step.reply.send(why),
                 false => self.budget.steps.push(step),
@@ -91,8 +96,16 @@ impl Core {
     }
 
     /// Why this agent may take no other step.
-    fn stop_for(&self, post: &Post) -> Option<String> {
-        self.budget_hold(&post.project, self.payers(post).first().copied())
+    fn stop_for(&self, session: SessionId, post: &Post) -> Option<String> {
+        let has_reserve = self.budget.meters.get(&session).is_some_and(|it| it.has_reserve);
+        let reserve = || self.usage_hold().filter(|_| self.usage.is_in_reserve() && !has_reserve);
+        self.budget_hold(&post.project, self.payers(post).first().copied()).or_else(reserve)
+    }
+
+    /// The reserve may have begun or ended.
+    pub(in crate::server::core) fn gates_changed(&mut self) {
+        self.budget.meters.values_mut().for_each(|it| it.has_reserve &= self.usage.is_in_reserve());
+        self.budget.stale.insert(Scope::All);
     }
 
     /// A lead can come to any of its project's open orders in the middle of a turn.
@@ -101,7 +114,7 @@ impl Core {
         let open = self.budget.open_orders.iter().copied().filter(|id| post.task.is_none() && is_own(id));
         let orders = self.payers(post).into_iter().chain(open).flat_map(|id| self.scopes_of_order(id));
         let mut scopes = [Scope::All, Scope::Project(post.project.clone())].into_iter().chain(orders);
-        scopes.any(|it| self.budget.standing.contains_key(&it))
+        self.settings.usage_reserve_percent > 0 || scopes.any(|it| self.budget.standing.contains_key(&it))
     }
 
     /// What the last server left is written anew, or removed.
@@ -116,7 +129,8 @@ impl Core {
             self.present.values().filter(|it| it.pid.is_some() || it.state == fleet::State::Starting);
         let agents = agents.filter_map(|it| Some((it.id, it.post.as_ref()?)));
         let gated = agents.filter(|(_, post)| self.is_under_limit(post));
-        let wanted = gated.map(|(id, post)| (id, Some(self.stop_for(post).unwrap_or_default()))).collect();
+        let wanted =
+            gated.map(|(id, post)| (id, Some(self.stop_for(id, post).unwrap_or_default()))).collect();
         let (old, folder) = (std::mem::replace(&mut self.budget.gates, wanted), gates(&self.shared.paths));
         for id in old.keys().filter(|id| !self.budget.gates.contains_key(id)) {
             let _ = fs::remove_file(folder.join(id.to_string()));

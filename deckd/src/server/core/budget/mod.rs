@@ -146,8 +146,13 @@ impl Core {
 
     /// Its own, and its automation's.
     fn scopes_of_order(&self, id: OrderId) -> impl Iterator<Item = Scope> + use<> {
-        let charter = self.team.roster.order(id).and_then(|it| it.charter.as_ref());
-        [Scope::Order(id)].into_iter().chain(charter.map(|it| Scope::Automation(it.automation)))
+        [Scope::Order(id)].into_iter().chain(self.automation_of(id).map(Scope::Automation))
+    }
+
+    /// The one that pays for it.
+    fn automation_of(&self, id: OrderId) -> Option<AutomationId> {
+        let charter = self.team.roster.order(id)?.charter.as_ref();
+        charter.map(|it| it.automation).or_else(|| self.budget.accounts.get(&Scope::Order(id))?.sponsor)
     }
 
     fn order_hold(&self, id: OrderId) -> Option<String> {

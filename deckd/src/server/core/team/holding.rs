@@ -30,7 +30,7 @@ pub struct Holds {
 
 impl Core {
     /// What says that the agents of this order, or with none the project's lead, are held.
-    pub(super) fn hold_for(&self, project: &Path, order: Option<OrderId>) -> Option<String> {
+    pub(in crate::server::core) fn hold_for(&self, project: &Path, order: Option<OrderId>) -> Option<String> {
         self.budget_hold(project, order).or_else(|| self.usage_hold()).map(|why| format!("held, as {why}"))
     }
 
@@ -79,6 +79,11 @@ impl Core {
         self.team.holds.kept.remove(&session);
         self.team.holds.released_at = now;
         None
+    }
+
+    /// Its hook has ended its turn for a hold, so it is continued even if that has gone by now.
+    pub(in crate::server::core) fn stopped_by_hold(&mut self, session: SessionId, at: Timestamp) {
+        self.team.holds.seen_at.insert(session, at.max(Timestamp::now()));
     }
 
     /// Before its messages and its task are seen to.

@@ -14,7 +14,7 @@ use fleet::usage::{Hold, Reading, Standing, Usage};
 use fleet::{Session, SessionId};
 use jiff::{SignedDuration, Timestamp};
 use protocol::Response;
-use protocol::usage::{Ask, Reply};
+use protocol::usage::{Ask, Reply, clock};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::Table;
@@ -55,6 +55,11 @@ impl State {
         &self.standing
     }
 
+    /// Whether agents are held for the person's reserve. Unlike a limit, that cuts no turn short by itself.
+    pub fn is_in_reserve(&self) -> bool {
+        matches!(self.hold, Some(Hold::Reserve(_)))
+    }
+
     pub fn is_trying(&self, session: SessionId) -> bool {
         matches!(self.hold, Some(Hold::Pause(_))) && self.record.trying.is_some_and(|(id, _)| id == session)
     }
@@ -67,10 +72,6 @@ impl Stored {
     pub fn read(store: &store::Store) -> store::Result<Stored> {
         Ok(Stored(sound(store, USAGE)?.pop()))
     }
-}
-
-fn clock(at: Timestamp) -> String {
-    protocol::local(at).strftime("%a %H:%M").to_string()
 }
 
 impl Core {
@@ -143,9 +144,10 @@ impl Core {
         let (standing, before) = (usage.standing(hold, now), std::mem::replace(&mut self.usage.hold, hold));
         if hold != before {
             self.holds_changed();
+            self.gates_changed();
         }
         let has_agents = || self.agents_launches().next().is_some();
-        let reserve = hold.filter(|it| before.is_none() && matches!(it, Hold::Reserve(_)) && has_agents());
+        let reserve = hold.filter(|_| before.is_none() && self.usage.is_in_reserve() && has_agents());
         if let Some(why) = news.or(reserve).and_then(|_| self.usage_hold()) {
             self.tell_person("agents are held", &format!("{why}. They go on by themselves; see `fm usage`."));
         }
