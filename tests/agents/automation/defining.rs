@@ -90,9 +90,10 @@ fn killing_closes_its_order_for_good_and_an_agent_may_only_look() {
     world.ok(&["auto", "kill", "deps"]);
     run_in(&world, "deps", "R1", "stopped");
     assert_eq!([world.ok(&["orders", "--json"]), world.ok(&["auto", "ls", "--json"])], ["[]", "[]"]);
-    for verb in ["run", "resume"] {
-        assert_contains(&world.run(&["auto", verb, "deps"]).failure(1), "was killed");
+    for verb in [&["run"][..], &["resume"], &["hook", "add"]] {
+        assert_contains(&world.run(&[&["auto"], verb, &["deps"]].concat()).failure(1), "was killed");
     }
+    assert_contains(&world.run(&["auto", "add", "deps", "--prompt", "x"]).failure(1), "`fm auto rm A1`");
 }
 
 #[test]
@@ -108,6 +109,46 @@ fn a_run_that_cannot_begin_says_why_and_leaves_no_order() {
     std::fs::remove_dir_all(world.path("other")).unwrap();
     world.ok(&["auto", "run", "lost"]);
     assert_contains(&text(&run_in(&world, "lost", "R1", "failed")["note"]), "other has gone; put it back");
+}
+
+#[test]
+fn a_run_says_what_is_wrong_with_claude_code_and_the_person_is_told_once() {
+    let world = stub_world();
+    set(&world, "notify.command", &format!("echo \"$FM_BODY\" >>{}", world.path("tmp/notices").display()));
+    add(&world, "deps", "Update", &[]);
+    std::fs::remove_file(world.path("bin/claude")).unwrap();
+    for id in ["R1", "R2"] {
+        world.ok(&["auto", "run", "deps"]);
+        assert_contains(&text(&run_in(&world, "deps", id, "failed")["note"]), "is no longer at");
+    }
+    assert_eq!(world.ok(&["orders", "--json"]), "[]");
+    wait_until("their branches to go", || shell(&world, "git branch --list 'fm/*'").success().is_empty());
+
+    world.script("claude", "echo Unknown option; exit 3");
+    world.ok(&["auto", "run", "deps"]);
+    let note = text(&run_in(&world, "deps", "R3", "abandoned")["note"]);
+    assert_contains(&note, "exited with 3");
+    let advice: Vec<_> = note.split('`').nth(1).unwrap().split(' ').skip(1).collect();
+    assert_contains(&world.ok(&advice), "Unknown option");
+    wait_until("the last notice", || world.read("tmp/notices").contains("left open"));
+    assert_eq!(world.read("tmp/notices").matches("is no longer at").count(), 1);
+}
+
+#[test]
+fn a_run_with_no_writer_leaves_its_branch_only_if_that_has_a_commit() {
+    let world = stub_world();
+    let lead = Caller::lead(&world);
+    for name in ["kept", "empty"] {
+        add(&world, name, "Update", &[]);
+        world.ok(&["auto", "run", name]);
+        run_in(&world, name, "R1", "running");
+    }
+    shell(&world, "git branch --force fm/w1-kept $(git commit-tree -p main -m Mine main^{tree})").success();
+    for order in ["W1", "W2"] {
+        lead.ok("close", json!({"workstreamId": order, "why": "Nothing to do."}));
+    }
+    let branches = || shell(&world, "git branch --list 'fm/*' --format '%(refname:short)'").success();
+    wait_until("the empty one to go", || branches() == "fm/w1-kept");
 }
 
 #[test]

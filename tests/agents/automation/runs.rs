@@ -22,6 +22,7 @@ fn lead(heard: &[Heard]) -> Step {
         match words.split_once("standing order:\n").and_then(|(_, rest)| rest.split_whitespace().next()) {
             Some("Sweep") if words.contains("> - The attic is done.") => close(json!({"nothingLeft": true})),
             Some("Sweep") => json!({"hold": "first", "tools": [call("remember", note), close(json!({}))]}),
+            Some("Splurge") => json!({"text": "Spent.", "usage": {"input_tokens": 100_000}}),
             Some("Fail") => close(json!({"failed": true})),
             Some("Plan") => {
                 let mut plan = brief(&format!("Steps of {order}"));
@@ -113,16 +114,20 @@ fn a_run_that_waits_for_the_person_holds_its_writers_and_not_the_next_run() {
 #[test]
 fn an_order_that_its_lead_leaves_is_flagged_after_one_reminder_and_takes_a_follow_up() {
     let world = directed();
+    // Another's request for more is nothing that this run waits for.
+    add(&world, "dear", "Splurge", &["budget.daily_usd=0.1"]);
+    world.ok(&["auto", "run", "dear"]);
+    request(&world, "for the automation dear");
     add(&world, "idle", "Dawdle", &[]);
     world.ok(&["auto", "run", "idle"]);
     run_in(&world, "idle", "R1", "abandoned");
     assert_eq!(world.model().prompts().iter().filter(|it| it.contains("reminded only once")).count(), 1);
     assert_contains(&world.ok(&["auto", "ls"]), "1 abandoned");
-    assert_contains(&world.ok(&["nudges"]), "W1 \"idle\" was left open");
+    assert_contains(&world.ok(&["nudges"]), "W2 \"idle\" was left open");
 
     assert_eq!(world.ok(&["auto", "send", "idle", "Look again"]), "R1");
-    prompt_with(&world, "follows up on W1:\nLook again");
-    world.ok(&["order", "close", "W1"]);
+    prompt_with(&world, "follows up on W2:\nLook again");
+    world.ok(&["order", "close", "W2"]);
     run_in(&world, "idle", "R1", "stopped");
 }
 

@@ -29,8 +29,9 @@ impl Core {
         let mut others =
             self.automations.all.values().filter(|it| it.project == project && Some(it.id) != own);
         if let Some(twin) = others.find(|it| it.definition.name.to_lowercase() == name.to_lowercase()) {
+            let verb = if twin.standing == Standing::Killed { "rm" } else { "edit" };
             bail!(
-                "this project has an automation {} already, {id}; choose another name, or `fm auto edit {id}`",
+                "this project has an automation {} already, {id}; choose another name, or `fm auto {verb} {id}`",
                 one_line(name),
                 id = twin.id
             );
@@ -96,10 +97,10 @@ impl Core {
         archive.put(REVISIONS, key(id, revision.number), Some(revision));
     }
 
-    pub(super) fn check_not_killed(&self, id: AutomationId) -> anyhow::Result<()> {
+    pub(in crate::server::core) fn check_not_killed(&self, id: AutomationId) -> anyhow::Result<()> {
         ensure!(
             self.automation(id)?.standing != Standing::Killed,
-            "{id} was killed, which is for good; `fm auto show --toml {id}` prints it, for `fm auto add --file`"
+            "{id} was killed, which is for good; `fm auto show --toml {id}` prints it, for `fm auto add NEW_NAME --file`"
         );
         Ok(())
     }

@@ -35,9 +35,8 @@ impl Core {
         if next == Next::TellPerson {
             run.note = self.trouble_of_lead(&project).unwrap_or(run.note);
         }
-        let why = one_line(&run.note);
         if run != before {
-            self.keep_run(id, run);
+            self.keep_run(id, run.clone());
         }
         match next {
             Next::Nothing => return None,
@@ -46,7 +45,8 @@ impl Core {
             Next::RemindLead => drop(self.rouse_for_run(&project, words::reminder(id, order))),
             Next::TellPerson => {
                 let text = format!(
-                    "{order} \"{title}\" was left open, as {why}; `fm auto send {id} …`, or `fm order close {order}`"
+                    "{order} \"{title}\" was left open (`fm auto send {id} …`, or `fm order close {order}`), as {}",
+                    one_line(&run.note)
                 );
                 self.tell_person("an automation's order is abandoned", &text);
                 self.add_mark(&project, Mark { at: now, text, edit: None });
@@ -127,8 +127,14 @@ impl Core {
         if let Some(why) = self.failed_wake(project).and_then(|it| it.why.as_ref()) {
             return Some(format!("its lead cannot be reached: {why}"));
         }
-        let lead = self.lead_of(project).filter(|it| it.state == State::Failed)?;
-        Some(format!("its lead's turn failed: {}", lead.doing()?))
+        let lead = self.lead_of(project).or_else(|| self.last_lead_of(project))?;
+        match (lead.state, lead.exit_code) {
+            (_, Some(code @ 1..)) => {
+                Some(format!("its lead exited with {code}; see `fm screen {}`", lead.id))
+            }
+            (State::Failed, _) => Some(format!("its lead's turn failed: {}", lead.doing()?)),
+            _ => None,
+        }
     }
 
     fn run_of(&self, order: OrderId) -> Option<(AutomationId, Run)> {

@@ -41,6 +41,11 @@ impl Core {
         self.present.values().find(|it| leads(it, project))
     }
 
+    /// Of those that have ended.
+    pub(in crate::server::core) fn last_lead_of(&self, project: &Path) -> Option<&Session> {
+        self.ended.values().filter(|it| leads(it, project)).max_by_key(|it| it.ended_at)
+    }
+
     /// A project has one lead at a time.
     pub(in crate::server::core) fn check_is_only_lead(&self, record: &Session) -> anyhow::Result<()> {
         let post = record.post.as_ref().filter(|it| it.role.leads());
@@ -97,6 +102,14 @@ impl Core {
         if self.lead_of(project).is_none() {
             let own = self.environment_for(project, None);
             let recipe = with_claude(own).or_else(|_| with_claude(recipe))?.in_folder(project);
+            // Nobody is there to hear of a start that fails later.
+            let program = Path::new(&*recipe.launch.program);
+            ensure!(
+                program.exists(),
+                "Claude Code is no longer at {}; in a shell that finds it, go to the project and `fm auto resume` \
+                 one of its automations, or `fm token add` anew",
+                program.display()
+            );
             match self.lead_to_bring_back(project) {
                 Some(id) => self.revive(id, recipe)?,
                 None => drop(self.start_lead(project, recipe, None, wake.at)?),
@@ -111,7 +124,7 @@ impl Core {
 
     /// The last one, if it left orders open or is the Navi.
     fn lead_to_bring_back(&self, project: &Path) -> Option<SessionId> {
-        let last = self.ended.values().filter(|it| leads(it, project)).max_by_key(|it| it.ended_at)?;
+        let last = self.last_lead_of(project)?;
         let is_needed = project == self.shared.paths.navi()
             || self.team.roster.orders().any(|it| it.is_open() && it.project == project);
         (is_needed && can_resume(last)).then_some(last.id)

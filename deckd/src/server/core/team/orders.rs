@@ -7,7 +7,7 @@ use fleet::audit::Action;
 use fleet::navi::AskId;
 use fleet::navi::words::Event;
 use fleet::request::{Content, RequestId};
-use fleet::team::{Actor, Cut, Gate, Mover, Order, OrderId, TaskId, words};
+use fleet::team::{Actor, Cut, Gate, Mover, Order, OrderId, TaskId, TaskKind, words};
 use fleet::text::{one_line, shorten};
 use fleet::tools::args::{Close, SetBrief};
 use jiff::Timestamp;
@@ -219,6 +219,7 @@ impl Core {
             .team
             .roster
             .order(id)
+            .filter(|it| !self.is_empty_run(it))
             .and_then(|it| it.cuts.first())
             .filter(|it| repo::has_branch(&it.repo, &it.branch));
         let branch = branch.map(|it| &it.branch);
@@ -261,7 +262,30 @@ impl Core {
             self.present.values().filter(|it| it.post.as_ref().is_some_and(|post| post.order == Some(id)));
         own.map(|it| it.id).collect::<Vec<_>>().into_iter().for_each(|session| self.refresh_later(session));
         self.clear_order(id);
+        self.clear_empty_run(id);
         stopped
+    }
+
+    fn is_empty_run(&self, order: &Order) -> bool {
+        order.charter.is_some()
+            && !self.team.roster.tasks_of(order.id).any(|it| it.kind == TaskKind::Write)
+            && !self
+                .yard
+                .train
+                .open()
+                .any(|it| order.cut(&it.repo).is_some_and(|cut| cut.branch == it.target))
+    }
+
+    /// Or a schedule would leave a branch each time that there is nothing to do. One that has a commit is kept.
+    fn clear_empty_run(&mut self, id: OrderId) {
+        let Some(order) = self.team.roster.order(id).filter(|it| self.is_empty_run(it)).cloned() else {
+            return;
+        };
+        let recipe = self.environment_for(&order.project, None);
+        for Cut { repo, branch, commit, .. } in order.cuts {
+            let bench = self.bench(&repo, recipe.as_deref());
+            tokio::task::spawn_blocking(move || bench.workshop().clear_branch(&repo, &branch, &commit).ok());
+        }
     }
 
     fn tell_lead_of_order(&mut self, actor: &Actor, id: OrderId, what: &str) {

@@ -38,6 +38,7 @@ impl Core {
         scheme: Scheme,
         events: &[String],
     ) -> anyhow::Result<Step> {
+        self.check_not_killed(automation)?;
         let (events, secret) = (web::filters(events).map_err(anyhow::Error::msg)?, new_secret("fmh")?);
         ensure!(
             self.web.keys.lock().hooks.len() < MAX_HOOKS,
