@@ -48,6 +48,15 @@ fn usage(world: &World) -> Value {
     world.json(&["usage", "--json"])
 }
 
+/// The earliest first.
+fn event_times(world: &World, name: &str, words: &str) -> Vec<jiff::Timestamp> {
+    let events: Vec<Value> = world.json(&["events", "--json", "--limit", "5000"]);
+    let found = events.iter().filter(|it| it["name"] == name && text(&it["detail"]).contains(words));
+    let mut times: Vec<jiff::Timestamp> = found.map(|it| text(&it["at"]).parse().unwrap()).collect();
+    times.sort();
+    times
+}
+
 fn at_85_percent(mut step: Value) -> Value {
     let reset = (SystemTime::now() + HOUR).duration_since(UNIX_EPOCH).unwrap().as_secs().to_string();
     step["headers"] = json!({
@@ -93,11 +102,7 @@ fn a_limit_holds_five_tasks_and_all_finish_after_its_reset() {
         assert_contains(&task["history"].to_string(), "held, as the");
     }
     wait_for_task(&world, "T6", "done");
-    let events: Vec<Value> = world.json(&["events", "--json", "--limit", "5000"]);
-    let typed =
-        events.iter().filter(|it| it["name"] == "typing" && text(&it["detail"]).contains(CONTINUATION));
-    let mut times: Vec<jiff::Timestamp> = typed.map(|it| text(&it["at"]).parse().unwrap()).collect();
-    times.sort();
+    let times = event_times(&world, "typing", CONTINUATION);
     assert_eq!((times.len(), world.model().times_told(CONTINUATION)), (5, 5));
     assert!(times[0] > reset && times[0] + Duration::from_millis(1900) < times[4], "{reset} {times:?}");
     let wakes = tool(&world, "wait_for_agents", json!({}))["wakes"].take();
@@ -121,6 +126,8 @@ fn a_long_hold_outlasts_deckd_lets_the_person_through_and_is_lifted_early() {
 
     world.ok(&["task", "send", "T1", "Are you there?"]);
     wait_until("the person's message to arrive", || world.model().times_told("Are you there") == 1);
+    let failed_at = event_times(&world, "StopFailure", "")[0];
+    assert!(event_times(&world, "typing", "Are you there")[0] >= failed_at + Duration::from_secs(2));
     assert_eq!(tool(&world, "usage_resume", json!({})).get("next"), None);
     wait_until("it to be held again", || usage(&world)["held"]["why"] == "the usage limit is reached");
     assert_contains(&world.run(&["tool", "usage_resume", "{}"]).failure(1), "once in 10 minutes");

@@ -4,10 +4,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use fleet::SessionId;
 use fleet::activity::Phase;
 use fleet::message::{Delivery, Message, Sender};
 use fleet::team::{Mover, OrderId, TaskState};
+use fleet::{SessionId, State};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::server::core::Core;
@@ -70,9 +70,14 @@ impl Core {
             self.team.holds.kept.insert(session);
             return Some((why, None));
         }
+        let record = self.present.get(&session)?;
+        let settled_at = record.cut_at.unwrap_or_default() + SETTLING;
+        // The person's own too, as that menu would take it for its answer.
+        if record.state == State::Limited && now < settled_at {
+            return Some(("it has just hit a limit".into(), Some(settled_at)));
+        }
         self.mail(session).next().filter(|it| it.can_be_held() && self.team.holds.kept.contains(&session))?;
-        let cut_at = self.present.get(&session)?.cut_at.unwrap_or_default();
-        let due = (self.team.holds.released_at + STAGGER).max(cut_at + SETTLING);
+        let due = (self.team.holds.released_at + STAGGER).max(settled_at);
         if now < due {
             return Some(("agents go on one at a time".into(), Some(due)));
         }
