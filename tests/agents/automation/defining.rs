@@ -132,6 +132,11 @@ fn a_run_says_what_is_wrong_with_claude_code_and_the_person_is_told_once() {
     assert_contains(&world.ok(&advice), "Unknown option");
     wait_until("the last notice", || world.read("tmp/notices").contains("left open"));
     assert_eq!(world.read("tmp/notices").matches("is no longer at").count(), 1);
+
+    // Whoever takes the wakes next hears not only that the order was opened.
+    world.ok(&["auto", "kill", "deps"]);
+    let wakes = Caller::person(&world, "repo").ok("wait_for_agents", json!({}))["wakes"].to_string();
+    assert!(wakes.contains("has opened W3") && wakes.contains("closed W3"), "{wakes}");
 }
 
 #[test]

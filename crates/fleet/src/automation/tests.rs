@@ -97,6 +97,21 @@ fn a_year_of_crashes_sleep_and_clocks_set_back_fires_or_records_each_moment_once
     }
 }
 
+/// A next moment that is not ahead would keep deckd's core from doing anything else.
+#[test]
+fn around_a_change_of_the_clocks_the_next_moment_is_ahead_and_the_last_is_not() {
+    for (zone, (cron, ..)) in ZONES.iter().flat_map(|zone| CASES.map(|case| (zone, case))) {
+        let schedule = schedule::Schedule::new(cron, zone).unwrap();
+        for change in TimeZone::get(zone).unwrap().following(at("2027-01-01T00:00:00Z")).take(2) {
+            for now in (-24..=24).map(|step| change.timestamp() + SignedDuration::from_mins(5 * step)) {
+                let (last, next) = (schedule.until(now).unwrap(), schedule.after(now).unwrap());
+                assert!(last <= now && now < next, "{cron} in {zone} at {now}: {last}, {next}");
+                assert_eq!(schedule.after(last), Some(next), "{cron} in {zone} at {now}");
+            }
+        }
+    }
+}
+
 #[test]
 fn each_stop_condition_ends_the_schedule() {
     let (start, later) = (at("2027-01-01T00:00:00Z"), at("2027-01-09T12:00:00Z"));

@@ -7,6 +7,7 @@ use fleet::audit::Action;
 use fleet::navi::AskId;
 use fleet::navi::words::Event;
 use fleet::request::{Content, RequestId};
+use fleet::team::desk::Desk;
 use fleet::team::{Actor, Cut, Gate, Mover, Order, OrderId, TaskId, TaskKind, words};
 use fleet::text::{one_line, shorten};
 use fleet::tools::args::{Close, SetBrief};
@@ -289,8 +290,13 @@ impl Core {
     }
 
     fn tell_lead_of_order(&mut self, actor: &Actor, id: OrderId, what: &str) {
-        let project = self.team.roster.order(id).map(|it| it.project.clone());
-        if let Some(project) = project.filter(|it| actor.is_person() && self.lead_of(it).is_some()) {
+        // The next lead would otherwise hear only that a run has opened it.
+        let is_heard = |it: &&Order| {
+            self.lead_of(&it.project).is_some()
+                || it.charter.is_some() && self.team.roster.desk(&it.project).is_some_and(Desk::has_wakes)
+        };
+        let order = self.team.roster.order(id).filter(|it| actor.is_person() && is_heard(it));
+        if let Some(project) = order.map(|it| it.project.clone()) {
             self.team.roster.desk_mut(&project).add(words::order_by_person(id, what, Timestamp::now()));
         }
     }
