@@ -47,8 +47,12 @@ pub fn run(daemon: &Daemon, Args { action }: Args) -> Outcome {
         }
         Action::Stop { yes } => return stop(daemon, yes),
     }
-    daemon.start()?;
-    let (_, connection) = daemon.converse(Request::Status)?;
+    let start = || daemon.start().and_then(|()| daemon.converse(Request::Status));
+    // The socket of a deckd that has just been killed takes connections for a moment.
+    let (_, connection) = start().or_else(|why| match why.downcast_ref() {
+        Some(protocol::client::Error::NotRunning) => start(),
+        _ => Err(why),
+    })?;
     connection.welcome.problems.iter().for_each(crate::failure::say);
     print(format!("deckd {} is running\n", connection.welcome.version))?;
     Ok(ExitCode::SUCCESS)

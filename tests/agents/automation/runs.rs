@@ -23,6 +23,7 @@ fn lead(heard: &[Heard]) -> Step {
             Some("Sweep") if words.contains("> - The attic is done.") => close(json!({"nothingLeft": true})),
             Some("Sweep") => json!({"hold": "first", "tools": [call("remember", note), close(json!({}))]}),
             Some("Splurge") => json!({"text": "Spent.", "usage": {"input_tokens": 100_000}}),
+            Some("Stray") => call("brief", brief("Elsewhere")),
             Some("Fail") => close(json!({"failed": true})),
             Some("Plan") => {
                 let mut plan = brief(&format!("Steps of {order}"));
@@ -155,4 +156,15 @@ fn a_run_whose_lead_cannot_be_resumed_is_abandoned_and_says_why() {
     world.ok(&["auto", "run", "sweep"]);
     assert_contains(&text(&run_in(&world, "sweep", "R1", "abandoned")["note"]), "conversation is gone");
     assert_eq!(world.ok(&["auto", "run", "sweep"]), "R2");
+}
+
+#[test]
+fn a_lead_cannot_leave_a_runs_plan_gate_behind_by_opening_another_order() {
+    let world = directed();
+    world.ok(&["config", "set", "--project", "plan_gate", "false"]);
+    add(&world, "stray", "Stray off", &["plan_gate=true"]);
+    world.ok(&["auto", "run", "stray"]);
+    let refusal = wait_for("the refusal", || world.model().results("mcp__fm__brief", "Elsewhere").pop());
+    assert_contains(&refusal, "this turn is for W1");
+    assert_eq!(world.json::<Vec<Value>>(&["orders", "--json"]).len(), 1);
 }

@@ -149,6 +149,15 @@ impl Core {
         [Scope::Order(id)].into_iter().chain(self.automation_of(id).map(Scope::Automation))
     }
 
+    /// The order of a run whose terms hold its tasks in, if the turn of this project's lead is for nothing but runs.
+    pub(super) fn confined_run_of_turn(&self, project: &Path) -> Option<OrderId> {
+        let turn = &self.budget.crews.get(project)?.turn;
+        turn.sponsor(|id| self.automation_of(id))?;
+        let mut orders = turn.orders.iter().filter_map(|&id| self.team.roster.order(id));
+        let is_confined = |it: &fleet::automation::Terms| it.plan_gate || it.sandbox || !it.hosts.is_empty();
+        orders.find(|it| it.charter.as_ref().is_some_and(|it| is_confined(&it.terms))).map(|it| it.id)
+    }
+
     /// The one that pays for it.
     fn automation_of(&self, id: OrderId) -> Option<AutomationId> {
         let charter = self.team.roster.order(id)?.charter.as_ref();

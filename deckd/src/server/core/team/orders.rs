@@ -44,6 +44,9 @@ fn title_of(args: &SetBrief) -> String {
 impl Core {
     pub(super) fn take_brief(&mut self, mut args: SetBrief, origin: Option<Origin>, call: Pending) {
         args.plan = args.plan.filter(|it| !it.trim().is_empty());
+        if let Err(why) = self.check_stays_in_run(&call.actor, args.workstream_id) {
+            return call.show(Err(why));
+        }
         if let Some(id) = args.workstream_id {
             let result = self.change_order(&call.actor, id, args);
             return self.conclude_call(call, result);
@@ -59,6 +62,19 @@ impl Core {
         );
         let cut = move || bench.cut(&subject).map_err(anyhow::Error::msg);
         self.on_thread(cut, |core, cut| core.open_order(draft, cut, call));
+    }
+
+    /// A run's plan gate or sandbox would mean little if its lead could open or reopen an order that has neither.
+    fn check_stays_in_run(&self, actor: &Actor, id: Option<OrderId>) -> anyhow::Result<()> {
+        let opens = id.and_then(|id| self.team.roster.order(id)).is_none_or(|it| !it.is_open());
+        let project = actor.project.as_deref().filter(|_| opens && !actor.is_person());
+        match project.and_then(|it| self.confined_run_of_turn(it)) {
+            Some(run) => anyhow::bail!(
+                "this turn is for {run}, an automation's run with terms of its own, so it opens no other order; do the \
+                 work in {run}, or propose more in the reason that you close it with"
+            ),
+            None => Ok(()),
+        }
     }
 
     /// `--no-plan` does not reach back to a plan that waits or was refused, nor to what the Navi asked for.
@@ -263,11 +279,11 @@ impl Core {
             self.present.values().filter(|it| it.post.as_ref().is_some_and(|post| post.order == Some(id)));
         own.map(|it| it.id).collect::<Vec<_>>().into_iter().for_each(|session| self.refresh_later(session));
         self.clear_order(id);
-        self.clear_empty_run(id);
         stopped
     }
 
-    fn is_empty_run(&self, order: &Order) -> bool {
+    /// Its branch goes, or a schedule would leave one each time that there is nothing to do.
+    pub(in crate::server::core) fn is_empty_run(&self, order: &Order) -> bool {
         order.charter.is_some()
             && !self.team.roster.tasks_of(order.id).any(|it| it.kind == TaskKind::Write)
             && !self
@@ -275,18 +291,6 @@ impl Core {
                 .train
                 .open()
                 .any(|it| order.cut(&it.repo).is_some_and(|cut| cut.branch == it.target))
-    }
-
-    /// Or a schedule would leave a branch each time that there is nothing to do. One that has a commit is kept.
-    fn clear_empty_run(&mut self, id: OrderId) {
-        let Some(order) = self.team.roster.order(id).filter(|it| self.is_empty_run(it)).cloned() else {
-            return;
-        };
-        let recipe = self.environment_for(&order.project, None);
-        for Cut { repo, branch, commit, .. } in order.cuts {
-            let bench = self.bench(&repo, recipe.as_deref());
-            tokio::task::spawn_blocking(move || bench.workshop().clear_branch(&repo, &branch, &commit).ok());
-        }
     }
 
     fn tell_lead_of_order(&mut self, actor: &Actor, id: OrderId, what: &str) {

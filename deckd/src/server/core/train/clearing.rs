@@ -143,17 +143,18 @@ impl Core {
             .for_each(|order| drop(self.end_order(order, Mover::Deckd, &why, Timestamp::now())));
     }
 
-    /// For an order that is closed: its lanes, and the branches that its pull requests have merged.
+    /// For an order that is closed: its lanes, and the branches that its pull requests have merged, or that a run left empty.
     pub(in crate::server::core) fn clear_order(&mut self, id: OrderId) {
         let Some(Order { project, cuts, .. }) =
             self.team.roster.order(id).filter(|it| !it.is_open()).cloned()
         else {
             return;
         };
-        for Cut { repo, branch, merged, .. } in cuts {
+        let is_empty = self.team.roster.order(id).is_some_and(|it| self.is_empty_run(it));
+        for Cut { repo, branch, commit, merged, .. } in cuts {
             self.retire_lane(&repo, &branch);
             let is_awaited = self.yard.train.open().any(|it| it.repo == repo && it.target == branch);
-            if let Some(merged) = merged.filter(|_| !is_awaited) {
+            if let Some(merged) = merged.or(is_empty.then_some(commit)).filter(|_| !is_awaited) {
                 let recipe = self.environment_for(&project, None);
                 let bench = self.bench(&repo, recipe.as_deref());
                 tokio::task::spawn_blocking(move || {
