@@ -65,7 +65,8 @@ impl Core {
         let is_shut = !matches!(order.gate, Gate::Off | Gate::Approved);
 
         let own = || {
-            if let Some(why) = self.budget_hold(&order.project, Some(order.id)) {
+            let has_work = !has_left || tasks().next().is_some();
+            if let Some(why) = self.budget_hold(&order.project, Some(order.id)).filter(|_| has_work) {
                 return waiting(format!("you, as {why}"));
             }
             let is_at_work = tasks().any(|it| it.state == TaskState::Running && !is_asking(it))
