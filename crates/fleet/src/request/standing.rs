@@ -5,6 +5,8 @@ use terminal::Size;
 
 /// There can be a gap between one dialog and the next in its queue.
 const GAP: SignedDuration = SignedDuration::from_millis(400);
+/// A dialog that has just appeared may be read half painted, before any witness has told of it.
+const SETTLING: SignedDuration = SignedDuration::from_millis(300);
 /// A dialog that has not opened in this time was answered by some other hook.
 const OPENING: SignedDuration = SignedDuration::from_secs(10);
 
@@ -55,8 +57,13 @@ impl Standing {
     pub fn review(&mut self, scene: Scene, now: Timestamp) -> Fate {
         let was_keyed = self.seen.is_some_and(|(at, _)| scene.keyed_at > Some(at));
         let was_resized = self.seen.is_some_and(|(_, size)| size != scene.size);
+        let settled_at = self.seen.map(|(at, _)| at + SETTLING).filter(|&at| now < at);
         match scene.shown {
             Shown::This => self.seen = Some((self.seen.map_or(now, |(at, _)| at), scene.size)),
+            _ if was_keyed && settled_at.is_some() => {
+                self.absent_since.get_or_insert(now);
+                return Fate::Open(settled_at);
+            }
             Shown::Another if was_keyed && !was_resized => return Fate::Gone,
             _ if was_keyed && !scene.has_dialog => return Fate::Gone,
             _ => {}
@@ -91,8 +98,18 @@ mod tests {
     #[test]
     fn a_key_and_then_no_dialog_or_the_next_one_closes_it_at_once() {
         let keyed_at = Some(at(5));
-        assert_eq!(gone_at(&[(0, UP), (10, Scene { keyed_at, ..DOWN })]), Some(10));
-        assert_eq!(gone_at(&[(0, UP), (10, Scene { keyed_at, shown: Shown::Another, ..UP })]), Some(10));
+        assert_eq!(gone_at(&[(0, UP), (310, Scene { keyed_at, ..DOWN })]), Some(310));
+        assert_eq!(gone_at(&[(0, UP), (310, Scene { keyed_at, shown: Shown::Another, ..UP })]), Some(310));
+    }
+
+    #[test]
+    fn a_key_during_its_first_paint_does_not_close_it() {
+        let (first, keyed_at) = (Scene { has_dialog: false, ..UP }, Some(at(5)));
+        for shown in [Shown::Nothing, Shown::Another] {
+            let (torn, whole) = (Scene { shown, keyed_at, ..DOWN }, Scene { keyed_at, ..UP });
+            assert_eq!(gone_at(&[(0, first), (10, torn), (25, whole), (900, whole)]), None);
+            assert_eq!(gone_at(&[(0, first), (10, torn), (300, torn)]), Some(300));
+        }
     }
 
     #[test]
