@@ -11,6 +11,7 @@ mod doctor;
 mod environment;
 mod fidelity;
 mod history;
+mod hosts;
 mod leaving;
 mod looking_back;
 mod pass_through;

@@ -46,6 +46,7 @@ pub enum Privilege {
     Automations,
     Budgets,
     Web,
+    Hosts,
 }
 
 impl Privilege {
@@ -70,6 +71,7 @@ impl Privilege {
             Privilege::Automations => "change or run an automation this way",
             Privilege::Budgets => "lift a hold on agents",
             Privilege::Web => "see or change webhooks and tokens",
+            Privilege::Hosts => "add, remove or use another host",
         }
     }
 

@@ -10,6 +10,7 @@ pub mod caller;
 pub mod card;
 pub mod decisions;
 pub mod event;
+pub mod host;
 mod launch;
 pub mod memory;
 pub mod message;

@@ -12,7 +12,7 @@ use crate::team::Origin;
 use crate::{Paths, Request};
 
 /// How long deckd may take to say welcome. It covers the restart of a crashed server.
-const PATIENCE: Duration = Duration::from_secs(10);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
 /// How many servers may die on us in a row before they say welcome.
 const TRIES: usize = 20;
 
@@ -28,6 +28,12 @@ pub enum Error {
     Mismatch(String),
     #[error("cannot talk to deckd at {}: {}", .0.socket().display(), .1)]
     Io(Paths, io::Error),
+    /// A host's link is down, and may come back.
+    #[error("{0}")]
+    Unreachable(String),
+    /// No tunnel is to be had, as for a host that has been removed.
+    #[error("{0}")]
+    Refused(String),
 }
 
 pub struct Connection {
@@ -83,16 +89,23 @@ impl Connection {
         Connection::open(paths, &hello(Some(control), None))
     }
 
+    /// As [`Connection::request`], to a host's deckd if there is one. An error may come after that has acted.
+    pub fn request_at(paths: &Paths, host: Option<&str>, request: &Request) -> Result<Connection, Error> {
+        let Some(host) = host else { return Connection::request(paths, request) };
+        Connection::over(crate::hosts::open(paths, host, crate::hosts::Service::Deckd)?, request).map_err(
+            |_| Error::Unreachable(format!("the link to {host} broke; `fm host ls` shows how it stands")),
+        )
+    }
+
+    /// Sends a request down a tunnel to a host's deckd. The link is live only while their protocols agree.
+    pub fn over(tunnel: UnixStream, request: &Request) -> io::Result<Connection> {
+        Connection::greet(tunnel, &opening(request))
+    }
+
     fn open(paths: &Paths, opening: &[u8]) -> Result<Connection, Error> {
-        for _ in 0..TRIES {
-            match Connection::greet(connect(paths)?, opening) {
-                Ok(connection) => return Ok(connection),
-                Err(error) if is_lost(&error) => {}
-                Err(error) if error.kind() == ErrorKind::WouldBlock => break,
-                Err(error) => return Err(Error::Io(paths.clone(), error)),
-            }
-        }
-        Err(Error::Silent(paths.clone()))
+        persist(paths, || {
+            Connection::greet(connect(paths)?, opening).map_err(|it| Error::Io(paths.clone(), it))
+        })
     }
 
     fn greet(mut stream: UnixStream, opening: &[u8]) -> io::Result<Connection> {
@@ -109,6 +122,18 @@ impl Connection {
     pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
         receive(&self.stream, &mut self.frames)
     }
+}
+
+/// Tries again for as long as servers die before they have acted.
+pub(crate) fn persist<T>(paths: &Paths, attempt: impl Fn() -> Result<T, Error>) -> Result<T, Error> {
+    for _ in 0..TRIES {
+        match attempt() {
+            Err(Error::Io(_, error)) if is_lost(&error) => {}
+            Err(Error::Io(_, error)) if error.kind() == ErrorKind::WouldBlock => break,
+            outcome => return outcome,
+        }
+    }
+    Err(Error::Silent(paths.clone()))
 }
 
 pub(crate) fn receive<T: DeserializeOwned>(stream: &UnixStream, frames: &mut Frames) -> io::Result<T> {

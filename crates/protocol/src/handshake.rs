@@ -7,7 +7,7 @@ use crate::OsText;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Goes up whenever one side could misread a message of the other's, past the handshake.
-pub const PROTOCOL: u32 = 5;
+pub const PROTOCOL: u32 = 6;
 
 /// From the client. A [`crate::Request`] follows at once, unless `control` or `offer` is set.
 #[derive(Debug, Serialize, Deserialize)]
@@ -41,6 +41,9 @@ pub struct Welcome {
     pub program_identity: Option<(u64, u64)>,
     /// What the person should know, such as a full disk.
     pub problems: Vec<String>,
+    /// Whether there are other machines to ask about.
+    #[serde(default)]
+    pub has_hosts: bool,
 }
 
 impl Welcome {

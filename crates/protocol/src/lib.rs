@@ -6,6 +6,7 @@ pub mod client;
 pub mod files;
 pub mod frame;
 pub mod handshake;
+pub mod hosts;
 pub mod loading;
 pub mod memory;
 mod messages;

@@ -159,6 +159,10 @@ pub enum Request {
     },
     /// From then on the connection carries the messages of [`crate::watch`].
     Watch,
+    /// Likewise, for the deckd of another machine: with a row for each card, and nothing of this one's hosts.
+    Mirror,
+    /// Likewise, with nothing but the screens that are asked for.
+    Screens,
     /// The person has looked at it since it finished.
     Seen {
         session: String,
@@ -211,6 +215,7 @@ pub enum Request {
     Budget(crate::budget::Ask),
     Usage(crate::usage::Ask),
     Web(crate::web::Ask),
+    Hosts(crate::hosts::Ask),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -342,10 +347,13 @@ pub enum Response {
     Budget(crate::budget::Reply),
     Usage(crate::usage::Reply),
     Web(crate::web::Reply),
+    Hosts(crate::hosts::Reply),
+    /// Nothing was sent to a host, as its link is down for this reason. It may come back.
+    Unreachable(String),
 }
 
 /// A session with what is true of it only now.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Listed {
     pub session: Session,
     pub clients: usize,

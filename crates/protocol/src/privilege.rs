@@ -18,6 +18,8 @@ impl Request {
             | Request::Messages { .. }
             | Request::AwaitMessage { .. }
             | Request::Watch
+            | Request::Mirror
+            | Request::Screens
             | Request::Inbox { .. }
             | Request::Audit { .. }
             | Request::Rules { .. }
@@ -51,6 +53,7 @@ impl Request {
             Request::Budget(ask) => ask.privilege(),
             Request::Usage(ask) => ask.privilege(),
             Request::Web(ask) => ask.privilege(),
+            Request::Hosts(ask) => ask.privilege(),
             Request::May(privilege) => Some(*privilege),
         }
     }

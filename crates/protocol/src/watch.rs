@@ -38,6 +38,11 @@ pub struct Update {
     pub has_new_automations: bool,
     /// The settings file has changed.
     pub has_new_settings: bool,
+    /// Only for a mirror: one for each of `cards`, and for each session whose clients have changed.
+    pub rows: Vec<crate::Listed>,
+    /// The hosts of which there is news, and those that have been removed.
+    pub hosts: Vec<crate::hosts::News>,
+    pub removed_hosts: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -62,6 +62,7 @@ async fn accept_all(listener: AsyncFd<UnixListener>, shared: Rc<Shared>) {
             program: program.clone().into(),
             program_identity,
             problems: shared.problems.all(),
+            has_hosts: false,
         };
         let connection = Connection { shared: shared.clone(), wire: wire.into(), frames: Frames::default() };
         spawn_local(connection.serve(welcome));

@@ -135,7 +135,10 @@ impl Core {
             Request::Rules { repo } => self.list_rules(repo),
             Request::AddRule { repo, command } => self.add_rule(repo, &command)?,
             Request::RevokeRule { repo, rule } => self.revoke_rule(repo, rule),
-            Request::Watch => Step::Now(Answer::Watch(self.add_watcher())),
+            Request::Hosts(_) => bail!("hosts are not built yet"),
+            Request::Watch | Request::Mirror | Request::Screens => {
+                Step::Now(Answer::Watch(self.add_watcher()))
+            }
             Request::Seen { session } => {
                 self.mark_seen(self.find(&session)?.id);
                 Response::Done.into()

@@ -1,0 +1,105 @@
+//! Other machines. This deckd has one connection to each, keeps what each last said, and opens tunnels to them.
+
+use std::io::{self, Read, Write};
+use std::os::unix::net::UnixStream;
+
+use fleet::caller::Privilege;
+use fleet::host::Host;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::client::{self, Error};
+use crate::handshake::Welcome;
+use crate::watch::Update;
+use crate::{Listed, OsText, Paths, Request, Response, Waiting, frame};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ask {
+    /// Answered with that one host, once it is live or has failed, and in ten seconds at most. `env` is the
+    /// caller's, for the command.
+    Add {
+        name: String,
+        command: Vec<String>,
+        env: Vec<(OsText, OsText)>,
+    },
+    Remove(String),
+    /// Answered at once, from what is known. Without `with_rows`, sessions and inboxes are left empty.
+    List {
+        with_rows: bool,
+    },
+    /// After [`Response::Done`] the connection is a tunnel. It is refused, with nothing sent, unless the host is live.
+    Open {
+        host: String,
+        service: Service,
+        ssh_agent: Option<OsText>,
+    },
+}
+
+/// What is at the far end of a tunnel. A host can open none to us.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Service {
+    /// The socket of its deckd.
+    Deckd,
+    /// The standard input and output of its `fm` with these arguments, in its home folder and a process session of
+    /// its own, with the environment of a login.
+    Program(Vec<String>),
+}
+
+pub type Reply = Vec<Known>;
+
+/// What a host last said. Its ids are its own, and its text has yet to be made safe.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Known {
+    pub host: Host,
+    /// With those that have ended lately.
+    pub sessions: Vec<Listed>,
+    pub inbox: Vec<Waiting>,
+}
+
+/// For a client that follows the fleet. The first has all that is known.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct News {
+    pub host: Host,
+    /// `update` replaces all that was said of this host before.
+    pub is_whole: bool,
+    /// It has no screens, notices or hosts.
+    pub update: Update,
+}
+
+impl Ask {
+    pub fn privilege(&self) -> Option<Privilege> {
+        (!matches!(self, Ask::List { .. })).then_some(Privilege::Hosts)
+    }
+}
+
+/// A tunnel, through this machine's deckd. It ends when the link does.
+pub fn open(paths: &Paths, host: &str, service: Service) -> Result<UnixStream, Error> {
+    let ssh_agent = std::env::var_os("SSH_AUTH_SOCK").map(Into::into);
+    let opening = client::opening(&Request::Hosts(Ask::Open { host: host.to_owned(), service, ssh_agent }));
+    client::persist(paths, || {
+        let mut stream = client::connect(paths)?;
+        let failed = |error| Error::Io(paths.clone(), error);
+        stream.set_read_timeout(Some(client::PATIENCE)).map_err(failed)?;
+        stream.write_all(&opening).map_err(failed)?;
+        if let Some(why) = read_one::<Welcome>(&stream).map_err(failed)?.mismatch() {
+            return Err(Error::Mismatch(why));
+        }
+        match read_one(&stream).map_err(failed)? {
+            Response::Done => stream.set_read_timeout(None).map(|()| stream).map_err(failed),
+            Response::Unreachable(why) => Err(Error::Unreachable(why)),
+            Response::Refused(why) => Err(Error::Refused(why)),
+            _ => Err(failed(io::ErrorKind::InvalidData.into())),
+        }
+    })
+}
+
+/// Reads no byte past it, as those are the far end's.
+fn read_one<T: DeserializeOwned>(mut stream: &UnixStream) -> io::Result<T> {
+    let mut header = [0; frame::HEADER];
+    stream.read_exact(&mut header)?;
+    let mut payload = vec![0; frame::payload_len(header)?];
+    stream.read_exact(&mut payload)?;
+    frame::json(&payload)
+}

@@ -1,0 +1,1 @@
+//! Commands on other hosts, and over a link that breaks.

@@ -1,0 +1,1 @@
+//! Adding and removing hosts, and keeping their links.
