@@ -94,6 +94,10 @@ pub struct Task {
     pub state_since: Timestamp,
     /// What it waits for, while it is queued, being set up, held or idle.
     pub why: Option<String>,
+    /// Where it has been placed, unless that is this machine. Then `session` is that host's, and the worktree's path
+    /// is one there, never to be opened here.
+    #[serde(default)]
+    pub host: Option<String>,
     pub session: Option<SessionId>,
     /// Its branch is empty unless it is a writer's. `fm gc` may have removed it since.
     pub worktree: Option<Worktree>,
@@ -181,6 +185,7 @@ impl Task {
             state: TaskState::Queued,
             state_since: now,
             why: None,
+            host: None,
             session: None,
             worktree: None,
             result: None,
