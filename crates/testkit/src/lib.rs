@@ -2,6 +2,7 @@
 //!
 //! A [`World`] is a throwaway home with its own deckd. A [`Terminal`] runs a command of that world in a PTY
 //! and shows what a person would see. A [`Model`] plays the Messages API for the real Claude Code.
+//! An [`Sshd`] makes one world a machine that another can log in to.
 //!
 //! Nothing here depends on the product's crates, so a mistake there cannot hide itself. Helpers panic rather
 //! than return errors: the message is the test's failure. Processes are read from `/proc`, so Linux only.
@@ -19,6 +20,7 @@ mod require;
 mod screen;
 mod search_path;
 mod seat;
+mod sshd;
 mod terminal;
 mod wait;
 mod world;
@@ -34,6 +36,7 @@ pub use require::{require, skip};
 pub use rustix::process::Signal;
 pub use screen::{Appearance, Cell, Screen};
 pub use serde_json::{Value, json};
+pub use sshd::Sshd;
 pub use terminal::{Replies, Terminal};
 pub use vt100::Color;
 pub use wait::{PATIENCE, wait_for, wait_until};

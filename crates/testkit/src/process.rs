@@ -26,6 +26,11 @@ impl Mark {
         unsafe { command.pre_exec(move || Ok(rustix::process::setrlimit(Resource::Rttime, limit)?)) };
     }
 
+    /// The words that put this mark on the command that follows them.
+    pub(crate) fn prefix(self) -> [String; 2] {
+        ["prlimit".to_owned(), format!("--rttime={}:", self.0)]
+    }
+
     /// The living processes that carry this mark.
     pub(crate) fn bearers(self) -> Vec<u32> {
         let marked = |process: &Process| {

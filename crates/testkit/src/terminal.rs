@@ -233,7 +233,7 @@ fn follow(master: &File, state: &Mutex<State>) {
 }
 
 /// Whether a read would return, with data or an error, within `timeout`.
-fn is_readable(fd: impl AsFd, timeout: Duration) -> bool {
+pub(crate) fn is_readable(fd: impl AsFd, timeout: Duration) -> bool {
     let timeout = Timespec::try_from(timeout).expect("a short time");
     rustix::event::poll(&mut [PollFd::new(&fd, PollFlags::IN)], Some(&timeout)) == Ok(1)
 }

@@ -5,6 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::{fs, thread};
 
 use serde::Deserialize;
@@ -21,8 +22,28 @@ pub struct World {
     root: PathBuf,
     env: BTreeMap<String, OsString>,
     mark: Mark,
-    model: Option<(Model, Seat)>,
+    model: Option<Arc<(Model, Seat)>>,
     _folder: TempDir,
+}
+
+/// All that puts a command inside a world, for a thread that cannot borrow the world.
+pub(crate) struct Setting {
+    env: BTreeMap<String, OsString>,
+    mark: Mark,
+    folder: PathBuf,
+}
+
+impl Setting {
+    pub(crate) fn variables(&self) -> &BTreeMap<String, OsString> {
+        &self.env
+    }
+
+    pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(&self.env).current_dir(&self.folder);
+        self.mark.apply(&mut command);
+        command
+    }
 }
 
 /// A row of `fm ls --json`.
@@ -101,10 +122,19 @@ impl World {
     }
 
     /// Puts the pinned Claude Code on PATH, talking to a [`Model`]. Waits while each core has such a world.
-    pub fn with_claude(mut self) -> World {
-        let model = Model::start();
-        self.set_env("ANTHROPIC_BASE_URL", model.url());
-        self.model = Some((model, Seat::take()));
+    pub fn with_claude(self) -> World {
+        self.with_model(Arc::new((Model::start(), Seat::take())))
+    }
+
+    /// Like [`World::with_claude`], with the model and the seat of a world that has them.
+    #[track_caller]
+    pub fn with_claude_of(self, other: &World) -> World {
+        self.with_model(other.model.clone().expect("a world made with_claude"))
+    }
+
+    fn with_model(mut self, model: Arc<(Model, Seat)>) -> World {
+        self.set_env("ANTHROPIC_BASE_URL", model.0.url());
+        self.model = Some(model);
         symlink(claude_code::program(), self.path("bin/claude")).expect("link Claude Code");
         // An ended session is resumed in the login shell's environment, which has to keep it offline too.
         let offline =
@@ -170,10 +200,17 @@ impl World {
 
     /// Any program, to be run inside this world.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new(program);
-        command.env_clear().envs(&self.env).current_dir(self.repo());
-        self.mark.apply(&mut command);
-        command
+        self.setting().command(program)
+    }
+
+    pub(crate) fn setting(&self) -> Setting {
+        Setting { env: self.env.clone(), mark: self.mark, folder: self.repo() }
+    }
+
+    /// The words that run the command after them inside this world: a host's prefix, with no ssh.
+    pub fn as_host(&self) -> Vec<String> {
+        let variables = self.env.iter().map(|(name, value)| format!("{name}={}", value.display()));
+        ["env", "-i"].map(String::from).into_iter().chain(variables).chain(self.mark.prefix()).collect()
     }
 
     /// `fm ARGS`, not yet started.

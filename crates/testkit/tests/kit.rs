@@ -3,7 +3,10 @@
 use std::panic::{self, AssertUnwindSafe};
 
 use testkit::model::Kind;
-use testkit::{Modes, Output, Replies, Screen, Size, Terminal, World, claude_code, json, process, scripted};
+use testkit::{
+    Modes, Output, Replies, Screen, Size, Sshd, Terminal, World, claude_code, json, process, scripted,
+    wait_until,
+};
 
 const SIZE: Size = Size { rows: 30, cols: 100 };
 
@@ -96,4 +99,66 @@ fn a_terminal_resizes_and_hangs_up() {
     terminal.wait_for_text("10 50");
     terminal.hang_up();
     assert_eq!(terminal.wait_for_exit(), 129);
+}
+
+fn ssh(laptop: &World, args: &[&str]) -> std::process::Command {
+    let mut command = laptop.command("ssh");
+    command.args(args);
+    command
+}
+
+#[test]
+fn a_login_and_a_prefix_both_lead_into_the_other_world() {
+    let (laptop, far) = (world(), world());
+    let Some(sshd) = Sshd::start(&far) else { return };
+    sshd.offer(&laptop, "box");
+    let script = "sleep 600 >/dev/null 2>&1 & echo $! $FM_HOME";
+    let prefix = far.as_host();
+    let mut prefixed = laptop.command(&prefix[0]);
+    prefixed.args(&prefix[1..]).args(["sh", "-c", script]);
+    for mut command in [ssh(&laptop, &["box", script]), prefixed] {
+        let printed = Output::of(&mut command).success();
+        let (pid, home) = printed.split_once(' ').unwrap();
+        assert_eq!(home, far.fm_home().to_str().unwrap());
+        assert!(far.processes().contains(&pid.parse().unwrap()));
+    }
+    Output::of(&mut ssh(&laptop, &["elsewhere", "true"])).failure(255);
+}
+
+#[test]
+fn a_link_is_held_frozen_cut_and_mended() {
+    let (laptop, far) = (world(), world());
+    let Some(sshd) = Sshd::start(&far) else { return };
+    sshd.offer(&laptop, "box");
+    let script = "echo ready; while read -r word; do touch $word; echo got-$word; done";
+    let mut terminal = Terminal::spawn(ssh(&laptop, &["-t", "box", script]), SIZE);
+    terminal.wait_for_text("ready");
+
+    sshd.hold_replies();
+    terminal.write("one\r");
+    wait_until("the word to arrive", || far.path("home/one").exists());
+    assert!(!terminal.screen(|screen| screen.contains("one")));
+    sshd.mend();
+    terminal.wait_for_text("got-one");
+
+    let (up, _) = sshd.bytes();
+    sshd.freeze_after_upstream(5);
+    terminal.write("two\r");
+    wait_until("the link to freeze", || sshd.is_broken());
+    assert_eq!(sshd.bytes().0, up + 5);
+    sshd.mend();
+    terminal.wait_for_text("got-two");
+
+    sshd.cut();
+    assert_eq!(terminal.wait_for_exit(), 255);
+    Output::of(&mut ssh(&laptop, &["box", "true"])).failure(255);
+    sshd.mend();
+    sshd.set_delay(std::time::Duration::from_millis(10));
+    sshd.set_rate(Some(50_000));
+    assert_eq!(
+        Output::of(&mut ssh(&laptop, &["box", "echo $PWD"])).success(),
+        far.path("home").to_str().unwrap()
+    );
+    assert_eq!(sshd.connections(), 3);
+    wait_until("the connection to end", || sshd.open_connections() == 0);
 }
