@@ -78,6 +78,7 @@ impl Daemon {
                 | Request::Team { .. }
                 | Request::Train { .. }
                 | Request::Notes(_)
+                | Request::Hosts(protocol::hosts::Ask::List { .. })
                 | Request::Memory(memory::Ask::Decisions { .. } | memory::Ask::Log { .. })
                 | Request::Vault(vault::Ask::List { .. } | vault::Ask::Give { .. })
                 | Request::Navi(navi::Ask::Asks)

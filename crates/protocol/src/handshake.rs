@@ -44,6 +44,9 @@ pub struct Welcome {
     /// Whether there are other machines to ask about.
     #[serde(default)]
     pub has_hosts: bool,
+    /// Random for each server, so that one knows a link that leads back to itself.
+    #[serde(default)]
+    pub instance: u64,
 }
 
 impl Welcome {

@@ -16,12 +16,13 @@ use crate::{Listed, OsText, Paths, Request, Response, Waiting, frame};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ask {
-    /// Answered with that one host, once it is live or has failed, and in ten seconds at most. `env` is the
-    /// caller's, for the command.
+    /// Answered with that one host, once it is live or has failed, and in ten seconds at most. `env` is for
+    /// the command, and is stored.
     Add {
         name: String,
         command: Vec<String>,
-        env: Vec<(OsText, OsText)>,
+        env: Vec<(String, String)>,
+        ssh_agent: Option<OsText>,
     },
     Remove(String),
     /// Answered at once, from what is known. Without `with_rows`, sessions and inboxes are left empty.
@@ -59,7 +60,7 @@ pub struct Known {
 }
 
 /// For a client that follows the fleet. The first has all that is known.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct News {
     pub host: Host,
     /// `update` replaces all that was said of this host before.

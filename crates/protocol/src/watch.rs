@@ -16,7 +16,7 @@ use crate::Waiting;
 pub const MAX_SHOWN: usize = 64;
 
 /// From deckd. The first has every card, the inbox and the problems.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Update {
     pub cards: Vec<Card>,
     pub removed: Vec<SessionId>,

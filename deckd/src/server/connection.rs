@@ -62,7 +62,8 @@ async fn accept_all(listener: AsyncFd<UnixListener>, shared: Rc<Shared>) {
             program: program.clone().into(),
             program_identity,
             problems: shared.problems.all(),
-            has_hosts: false,
+            has_hosts: shared.has_hosts.get(),
+            instance: shared.instance,
         };
         let connection = Connection { shared: shared.clone(), wire: wire.into(), frames: Frames::default() };
         spawn_local(connection.serve(welcome));
@@ -107,6 +108,7 @@ impl Connection {
         let response = match answer {
             Answer::Reply(response) => response,
             Answer::Watch(watcher) => return watcher.serve(&self.shared, &self.wire, &mut self.frames).await,
+            Answer::Tunnel(link, service) => return link.serve(&self.wire, service).await,
             Answer::Events(session) => self.events(request, session).await?,
             Answer::Commit(response) => self.shared.once_stored(response).await,
             Answer::Attached(live) => {

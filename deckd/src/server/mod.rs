@@ -9,10 +9,12 @@ mod core;
 mod folders;
 mod history;
 mod hooking;
+mod hosts;
 mod http;
 mod keeper_link;
-mod login_shell;
+pub mod login_shell;
 mod mcp;
+mod merged;
 mod offers;
 mod outfitting;
 mod popup;
@@ -55,6 +57,8 @@ pub struct Shared {
     /// The colours of the terminal that was last asked.
     palette: Cell<Palette>,
     keeper_pid: Cell<u32>,
+    has_hosts: Cell<bool>,
+    instance: u64,
     events: core::Events,
     calls: mpsc::UnboundedSender<core::Call>,
     /// Every event as it happens, for those who follow them.
@@ -66,6 +70,11 @@ pub struct Shared {
 impl Shared {
     fn tell(&self, event: core::Event) {
         let _ = self.events.send(event);
+    }
+
+    /// Whether this very server said it.
+    fn is_own(&self, welcome: &protocol::handshake::Welcome) -> bool {
+        welcome.instance == self.instance
     }
 
     /// Puts a client's request to the core. Dropping the receiver says that the client waits no more.
@@ -117,6 +126,8 @@ pub fn run(paths: Paths, link: Link) -> anyhow::Result<()> {
         output: RefCell::default(),
         palette: Cell::default(),
         keeper_pid: keeper_pid.into(),
+        has_hosts: Cell::default(),
+        instance: getrandom::u64().unwrap_or(1),
         events: events.clone(),
         calls,
         feed: broadcast::Sender::new(FEED_BACKLOG),

@@ -7,10 +7,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use fleet::SessionId;
-use fleet::card::Card;
-use fleet::team::{Order, OrderId, Task, TaskId};
-use fleet::train::{Change, ChangeId};
+use fleet::host::Host;
 use protocol::frame::Frames;
+use protocol::hosts::News;
 use protocol::watch::{MAX_SHOWN, Screen, Show, Update};
 use protocol::{Request, Response};
 use tokio::sync::{Notify, oneshot};
@@ -20,34 +19,59 @@ use tokio::time::{Instant, sleep_until};
 use super::Shared;
 use super::core::{Answer, Call};
 use super::history::Source;
+use super::merged::Merged;
 use super::wire::Wire;
 
 /// A program paints a frame in several writes.
 const GATHER: Duration = Duration::from_millis(1);
 const MAX_NOTICES: usize = 8;
 
-#[derive(Default)]
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    Board,
+    /// The deckd of another machine.
+    Mirror,
+    Screens,
+}
+
 pub struct Watcher {
-    pending: RefCell<Pending>,
+    pub audience: Audience,
+    pending: RefCell<Merged>,
+    screens: RefCell<HashMap<SessionId, Screen>>,
+    /// `None` for one that has been removed.
+    hosts: RefCell<BTreeMap<String, Option<HostNews>>>,
     wake: Notify,
 }
 
-#[derive(Default)]
-pub struct Pending {
-    /// `None` for one that has been removed.
-    pub cards: HashMap<SessionId, Option<Card>>,
-    pub orders: BTreeMap<OrderId, Order>,
-    pub tasks: BTreeMap<TaskId, Task>,
-    pub changes: BTreeMap<ChangeId, Change>,
-    screens: HashMap<SessionId, Screen>,
-    pub rest: Update,
+struct HostNews {
+    host: Host,
+    is_whole: bool,
+    merged: Merged,
 }
 
 impl Watcher {
-    pub fn tell(&self, change: impl FnOnce(&mut Pending)) {
+    pub fn new(audience: Audience) -> Rc<Watcher> {
+        let (pending, screens, hosts, wake) = Default::default();
+        Rc::new(Watcher { audience, pending, screens, hosts, wake })
+    }
+
+    pub fn tell(&self, change: impl FnOnce(&mut Merged)) {
         let pending = &mut *self.pending.borrow_mut();
         change(pending);
         pending.rest.notices.truncate(MAX_NOTICES);
+        self.wake.notify_one();
+    }
+
+    pub fn tell_of_host(&self, name: &str, news: Option<News>) {
+        let hosts = &mut *self.hosts.borrow_mut();
+        let earlier = hosts.remove(name).flatten();
+        let news = news.map(|News { host, is_whole, update }| {
+            let earlier = earlier.filter(|_| !is_whole).map(|it| (it.is_whole, it.merged));
+            let (is_whole, mut merged) = earlier.unwrap_or((is_whole, Merged::default()));
+            merged.absorb(update);
+            HostNews { host, is_whole, merged }
+        });
+        hosts.insert(name.to_owned(), news);
         self.wake.notify_one();
     }
 
@@ -76,17 +100,16 @@ impl Watcher {
     }
 
     fn take(&self, sent: &mut HashMap<SessionId, Screen>) -> Update {
-        let Pending { cards, orders, tasks, changes, screens, rest: mut update } = self.pending.take();
-        update.orders.extend(orders.into_values());
-        update.tasks.extend(tasks.into_values());
-        update.changes.extend(changes.into_values());
-        for (id, card) in cards {
-            match card {
-                Some(card) => update.cards.push(card),
-                None => update.removed.push(id),
+        let mut update = Update::from(self.pending.take());
+        for (name, news) in self.hosts.take() {
+            match news {
+                Some(HostNews { host, is_whole, merged }) => {
+                    update.hosts.push(News { host, is_whole, update: merged.into() })
+                }
+                None => update.removed_hosts.push(name),
             }
         }
-        for (id, screen) in screens {
+        for (id, screen) in self.screens.take() {
             update.screens.push((id, screen.since(sent.get(&id))));
             sent.insert(id, screen);
         }
@@ -103,7 +126,7 @@ impl Watcher {
         let (answer, answered) = oneshot::channel();
         shared.calls.send(Call::Request(Request::Screen { session: id.to_string() }, wire, answer)).ok()?;
         let Answer::Found(_, live) = answered.await.ok()? else { return None };
-        let show = |screen| self.tell(|pending| drop(pending.screens.insert(id, screen)));
+        let show = |screen| self.tell(|_| drop(self.screens.borrow_mut().insert(id, screen)));
         let Some(live) = live else {
             let source = Source::new(&shared, id);
             let picture = spawn_blocking(move || Some(source.last_screen()?.picture())).await.ok()??;

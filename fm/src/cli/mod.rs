@@ -19,6 +19,7 @@ mod doctor;
 mod events;
 mod explain;
 mod gc;
+mod host;
 mod image;
 mod inbox;
 mod init;
@@ -146,6 +147,7 @@ enum Command {
     Rename(rename::Args),
     Rm(rm::Args),
     Gc(gc::Args),
+    Host(host::Args),
     Status(status::Args),
     Daemon(daemon::Args),
     Config(config::Args),
@@ -187,6 +189,7 @@ pub fn main() -> ExitCode {
             Ok(ExitCode::SUCCESS)
         }
         [_, command, rest @ ..] if command == "gated" => crate::gated::run(rest),
+        [_, command] if command == "bridge" => bridge(),
         [_, command, rest @ ..] if command == "recall" => crate::recall::run(rest),
         // Past clap, which would take a leading `--` for its own.
         [_, command, rest @ ..] if command == "claude" => claude::run(claude::Args { args: rest.to_vec() }),
@@ -194,6 +197,15 @@ pub fn main() -> ExitCode {
         _ => run_args(args),
     };
     outcome.unwrap_or_else(|error| report(&error))
+}
+
+fn bridge() -> Outcome {
+    if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
+        return Err(crate::failure::usage(
+            "another machine runs this, with no terminal; see `fm host add --help`",
+        ));
+    }
+    deckd::bridge(protocol::Paths::from_env()?).map(|()| ExitCode::SUCCESS)
 }
 
 fn run_args(args: Vec<OsString>) -> Outcome {
@@ -266,6 +278,7 @@ fn run(command: Command) -> Outcome {
         Command::Rename(args) => rename::run(daemon, args),
         Command::Rm(args) => rm::run(daemon, args),
         Command::Gc(args) => gc::run(daemon, args),
+        Command::Host(args) => host::run(daemon, args),
         Command::Status(args) => status::run(daemon, args),
         Command::Daemon(args) => daemon::run(daemon, args),
         Command::Config(args) => config::run(daemon, args),

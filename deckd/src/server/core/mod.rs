@@ -6,6 +6,7 @@ mod budget;
 mod callers;
 mod control;
 mod forge;
+mod hosts;
 mod inbox;
 mod launch;
 mod memory;
@@ -154,6 +155,7 @@ pub enum Answer {
     /// The events of this session, or of all.
     Events(Option<SessionId>),
     Watch(Rc<super::watcher::Watcher>),
+    Tunnel(Rc<super::hosts::Link>, protocol::hosts::Service),
 }
 
 impl<E: std::fmt::Display> From<E> for Answer {
@@ -210,6 +212,7 @@ pub struct Core {
     budget: budget::State,
     usage: usage::State,
     web: web::State,
+    hosts: hosts::State,
     watchers: Watchers,
     notices: Notices,
     surveys: Surveys,
@@ -260,6 +263,7 @@ impl Core {
             budget: Default::default(),
             usage: Default::default(),
             web: Default::default(),
+            hosts: Default::default(),
             watchers: Watchers::default(),
             sweeping: HashMap::new(),
             ssh_agent: None,
@@ -333,7 +337,10 @@ impl Core {
                 self.take_sign(id, at, sign, words)
             }
             Event::PermissionMode(id, mode) => self.take_permission_mode(id, mode),
-            Event::ClientLeft(id) => self.note_use(id),
+            Event::ClientLeft(id) => {
+                self.watchers.touch(id);
+                self.note_use(id);
+            }
             Event::SurveyDue(id) => self.survey_due(id),
             Event::Surveyed(id, findings) => self.surveyed(id, *findings),
             Event::Message(id, progress) => self.message_progress(id, progress),

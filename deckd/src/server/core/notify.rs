@@ -12,6 +12,7 @@ use tokio::task::{spawn_blocking, spawn_local};
 
 use super::{Core, Event};
 use crate::log::log;
+use crate::server::watcher::Audience;
 use crate::server::{login_shell, popup};
 
 const COMMAND_PATIENCE: Duration = Duration::from_secs(30);
@@ -50,9 +51,23 @@ impl Core {
         }
     }
 
+    /// Passes on what a host has told its own person. It goes to no mirror, so two machines that follow each other
+    /// do not pass it back and forth.
+    pub(super) fn tell_of_notice(&mut self, host: &str, Notice { title, body }: &Notice) {
+        if !self.is_quiet(Timestamp::now()) {
+            let title = shorten(&one_line(&format!("{host}: {title}")), 200);
+            self.notify_here(Notice { title, body: shorten(&one_line(body), 200) }, None, false);
+        }
+    }
+
     /// `first` is the first session that it is about.
     fn notify(&mut self, notice: Notice, first: Option<(SessionId, State)>, is_alone: bool) {
-        self.watchers.tell(|pending| pending.rest.notices.push(notice.clone()));
+        self.watchers.of(Audience::Mirror).for_each(|it| it.tell(|it| it.rest.notices.push(notice.clone())));
+        self.notify_here(notice, first, is_alone);
+    }
+
+    fn notify_here(&mut self, notice: Notice, first: Option<(SessionId, State)>, is_alone: bool) {
+        self.watchers.of(Audience::Board).for_each(|it| it.tell(|it| it.rest.notices.push(notice.clone())));
         self.running.values().for_each(|it| it.live.notify(&notice, self.settings.notify_terminal));
         if self.settings.notify_popup {
             let offered = first.filter(|_| is_alone).and_then(|(id, _)| self.inbox.offer_popup(id));

@@ -14,6 +14,7 @@ use super::control::Phase;
 use super::waiters::{Until, Waiter};
 use super::{Answer, Core};
 use crate::server::history::Job;
+use crate::server::watcher::Audience;
 use crate::server::wire::Wire;
 
 pub enum Step {
@@ -135,10 +136,10 @@ impl Core {
             Request::Rules { repo } => self.list_rules(repo),
             Request::AddRule { repo, command } => self.add_rule(repo, &command)?,
             Request::RevokeRule { repo, rule } => self.revoke_rule(repo, rule),
-            Request::Hosts(_) => bail!("hosts are not built yet"),
-            Request::Watch | Request::Mirror | Request::Screens => {
-                Step::Now(Answer::Watch(self.add_watcher()))
-            }
+            Request::Hosts(ask) => self.take_hosts_ask(ask)?,
+            Request::Watch => Step::Now(Answer::Watch(self.add_watcher(Audience::Board))),
+            Request::Mirror => Step::Now(Answer::Watch(self.add_watcher(Audience::Mirror))),
+            Request::Screens => Step::Now(Answer::Watch(self.add_watcher(Audience::Screens))),
             Request::Seen { session } => {
                 self.mark_seen(self.find(&session)?.id);
                 Response::Done.into()
@@ -205,6 +206,7 @@ impl Core {
         ensure!(attach.inside != Some(id), "this terminal is inside that session, so it cannot show it");
         self.note_ssh_agent(attach.ssh_agent.as_ref().filter(|_| !attach.seat.read_only));
         (!attach.seat.read_only).then(|| self.mark_seen(id));
+        self.watchers.touch(id);
         let Some(Session { name, state, ending, .. }) = self.present.get(&id).map(managed).transpose()?
         else {
             return Ok(self.found(id));

@@ -2,7 +2,7 @@
 
 use store::Store;
 
-use super::{Core, automation, budget, memory, navi, notes, usage, vault, web};
+use super::{Core, automation, budget, hosts, memory, navi, notes, usage, vault, web};
 
 #[derive(Default)]
 pub struct StoredFeatures {
@@ -14,6 +14,7 @@ pub struct StoredFeatures {
     budget: budget::Stored,
     usage: usage::Stored,
     web: web::Stored,
+    hosts: hosts::Stored,
 }
 
 impl StoredFeatures {
@@ -27,6 +28,7 @@ impl StoredFeatures {
             budget: budget::Stored::read(store)?,
             usage: usage::Stored::read(store)?,
             web: web::Stored::read(store)?,
+            hosts: hosts::Stored::read(store)?,
         })
     }
 }
@@ -43,5 +45,6 @@ impl Core {
         self.take_up_budget(stored.budget);
         self.take_up_usage(stored.usage);
         self.take_up_web(stored.web);
+        self.take_up_hosts(stored.hosts);
     }
 }

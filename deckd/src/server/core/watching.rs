@@ -9,7 +9,8 @@ use fleet::{Kind, Session, SessionId};
 use jiff::{SignedDuration, Timestamp};
 
 use super::Core;
-use crate::server::watcher::{Pending, Watcher};
+use crate::server::merged::Merged;
+use crate::server::watcher::{Audience, Watcher};
 
 /// An ended session is on the board this long, and for as long as it has a worktree. That covers today's spend.
 const RECENT: SignedDuration = SignedDuration::from_hours(25);
@@ -17,8 +18,8 @@ const RECENT: SignedDuration = SignedDuration::from_hours(25);
 #[derive(Default)]
 pub struct Watchers {
     all: Vec<Weak<Watcher>>,
-    /// As they were last told.
-    cards: HashMap<SessionId, Card>,
+    /// As they were last told, each with how many clients it had.
+    cards: HashMap<SessionId, (Card, usize)>,
     problems: Vec<String>,
     touched: RefCell<HashSet<SessionId>>,
     is_inbox_touched: Cell<bool>,
@@ -35,19 +36,30 @@ impl Watchers {
         self.is_inbox_touched.set(true);
     }
 
-    pub fn tell(&self, change: impl Fn(&mut Pending)) {
+    pub fn tell(&self, change: impl Fn(&mut Merged)) {
         self.all.iter().filter_map(Weak::upgrade).for_each(|watcher| watcher.tell(&change));
+    }
+
+    pub fn of(&self, audience: Audience) -> impl Iterator<Item = Rc<Watcher>> {
+        self.all.iter().filter_map(Weak::upgrade).filter(move |it| it.audience == audience)
     }
 }
 
 impl Core {
-    pub(super) fn add_watcher(&mut self) -> Rc<Watcher> {
-        let (watcher, since) = (Rc::new(Watcher::default()), Some(Timestamp::now() - RECENT));
+    pub(super) fn add_watcher(&mut self, audience: Audience) -> Rc<Watcher> {
+        let (watcher, since) = (Watcher::new(audience), Some(Timestamp::now() - RECENT));
+        match audience {
+            Audience::Screens => return watcher,
+            Audience::Board => self.tell_of_hosts(&watcher),
+            Audience::Mirror => {}
+        }
         let ended = self.ended.values().filter(|it| it.ended_at > since || it.worktree.is_some());
         watcher.tell(|pending| {
             (pending.rest.changes, pending.rest.lanes) = self.train_records();
             (pending.rest.orders, pending.rest.tasks) = self.team_records();
             pending.cards = self.present.values().chain(ended).map(|it| (it.id, self.card(it))).collect();
+            let shown = pending.cards.values().flatten().filter(|_| audience == Audience::Mirror);
+            pending.rows = shown.filter_map(|it| Some((it.id, self.listed(self.record(it.id)?)))).collect();
             pending.rest.notes = self.all_notes().cloned().collect();
             pending.rest.inbox = Some(self.stored_inbox());
             pending.rest.usage = Some(self.usage.standing().clone());
@@ -71,12 +83,18 @@ impl Core {
         }
         for id in touched {
             let card = self.record(id).and_then(|record| self.card(record));
-            let before = match &card {
-                Some(card) => self.watchers.cards.insert(id, card.clone()),
+            let now = card.clone().map(|card| (card, self.live(id).map_or(0, |live| live.clients())));
+            let before = match &now {
+                Some(now) => self.watchers.cards.insert(id, now.clone()),
                 None => self.watchers.cards.remove(&id),
             };
-            if card.is_none() || card != before {
+            if card.is_none() || card.as_ref() != before.as_ref().map(|it| &it.0) {
                 self.watchers.tell(|pending| drop(pending.cards.insert(id, card.clone())));
+            }
+            if let Some(record) = self.record(id).filter(|_| now.is_some() && now != before) {
+                for mirror in self.watchers.of(Audience::Mirror) {
+                    mirror.tell(|pending| drop(pending.rows.insert(id, self.listed(record))));
+                }
             }
         }
         if self.watchers.is_inbox_touched.take() {

@@ -1,5 +1,7 @@
 //! Other machines: their names, how the link to one stands, and when to try it again.
 
+pub mod fault;
+
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -11,6 +13,17 @@ use crate::text::printable;
 pub const LOCAL: &str = "local";
 pub const MAX_HOSTS: usize = 64;
 const MAX_NAME_CHARS: usize = 64;
+
+/// Whatever the person's configuration says of their own logins, this one asks nothing, opens no port, and is no
+/// master that others would come to depend on.
+#[rustfmt::skip]
+const SSH: &[&str] = &[
+    "ssh", "-T", "-x", "-oBatchMode=yes", "-oClearAllForwardings=yes", "-oRemoteCommand=none",
+    "-oPermitLocalCommand=no", "-oControlMaster=no",
+];
+/// ssh runs a command without the profile that adds these. It reads the same in sh, csh and fish.
+const SSH_PATH: &str =
+    r#"PATH="$PATH":"$HOME"/.cargo/bin:"$HOME"/.local/bin:/usr/local/bin:/opt/homebrew/bin"#;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Host {
@@ -36,6 +49,13 @@ pub enum Reach {
 impl Host {
     pub fn is_live(&self) -> bool {
         self.reach == Reach::Live
+    }
+
+    /// The program and its arguments that make a link.
+    pub fn bridge_command(&self) -> Vec<String> {
+        let ssh =
+            SSH.iter().copied().chain([&*self.name, "env", SSH_PATH]).filter(|_| self.command.is_empty());
+        ssh.chain(self.command.iter().map(String::as_str)).chain(["fm", "bridge"]).map(String::from).collect()
     }
 
     /// `box:Q7`.
