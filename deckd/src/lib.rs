@@ -17,7 +17,12 @@ mod tunnels;
 pub use bridge::bridge;
 pub use login::logout_warning;
 pub use mark::is_marked;
-pub use os::{environment_of, parent_beyond_shell, resource_limits, wait_for_exit};
+#[cfg(target_os = "linux")]
+pub use os::environment_of;
+pub use os::{
+    Process, make_stdin_pollable, parent_beyond_shell, pid_namespace, processes, resource_limits, start_of,
+    wait_for_exit,
+};
 pub use role::run_role_if_asked;
 pub use service::command;
 pub use start::start;

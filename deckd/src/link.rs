@@ -9,11 +9,14 @@ use std::sync::Arc;
 
 use fleet::SessionId;
 use protocol::{Launch, OsText, frame};
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::{Errno, FdFlags, fcntl_setfd};
 use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
-    SendFlags,
+    RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
 };
 use serde::{Deserialize, Serialize};
+
+use crate::os;
 
 const MAX_FDS: usize = 3;
 
@@ -123,9 +126,14 @@ impl Link {
         if !fds.is_empty() {
             control.push(SendAncillaryMessage::ScmRights(&fds));
         }
-        let sent = rustix::io::retry_on_intr(|| {
-            rustix::net::sendmsg(&self.0, &[IoSlice::new(&bytes)], &mut control, SendFlags::empty())
-        })?;
+        let sent = loop {
+            match rustix::net::sendmsg(&self.0, &[IoSlice::new(&bytes)], &mut control, SendFlags::empty()) {
+                Err(Errno::INTR) => {}
+                // Where the descriptors do not fit in the socket's buffer yet, macOS fails and does not wait.
+                Err(Errno::MSGSIZE) => _ = poll(&mut [PollFd::new(&self.0, PollFlags::OUT)], None),
+                sent => break sent?,
+            }
+        };
         (&self.0).write_all(&bytes[sent..])
     }
 
@@ -144,7 +152,7 @@ impl Link {
                 &self.0,
                 &mut [IoSliceMut::new(&mut header)],
                 &mut control,
-                RecvFlags::CMSG_CLOEXEC,
+                os::RECEIVE_CLOEXEC,
             )
         };
         let received = rustix::io::retry_on_intr(receive)?.bytes;
@@ -153,6 +161,9 @@ impl Link {
             if let RecvAncillaryMessage::ScmRights(rights) = message {
                 fds.extend(rights);
             }
+        }
+        if os::RECEIVE_CLOEXEC.is_empty() {
+            fds.iter().try_for_each(|fd| fcntl_setfd(fd, FdFlags::CLOEXEC))?;
         }
         (&self.0).read_exact(&mut header[received..])?;
         let mut payload = vec![0; frame::payload_len(header)?];

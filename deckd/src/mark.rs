@@ -9,7 +9,7 @@ use crate::os;
 /// Makes the process, and all that it starts, an agent to this deckd. Keeper and server have the same
 /// limit, and keep it through every restart.
 pub fn apply(paths: &Paths, launch: &mut Launch) {
-    os::put_mark_limit(&mut launch.limits, limit(paths));
+    os::put_mark(launch, limit(paths));
 }
 
 pub fn limit(paths: &Paths) -> u64 {

@@ -94,7 +94,8 @@ fn prepare(paths: &Paths, name: &'static str) -> anyhow::Result<()> {
     // Not bound by the soft limits of whichever command happened to start it.
     for resource in [Resource::Nofile, Resource::Cpu, Resource::Fsize, Resource::As, Resource::Data] {
         let limit = rustix::process::getrlimit(resource);
-        let _ = rustix::process::setrlimit(resource, Rlimit { current: limit.maximum, ..limit });
+        let current = limit.maximum.or(os::MAX_OPEN_FILES.filter(|_| resource == Resource::Nofile));
+        let _ = rustix::process::setrlimit(resource, Rlimit { current, ..limit });
     }
     for signal in [libc::SIGHUP, libc::SIGXFSZ] {
         // SAFETY: ignoring a signal installs no handler.

@@ -120,7 +120,7 @@ impl Daemon {
             // Always long enough for an answer that is ready.
             let left = deadline
                 .map(|deadline| deadline.saturating_duration_since(began).max(Duration::from_millis(100)));
-            connection.stream.set_read_timeout(left)?;
+            protocol::socket::set_read_timeout(&connection.stream, left)?;
             let received = connection.receive();
             may_try = tries.note(began);
             match received {

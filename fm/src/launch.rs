@@ -130,7 +130,7 @@ pub fn describe(
         args: args.into_iter().map(Into::into).collect(),
         cwd: cwd.unwrap_or(real_cwd.clone()).into(),
         env: env.map(|(name, value)| (name.into(), value.into())).collect(),
-        umask: mask.bits(),
+        umask: mask.bits() as _,
         nice: rustix::process::getpriority_process(None).unwrap_or(0),
         limits: deckd::resource_limits(),
     };

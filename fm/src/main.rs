@@ -1,4 +1,5 @@
 fn main() -> std::process::ExitCode {
     deckd::run_role_if_asked();
+    deckd::make_stdin_pollable();
     fm::main()
 }

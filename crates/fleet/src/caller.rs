@@ -98,6 +98,8 @@ pub struct Mark {
 }
 
 impl Mark {
+    /// Carries the limit on macOS, where no process can read those of another.
+    pub const VARIABLE: &str = "FM_AGENT_MARK";
     /// Keeps marks clear of "unlimited", and positive for programs that print limits as signed.
     const STEPS: u64 = 1 << 30;
 

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use crate::frame::{self, Frames};
 use crate::handshake::{Control, Hello, PROTOCOL, VERSION, Welcome};
 use crate::team::Origin;
-use crate::{Paths, Request};
+use crate::{Paths, Request, socket};
 
 /// How long deckd may take to say welcome. It covers the restart of a crashed server.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
@@ -56,7 +56,7 @@ pub fn connect(paths: &Paths) -> Result<UnixStream, Error> {
 
 /// Whether the process at the other end runs as this user.
 pub fn is_own_user(stream: &UnixStream) -> bool {
-    rustix::net::sockopt::socket_peercred(stream).is_ok_and(|peer| peer.uid == rustix::process::geteuid())
+    socket::peer_user(stream) == Some(rustix::process::geteuid().as_raw())
 }
 
 /// The hello and the request, to send in one write.
@@ -109,13 +109,13 @@ impl Connection {
     }
 
     fn greet(mut stream: UnixStream, opening: &[u8]) -> io::Result<Connection> {
-        stream.set_read_timeout(Some(PATIENCE))?;
-        stream.set_write_timeout(Some(PATIENCE))?;
+        socket::set_read_timeout(&stream, Some(PATIENCE))?;
+        socket::set_write_timeout(&stream, Some(PATIENCE))?;
         // A deckd of another version may hang up early, having said which it is.
         stream.write_all(opening).or_else(|error| if is_lost(&error) { Ok(()) } else { Err(error) })?;
         let mut frames = Frames::default();
         let welcome = receive(&stream, &mut frames)?;
-        stream.set_read_timeout(None)?;
+        socket::set_read_timeout(&stream, None)?;
         Ok(Connection { stream, frames, welcome })
     }
 

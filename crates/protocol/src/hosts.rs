@@ -82,13 +82,13 @@ pub fn open(paths: &Paths, host: &str, service: Service) -> Result<UnixStream, E
     client::persist(paths, || {
         let mut stream = client::connect(paths)?;
         let failed = |error| Error::Io(paths.clone(), error);
-        stream.set_read_timeout(Some(client::PATIENCE)).map_err(failed)?;
+        crate::socket::set_read_timeout(&stream, Some(client::PATIENCE)).map_err(failed)?;
         stream.write_all(&opening).map_err(failed)?;
         if let Some(why) = read_one::<Welcome>(&stream).map_err(failed)?.mismatch() {
             return Err(Error::Mismatch(why));
         }
         match read_one(&stream).map_err(failed)? {
-            Response::Done => stream.set_read_timeout(None).map(|()| stream).map_err(failed),
+            Response::Done => crate::socket::set_read_timeout(&stream, None).map(|()| stream).map_err(failed),
             Response::Unreachable(why) => Err(Error::Unreachable(why)),
             Response::Refused(why) => Err(Error::Refused(why)),
             _ => Err(failed(io::ErrorKind::InvalidData.into())),

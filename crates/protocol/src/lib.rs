@@ -18,6 +18,7 @@ mod privilege;
 pub mod roles;
 pub mod settings_file;
 pub mod skills;
+pub mod socket;
 pub mod spool;
 pub mod team;
 pub mod tiering;

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::frame::{self, Frames};
 use crate::handshake::Welcome;
-use crate::{Paths, client};
+use crate::{Paths, client, socket};
 
 /// A larger call is answered in its terminal.
 pub const MAX_CALL_BYTES: usize = 8 << 20;
@@ -71,12 +71,12 @@ fn converse(
     let left = |deadline: &Option<Instant>| deadline.map(|at| at.saturating_duration_since(Instant::now()));
     let (mut frames, mut obeyed) = (Frames::default(), Vec::new());
     frame::put_json(&mut obeyed, &Obeyed {});
-    stream.set_write_timeout(left(deadline))?;
-    stream.set_read_timeout(left(deadline))?;
+    socket::set_write_timeout(stream, left(deadline))?;
+    socket::set_read_timeout(stream, left(deadline))?;
     stream.write_all(&client::hello(None, Some(Box::new(offer.clone()))))?;
     client::receive::<Welcome>(stream, &mut frames)?;
     loop {
-        stream.set_read_timeout(left(deadline))?;
+        socket::set_read_timeout(stream, left(deadline))?;
         match client::receive(stream, &mut frames)? {
             Order::Stay(time) => *deadline = time.map(|time| Instant::now() + time),
             Order::Leave(None) => return Ok(()),

@@ -1,8 +1,7 @@
 //! Where settings, data and the socket are.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, DirBuilder};
 use std::io;
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
@@ -101,8 +100,7 @@ impl Paths {
         if socket.as_os_str().len() <= MAX_SOCKET_PATH {
             return use_path(socket);
         }
-        let folder = File::open(&self.state)?;
-        use_path(format!("/proc/self/fd/{}/{SOCKET}", folder.as_raw_fd()).into())
+        crate::socket::with_short_path(&self.state, |folder| use_path(folder.join(SOCKET)))
     }
 }
 

@@ -8,6 +8,7 @@ mod baseline;
 mod changes;
 mod checkout;
 mod error;
+mod os;
 mod sinks;
 pub mod source;
 #[cfg(test)]

@@ -2,14 +2,12 @@
 //! submodules come into play.
 
 use std::fs;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use fleet::skills::{Entry, Mode, Source, Tree};
 use fleet::text::one_line;
 use git2::{Oid, Repository, RepositoryInitOptions};
-use rustix::process::{Signal, set_parent_process_death_signal};
 
 use crate::error::{Error, at};
 use crate::worktree::programs::{leave_terminal, tail};
@@ -67,8 +65,7 @@ impl Workshop<'_> {
         ]);
         git.arg(format!("{}:{FETCHED}", source.reference.as_deref().unwrap_or("HEAD")));
         leave_terminal(&mut git);
-        // SAFETY: prctl is one system call, which is safe between fork and exec.
-        unsafe { git.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?)) };
+        crate::os::end_with_parent(&mut git);
 
         let cannot_run = |cause| Error::CannotRun { program: "git", cause };
         let (mut child, deadline) = (git.spawn().map_err(cannot_run)?, Instant::now() + PATIENCE);

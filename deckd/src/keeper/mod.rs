@@ -90,7 +90,7 @@ fn open_commons(paths: &Paths) -> anyhow::Result<Commons> {
         std::thread::sleep(Duration::from_millis(10));
     }
     let listener = listen(paths).with_context(|| format!("cannot listen on {}", paths.socket().display()))?;
-    Commons::from_fds(vec![lock.into(), listener.into(), os::memory_file(server::STAGE_BYTES)?])
+    Commons::from_fds(vec![lock.into(), listener.into(), os::shared_memory(server::STAGE_BYTES)?])
         .context("a descriptor is missing")
 }
 

@@ -29,7 +29,7 @@ pub fn spawn(launch: &Launch, master: &OwnedFd) -> io::Result<u32> {
         .envs(launch.env.iter().map(|(name, value)| (&**name, &**value)));
     command.stdin(slave.try_clone()?).stdout(slave.try_clone()?).stderr(slave);
 
-    let umask = Mode::from_raw_mode(launch.umask);
+    let umask = Mode::from_raw_mode(launch.umask as _);
     let (nice, limits, own_limits) = (launch.nice, launch.limits.clone(), os::resource_limits());
     // SAFETY: between fork and exec this makes only system calls, on values that were copied in;
     // descriptor 0 is the PTY by then.

@@ -28,7 +28,7 @@ impl Keeper {
         let commons: Vec<&OwnedFd> = self.commons.iter().flat_map(Commons::fds).map(|fd| &**fd).collect();
         let sessions =
             self.sessions.values().map(|(held, master)| (held.clone(), master.as_raw_fd())).collect();
-        let mut list = File::from(os::memory_file(0)?);
+        let mut list = os::scratch_file()?;
         list.write_all(&serde_json::to_vec(&List {
             commons: commons.iter().map(|fd| fd.as_raw_fd()).collect(),
             sessions,

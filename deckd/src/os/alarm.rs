@@ -4,11 +4,10 @@ use std::io;
 use std::os::fd::OwnedFd;
 
 use jiff::Timestamp;
-use rustix::time::{
-    Itimerspec, TimerfdClockId, TimerfdFlags, TimerfdTimerFlags, Timespec, timerfd_create, timerfd_settime,
-};
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
+
+use super::{next_event, set_wall_timer, wall_timer};
 
 pub struct Alarm {
     timer: AsyncFd<OwnedFd>,
@@ -17,8 +16,7 @@ pub struct Alarm {
 
 impl Alarm {
     pub fn new() -> io::Result<Alarm> {
-        let timer = timerfd_create(TimerfdClockId::Realtime, TimerfdFlags::CLOEXEC | TimerfdFlags::NONBLOCK)?;
-        Ok(Alarm { timer: crate::server::watch(timer, Interest::READABLE)?, set_for: None })
+        Ok(Alarm { timer: crate::server::watch(wall_timer()?, Interest::READABLE)?, set_for: None })
     }
 
     /// With `None` it never returns. Safe to cancel.
@@ -27,13 +25,9 @@ impl Alarm {
             return tokio::task::yield_now().await;
         }
         if std::mem::replace(&mut self.set_for, at) != at {
-            let time =
-                at.map(|at| Timespec { tv_sec: at.as_second(), tv_nsec: at.subsec_nanosecond().into() });
-            let once = Itimerspec { it_interval: Timespec::default(), it_value: time.unwrap_or_default() };
-            let _ = timerfd_settime(&self.timer, TimerfdTimerFlags::ABSTIME, &once);
+            set_wall_timer(self.timer.get_ref(), at);
         }
-        let _ =
-            self.timer.async_io(Interest::READABLE, |timer| Ok(rustix::io::read(timer, &mut [0; 8])?)).await;
+        next_event(&self.timer).await;
         self.set_for = None;
     }
 }

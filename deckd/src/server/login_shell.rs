@@ -43,7 +43,7 @@ pub fn environment() -> Environment {
 
 fn ask_shell(base: &Environment) -> io::Result<Vec<u8>> {
     // A file and not a pipe, which something that the profile starts could hold open.
-    let mut output = std::fs::File::from(os::memory_file(0)?);
+    let mut output = os::scratch_file()?;
     let mut shell = Command::new(std::env::var_os("SHELL").unwrap_or("/bin/sh".into()));
     shell
         .args(["-l", "-i", "-c", &format!("printf '\\0%s\\0' {MARK}; env -0")])

@@ -17,7 +17,6 @@ mod mcp;
 mod merged;
 mod offers;
 mod outfitting;
-mod popup;
 mod problems;
 mod rule_files;
 mod session;
@@ -37,11 +36,13 @@ use tokio::sync::{broadcast, mpsc, oneshot};
 pub use self::history::STAGE_BYTES;
 use self::history::{Archive, Stage};
 use self::keeper_link::KeeperLink;
+#[cfg(target_os = "macos")]
+pub use self::login_shell::run_for;
 use self::problems::Problems;
 pub use self::wire::watch;
 use crate::link::{Commons, Link, Message};
 use crate::log::log;
-use crate::os;
+use crate::os::{self, popup};
 
 /// A follower that is more events behind than this is hung up on, and catches up from the store.
 const FEED_BACKLOG: usize = 1024;

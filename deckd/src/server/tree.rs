@@ -17,7 +17,7 @@ pub fn end(sessions: &[(SessionId, u32)]) -> bool {
     // An interactive shell ignores the first, and a stopped process needs the last to act on either.
     let rounds =
         [&[Signal::TERM, Signal::HUP, Signal::CONT][..], &[Signal::KILL], &[Signal::KILL], &[Signal::KILL]];
-    let mut found = members(&os::processes(SESSION_VARIABLE), sessions, &HashSet::new());
+    let mut found = members(&os::processes(Some(SESSION_VARIABLE)), sessions, &HashSet::new());
     for signals in rounds {
         if found.is_empty() {
             break;
@@ -25,14 +25,14 @@ pub fn end(sessions: &[(SessionId, u32)]) -> bool {
         signals.iter().for_each(|&signal| found.iter().for_each(|&pid| os::signal(pid, signal)));
         let deadline = Instant::now() + GRACE;
         found.retain(|&pid| !os::wait_for_exit(pid, deadline));
-        found = members(&os::processes(SESSION_VARIABLE), sessions, &found);
+        found = members(&os::processes(Some(SESSION_VARIABLE)), sessions, &found);
     }
     found.is_empty()
 }
 
 /// Whether the session has left a process running that is no longer its descendant, such as a server.
 pub fn has_strays(id: SessionId, pid: u32) -> bool {
-    let all = os::processes(SESSION_VARIABLE);
+    let all = os::processes(Some(SESSION_VARIABLE));
     members(&all, &[(id, pid)], &HashSet::new()) != members(&all, &[], &[pid].into())
 }
 

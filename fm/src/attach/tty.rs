@@ -48,7 +48,7 @@ pub struct Tty {
 /// What another program needs to take over a [`Tty`].
 #[derive(Serialize, Deserialize)]
 pub struct TtyState {
-    flags_before: [u32; 4],
+    flags_before: [libc::tcflag_t; 4],
     undo: Vec<u8>,
 }
 

@@ -89,15 +89,18 @@ fn list(rows: Vec<Row>, json: bool) -> std::io::Result<()> {
 
 fn open(path: &Path) -> anyhow::Result<()> {
     let by_hand = format!("the image is {}", path.display());
-    let has_desktop =
-        ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|it| std::env::var_os(it).is_some_and(|it| !it.is_empty()));
+    let is_set = |name| std::env::var_os(name).is_some_and(|it| !it.is_empty());
+    let (has_desktop, program, origin) = match cfg!(target_os = "macos") {
+        true => (!is_set("SSH_CONNECTION"), "open", "macOS"),
+        false => (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"), "xdg-open", "xdg-utils"),
+    };
     ensure!(has_desktop, "there is no desktop here to show it on; {by_hand}, which scp can fetch");
     // Some viewers run until they are closed, so nothing waits for this.
-    let viewer = Command::new("xdg-open")
+    let viewer = Command::new(program)
         .arg(path)
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn();
-    viewer.map(drop).with_context(|| format!("cannot run xdg-open, which comes with xdg-utils; {by_hand}"))
+    viewer.map(drop).with_context(|| format!("cannot run {program}, which comes with {origin}; {by_hand}"))
 }

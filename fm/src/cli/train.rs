@@ -279,7 +279,7 @@ fn wait(daemon: &Daemon, mut ids: Vec<ChangeId>, timeout: Option<Duration>) -> O
                 bail!("the time is up, and {late}");
             }
             // The first update is always waited for, as it may settle the matter.
-            connection.stream.set_read_timeout(left.filter(|_| late.is_some()))?;
+            protocol::socket::set_read_timeout(&connection.stream, left.filter(|_| late.is_some()))?;
             match connection.receive() {
                 Ok(Response::Update(update)) => train.extend(update.changes, None),
                 Ok(Response::Refused(why)) => bail!(why),

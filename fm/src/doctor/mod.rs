@@ -1,6 +1,7 @@
 //! Checking everything that fm depends on. The findings are data, for any command or screen to show.
 
 mod daemon;
+#[cfg(target_os = "linux")]
 mod desktop;
 mod folders;
 mod installed;
@@ -66,7 +67,9 @@ const CHECKS: &[(&str, Check, Level)] = &[
     ("hooks", installed::hooks, Level::Problem),
     ("alias", installed::alias, Level::Advice),
     ("service", installed::service, Level::Advice),
+    #[cfg(target_os = "linux")]
     ("logout", desktop::logout, Level::Advice),
+    #[cfg(target_os = "linux")]
     ("popups", desktop::popups, Level::Advice),
 ];
 

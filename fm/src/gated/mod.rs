@@ -16,7 +16,7 @@ use anyhow::{Context, ensure};
 use fleet::vault::Outcome;
 use protocol::vault::job::{Job, Masked, Ticket, stamp};
 use protocol::vault::sinks;
-use rustix::process::{self, Signal};
+use rustix::process::Signal;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
 
 use self::mask::{Forms, Masker};
@@ -40,7 +40,9 @@ pub fn run(args: &[OsString]) -> failure::Outcome {
 
     ticket.claim().context("this command has been started or given up already")?;
     let (is_copying, copied) = mpsc::channel::<()>();
-    let (outcome, signal) = match start(&job, is_copying) {
+    let started = start(&job, is_copying);
+    let command = started.as_ref().ok().copied();
+    let (outcome, signal) = match started {
         Ok(pid) => {
             thread::spawn(move || tree::reap(pid, |outcome| drop(ends.send((outcome, Signal::TERM)))));
             let limit = Duration::from_secs(job.seconds.into());
@@ -49,7 +51,7 @@ pub fn run(args: &[OsString]) -> failure::Outcome {
         Err(why) => (Outcome::NotRun(format!("{why:#}")), Signal::TERM),
     };
     let told = ticket.tell(&outcome);
-    tree::end(signal);
+    tree::end(command, job.session, signal);
     let _ = copied.recv_timeout(DRAIN);
     told.context("cannot record the command's outcome")?;
     Ok(ExitCode::from(match outcome {
@@ -80,16 +82,8 @@ fn start(job: &Job, is_copying: mpsc::Sender<()>) -> anyhow::Result<u32> {
     let forms = Arc::new(Forms::of(values.iter().map(|it| it.expose()))?);
 
     command.arg0(name).args(args).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    process::set_child_subreaper(Some(process::getpid()))?;
-    // SAFETY: between fork and exec this makes only system calls.
-    unsafe {
-        command.pre_exec(|| {
-            // With no terminal, it cannot write past the mask to /dev/tty.
-            process::setsid()?;
-            Ok(process::set_parent_process_death_signal(Some(Signal::KILL))?)
-        });
-    }
-    let mut child = command.spawn().with_context(|| format!("cannot start {}", job.program.display()))?;
+    let mut child =
+        tree::spawn(&mut command).with_context(|| format!("cannot start {}", job.program.display()))?;
     let stdout = child.stdout.take().map(|it| Box::new(it) as Box<dyn Read + Send>);
     for stream in stdout.into_iter().chain(child.stderr.take().map(|it| Box::new(it) as _)) {
         let (forms, is_copying) = (forms.clone(), is_copying.clone());

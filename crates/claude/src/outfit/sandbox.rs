@@ -11,7 +11,17 @@ const PLACEHOLDERS: &str = ".bash_profile .bashrc .claude/* .gitconfig .gitmodul
     .ripgreprc .vscode .zprofile .zshrc";
 
 /// A command that succeeds where the sandbox can start.
-pub const PROBE: [&str; 7] = ["bwrap", "--ro-bind", "/", "/", "--unshare-all", "socat", "-V"];
+pub const PROBE: &[&str] = if cfg!(target_os = "macos") {
+    &["sandbox-exec", "-p", "(version 1) (allow default)", "true"]
+} else {
+    &["bwrap", "--ro-bind", "/", "/", "--unshare-all", "socat", "-V"]
+};
+/// What to do where it fails.
+pub const REMEDY: &str = if cfg!(target_os = "macos") {
+    "start deckd outside any other sandbox"
+} else {
+    "install bubblewrap and socat and allow user namespaces"
+};
 
 pub fn is_asked_by(terms: &Terms) -> bool {
     terms.sandbox || !terms.hosts.is_empty()

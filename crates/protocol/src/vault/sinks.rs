@@ -1,20 +1,24 @@
 //! Reading and writing sinks. No link is followed, at any part of a path.
 
-use std::ffi::OsString;
-use std::fs::{self, File};
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::AsRawFd;
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use fleet::vault::{Sink, Value, dotenv, listing};
-use rustix::fs::{CWD, Mode, OFlags, mkdirat, openat};
+use rustix::fs::{AtFlags, CWD, FileType, Mode, OFlags, fsync, mkdirat, openat, renameat, statat, unlinkat};
 use rustix::io::Errno;
 
 use crate::files;
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
+/// Opens a folder only to reach what is in it, where that takes less than the right to list it.
+#[cfg(target_os = "linux")]
+const TO_PASS: OFlags = OFlags::PATH;
+#[cfg(not(target_os = "linux"))]
+const TO_PASS: OFlags = OFlags::RDONLY;
 
 /// Where the secrets of orders are. Links on the way to `state` are the person's own.
 pub fn folder(state: &Path) -> PathBuf {
@@ -55,7 +59,7 @@ pub fn is_ignored(path: &Path, env: &[(OsString, OsString)]) -> bool {
 
 /// Removes what a crash in the middle of a write has left beside it.
 pub fn drop_draft(state: &Path, sink: &Sink) -> io::Result<()> {
-    fs::remove_file(Place::open(&file(state, sink), false)?.draft())
+    Place::open(&file(state, sink), false)?.remove(listing::DRAFT.as_ref())
 }
 
 /// `None` if it has no value.
@@ -93,15 +97,14 @@ pub fn remove(state: &Path, sink: &Sink) -> io::Result<()> {
     let place = Place::open(&file(state, sink), false)?;
     match sink {
         Sink::Env { name, .. } => place.replace(&dotenv::set(&place.text()?, name, None)),
-        _ => fs::remove_file(&place.path),
+        _ => place.remove(&place.name),
     }
 }
 
 /// A name in a folder that is held open, so that nothing can be put in the folder's place meanwhile.
 struct Place {
-    folder: File,
-    /// By way of `folder`.
-    path: PathBuf,
+    folder: OwnedFd,
+    name: OsString,
 }
 
 fn explain(error: Errno) -> io::Error {
@@ -116,7 +119,7 @@ fn explain(error: Errno) -> io::Error {
 impl Place {
     fn open(path: &Path, makes_folders: bool) -> io::Result<Place> {
         let (parent, name) = path.parent().zip(path.file_name()).ok_or(ErrorKind::InvalidInput)?;
-        let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        let flags = TO_PASS | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
         let mut folder = openat(CWD, "/", flags, Mode::empty())?;
         for part in parent {
             let open = || openat(&folder, part, flags, Mode::empty());
@@ -128,35 +131,36 @@ impl Place {
             };
             folder = next.map_err(explain)?;
         }
-        let path = Path::new("/proc/self/fd").join(folder.as_raw_fd().to_string()).join(name);
-        Ok(Place { folder: folder.into(), path })
+        Ok(Place { folder, name: name.to_owned() })
     }
 
-    fn draft(&self) -> PathBuf {
-        self.path.with_file_name(listing::DRAFT)
+    fn remove(&self, name: &OsStr) -> io::Result<()> {
+        Ok(unlinkat(&self.folder, name, AtFlags::empty())?)
     }
 
     fn text(&self) -> io::Result<String> {
-        let found = fs::symlink_metadata(&self.path)?;
-        if found.is_symlink() {
+        let found = statat(&self.folder, &self.name, AtFlags::SYMLINK_NOFOLLOW)?;
+        let kind = FileType::from_raw_mode(found.st_mode);
+        if kind == FileType::Symlink {
             return Err(io::Error::other("it is a symbolic link"));
-        } else if !found.is_file() || found.len() > MAX_FILE_BYTES {
+        } else if kind != FileType::RegularFile || found.st_size as u64 > MAX_FILE_BYTES {
             return Err(io::Error::other("it is not a regular file of up to 4 MB"));
         }
         let (flags, mut bytes) = (OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC, Vec::new());
-        let file = File::from(openat(CWD, &self.path, flags, Mode::empty()).map_err(explain)?);
+        let file = File::from(openat(&self.folder, &self.name, flags, Mode::empty()).map_err(explain)?);
         file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
         fleet::text::decode(&bytes).map_err(|_| io::Error::other("it is not text in UTF-8"))
     }
 
     fn replace(&self, text: &str) -> io::Result<()> {
-        let draft = self.draft();
-        let _ = fs::remove_file(&draft);
-        let mut new = File::options().write(true).create_new(true).mode(0o600).open(&draft)?;
+        let (folder, draft) = (&self.folder, OsStr::new(listing::DRAFT));
+        let _ = self.remove(draft);
+        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
+        let mut new = File::from(openat(folder, draft, flags, Mode::RUSR | Mode::WUSR)?);
         let written = new.write_all(text.as_bytes()).and_then(|()| new.sync_all());
         written
-            .and_then(|()| fs::rename(&draft, &self.path))
-            .inspect_err(|_| drop(fs::remove_file(&draft)))?;
-        File::open(format!("/proc/self/fd/{}", self.folder.as_raw_fd()))?.sync_all()
+            .and_then(|()| Ok(renameat(folder, draft, folder, &self.name)?))
+            .inspect_err(|_| drop(self.remove(draft)))?;
+        Ok(fsync(openat(folder, ".", OFlags::RDONLY | OFlags::CLOEXEC, Mode::empty())?)?)
     }
 }

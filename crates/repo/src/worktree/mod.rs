@@ -50,7 +50,7 @@ pub struct Workshop<'a> {
     pub env: Vec<(OsString, OsString)>,
     pub setup: &'a str,
     pub teardown: &'a str,
-    /// The limit on file locks that marks what it runs as an agent's.
+    /// The limit that marks what it runs as an agent's.
     pub mark: Option<u64>,
     /// Setting this stops the step under way. It is cleared again, so that clearing up can run.
     pub interrupt: &'a AtomicBool,

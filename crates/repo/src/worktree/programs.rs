@@ -8,7 +8,7 @@ use std::process::{Child, Command, Output, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process_group, setrlimit, setsid};
+use rustix::process::{Pid, Signal, kill_process_group, setsid};
 
 use super::{Progress, Workshop, Worktree};
 use crate::error::{Error, at};
@@ -31,9 +31,8 @@ impl Workshop<'_> {
         let mut command = Command::new(program);
         let env = self.env.iter().filter(|(name, _)| !REDIRECTS.iter().any(|it| name == it));
         command.env_clear().envs(env.cloned()).current_dir(dir).env("PWD", dir).stdin(Stdio::null());
-        if let Some(limit) = self.mark.map(|mark| Rlimit { current: Some(mark), maximum: Some(mark) }) {
-            // SAFETY: setrlimit is one system call, which is safe between fork and exec.
-            unsafe { command.pre_exec(move || Ok(setrlimit(Resource::Locks, limit)?)) };
+        if let Some(limit) = self.mark {
+            crate::os::put_mark(&mut command, limit);
         }
         command
     }

@@ -173,7 +173,7 @@ impl<'a> Places<'a> {
                 .own
                 .iter()
                 .map(|it| real_of(it))
-                .any(|own| real.starts_with(&own) && !holds_repo(&own))
+                .any(|own| is_within(real, &own) && !holds_repo(&own))
     }
 
     /// Whether a floor in the home folder is a link to `real`, as into a repository of dotfiles.
@@ -199,8 +199,18 @@ impl<'a> Places<'a> {
         Names {
             near: split(near.unwrap_or(path)),
             home: under_claude.as_deref().or(under_home).map(split).unwrap_or_default(),
-            root: split(path),
+            // On macOS `/etc`, `/tmp` and `/var` are links into this folder.
+            root: split(path.strip_prefix("/private").unwrap_or(path)),
         }
+    }
+}
+
+/// On macOS in any letter case, as that names the same folder there.
+fn is_within(path: &Path, folder: &Path) -> bool {
+    let mut names = path.iter();
+    match cfg!(target_os = "macos") {
+        true => folder.iter().all(|name| names.next().is_some_and(|it| it.eq_ignore_ascii_case(name))),
+        false => path.starts_with(folder),
     }
 }
 

@@ -279,7 +279,7 @@ impl Core {
     ) {
         let paths = &self.shared.paths;
         self.watch_folder(&paths.state, folders::Change::Removed, || Event::SocketRemoved);
-        self.watch_folder(&paths.spool(), folders::Change::Written, || Event::Spooled);
+        self.watch_folder(&paths.spool(), folders::Change::Delivered, || Event::Spooled);
         self.watch_folder(&paths.settings.with_file_name(""), folders::Change::Written, || {
             Event::SettingsChanged
         });

@@ -27,11 +27,13 @@ impl Pty {
         let master = pair.master.as_raw_fd().context("the PTY has no descriptor")?;
         // SAFETY: `pair` keeps the descriptor open until it has been copied.
         let master = unsafe { BorrowedFd::borrow_raw(master) }.try_clone_to_owned()?;
+        // macOS forgets a PTY's size and settings whenever nothing has its slave open.
+        let pty = Pty::adopt(master)?;
         drop(pair);
-        let mut settings = termios::tcgetattr(&master)?;
+        let mut settings = termios::tcgetattr(&pty.master)?;
         settings.input_modes |= InputModes::IUTF8;
-        termios::tcsetattr(&master, OptionalActions::Now, &settings)?;
-        Ok(Pty::adopt(master)?)
+        termios::tcsetattr(&pty.master, OptionalActions::Now, &settings)?;
+        Ok(pty)
     }
 
     pub fn adopt(master: OwnedFd) -> io::Result<Pty> {

@@ -46,11 +46,11 @@ impl Core {
         let why = match probe.output() {
             Ok(output) if output.status.success() => return Ok(()),
             Ok(output) => one_line(String::from_utf8_lossy(&output.stderr).trim()),
-            Err(error) => format!("bwrap: {error}"),
+            Err(error) => format!("{}: {error}", sandbox::PROBE[0]),
         };
         bail!(
-            "Claude Code's sandbox cannot run here ({why}); install bubblewrap and socat and allow user namespaces, \
-             or leave out hosts and sandbox"
+            "Claude Code's sandbox cannot run here ({why}); {}, or leave out hosts and sandbox",
+            sandbox::REMEDY
         )
     }
 

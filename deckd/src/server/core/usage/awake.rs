@@ -1,4 +1,4 @@
-//! Keeping the machine from sleeping while there is work. `systemd-inhibit` holds logind's lock for as long as its
+//! Keeping the machine from sleeping while there is work. `systemd-inhibit` or `caffeinate` holds a lock for as long as its
 //! `cat` reads a pipe of ours, so the lock goes when that is closed, also by this process's death.
 
 use std::io;
@@ -9,7 +9,10 @@ use fleet::team::{Task, TaskState, slots};
 use tokio::sync::oneshot;
 
 use crate::log::log;
+use crate::os::KEEP_AWAKE;
 use crate::server::core::Core;
+
+const PROGRAM: &str = KEEP_AWAKE[0];
 
 #[derive(Default)]
 pub struct Awake {
@@ -22,8 +25,8 @@ pub struct Awake {
 
 /// Gives the pipe, and what comes of the program.
 fn inhibit() -> io::Result<(Option<ChildStdin>, oneshot::Receiver<io::Result<Output>>)> {
-    let mut child = Command::new("systemd-inhibit")
-        .args(["--what=sleep", "--mode=block", "--who=fm", "--why=Agents are at work", "cat"])
+    let mut child = Command::new(PROGRAM)
+        .args(&KEEP_AWAKE[1..])
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::piped())
@@ -50,14 +53,14 @@ impl Core {
                     if let (true, Ok(Ok(output))) = (core.usage.awake.round == round, output) {
                         let said = String::from_utf8_lossy(&output.stderr);
                         core.cannot_keep_awake(&format!(
-                            "systemd-inhibit ended ({}) {}",
+                            "{PROGRAM} ended ({}) {}",
                             output.status,
                             said.trim()
                         ));
                     }
                 });
             }
-            Some(Err(error)) => self.cannot_keep_awake(&format!("cannot run systemd-inhibit: {error}")),
+            Some(Err(error)) => self.cannot_keep_awake(&format!("cannot run {PROGRAM}: {error}")),
             None => {}
         }
     }

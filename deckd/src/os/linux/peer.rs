@@ -1,47 +1,40 @@
 //! The process at the other end of a socket, and the limit that carries the agents' mark.
 
-use std::io;
-use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::fd::{BorrowedFd, FromRawFd, OwnedFd};
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
 use procfs::ProcError;
 use procfs::process::LimitValue;
+use protocol::Launch;
 use rustix::process::Resource;
 
-use super::{Process, resource_limits, was_running_at};
+use crate::os::{MAX_LINEAGE, Peer, Process, resource_limits, socket_option, was_running_at};
 
 /// Linux has not enforced this limit since 2.4, so lowering it takes nothing away.
 const MARKED: Resource = Resource::Locks;
-/// Of more ancestors than this, only the nearest are looked at.
-const MAX_LINEAGE: usize = 4096;
-
-pub struct Peer {
-    /// Its hard limit on the resource that carries the mark.
-    pub mark_limit: u64,
-    /// Its id, its parent's, and so on.
-    pub lineage: Vec<u32>,
-}
 
 impl Peer {
     /// Fails if the process that connected has ended, as its id may be another's by now.
     pub fn of(socket: BorrowedFd, accepted_at: jiff::Timestamp) -> anyhow::Result<Peer> {
         const ENDED: &str = "its process has ended";
         // SAFETY: this option's value is a `ucred`, which is plain numbers.
-        let pid = unsafe { option::<libc::ucred>(socket, libc::SO_PEERCRED) }?.pid as u32;
+        let pid =
+            unsafe { socket_option::<libc::ucred>(socket, libc::SOL_SOCKET, libc::SO_PEERCRED) }?.pid as u32;
         ensure!(pid != 0, "its process is outside deckd's container");
         // SAFETY: this option's value is an int.
-        let process = match unsafe { option::<libc::c_int>(socket, libc::SO_PEERPIDFD) } {
-            // SAFETY: the descriptor was opened for this call.
-            Ok(fd) => Process(unsafe { OwnedFd::from_raw_fd(fd) }),
-            // Before Linux 6.5 there is only the id, and the age of the process that has it.
-            Err(error) if error.raw_os_error() == Some(libc::ENOPROTOOPT) => {
-                let process = Process::open(pid)?;
-                ensure!(was_running_at(pid, accepted_at), ENDED);
-                process
-            }
-            Err(error) => return Err(error.into()),
-        };
+        let process =
+            match unsafe { socket_option::<libc::c_int>(socket, libc::SOL_SOCKET, libc::SO_PEERPIDFD) } {
+                // SAFETY: the descriptor was opened for this call.
+                Ok(fd) => Process(unsafe { OwnedFd::from_raw_fd(fd) }),
+                // Before Linux 6.5 there is only the id, and the age of the process that has it.
+                Err(error) if error.raw_os_error() == Some(libc::ENOPROTOOPT) => {
+                    let process = Process::open(pid)?;
+                    ensure!(was_running_at(pid, accepted_at), ENDED);
+                    process
+                }
+                Err(error) => return Err(error.into()),
+            };
         let peer = Peer::read(pid).context("cannot read its process");
         ensure!(!process.wait(Instant::now()), ENDED);
         peer
@@ -67,31 +60,16 @@ impl Peer {
     }
 }
 
-/// # Safety
-/// `T` is the type of this socket option, and any bytes are a value of it.
-unsafe fn option<T>(socket: BorrowedFd, name: libc::c_int) -> io::Result<T> {
-    let (mut value, mut len) = (std::mem::MaybeUninit::<T>::zeroed(), size_of::<T>() as libc::socklen_t);
-    // SAFETY: getsockopt writes at most `len` bytes to `value`, and the caller vouches for `T`.
-    unsafe {
-        match libc::getsockopt(
-            socket.as_raw_fd(),
-            libc::SOL_SOCKET,
-            name,
-            value.as_mut_ptr().cast(),
-            &mut len,
-        ) {
-            0 => Ok(value.assume_init()),
-            _ => Err(io::Error::last_os_error()),
-        }
-    }
-}
-
 pub fn own_mark_limit() -> u64 {
     rustix::process::getrlimit(MARKED).maximum.unwrap_or(u64::MAX)
 }
 
+pub fn put_mark(launch: &mut Launch, limit: u64) {
+    put_mark_limit(&mut launch.limits, limit);
+}
+
 /// Sets it in a list like that of [`resource_limits`]. Any that are missing become this process's own.
-pub fn put_mark_limit(limits: &mut Vec<(u64, u64)>, limit: u64) {
+fn put_mark_limit(limits: &mut Vec<(u64, u64)>, limit: u64) {
     limits.extend(resource_limits().into_iter().skip(limits.len()));
     limits.get_mut(MARKED as usize).into_iter().for_each(|both| *both = (limit, limit));
 }
