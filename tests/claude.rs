@@ -5,6 +5,7 @@ use testkit::{Modes, Screen, Terminal, World, json, process, scripted};
 
 use crate::support::*;
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_conversation_outlives_a_detach_and_a_server_crash() {
     let world = world().with_claude();

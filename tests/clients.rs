@@ -91,6 +91,7 @@ fn a_read_only_client_sees_but_neither_types_nor_sets_the_size() {
     assert_eq!(stub.size(), size);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_stopped_client_holds_up_nobody_and_is_redrawn() {
     let world = world();

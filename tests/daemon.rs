@@ -137,6 +137,7 @@ fn its_files_are_private_whatever_the_umask() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn another_user_gets_no_answer_even_if_the_socket_lets_them_in() {
     if !rustix::process::geteuid().is_root() {

@@ -71,6 +71,7 @@ fn arguments_and_variables_need_not_be_utf8() {
     assert_eq!(std::fs::read(world.path("repo/seen")).unwrap(), b"caf\xe9caf\xe9");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_session_inherits_no_descriptors_or_signal_settings() {
     let world = world();
@@ -114,6 +115,7 @@ fn check_that_the_agent_follows(mut world: World) {
     wait_until("the new agent", || reached() == Some(world.path("agent-b")));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn deckd_outlives_the_login_that_started_it() {
     let world = world();

@@ -93,6 +93,7 @@ fn less() {
     twins.quit("q");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn top() {
     if !require("top") {

@@ -103,6 +103,7 @@ fn old_output_is_dropped_and_the_row_kept() {
     assert_eq!(world.ok(&["logs", "recent"]), "some output");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_costs_history_and_not_the_session() {
     let world = world();
@@ -134,6 +135,7 @@ fn a_full_disk_costs_history_and_not_the_session() {
     );
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_session_can_start_and_end_on_a_full_disk() {
     let world = world();

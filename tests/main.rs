@@ -1,5 +1,8 @@
 //! End-to-end tests: the built `fm`, used as a person or a script would, each test in a world of its own.
 
+// Those that read `/proc` or need systemd are left out elsewhere, and what they share stays.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
+
 mod adopt;
 mod agents;
 mod attach;

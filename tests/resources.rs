@@ -30,6 +30,7 @@ fn silent_sessions_wake_nothing() {
 }
 
 /// Runs `work` once to warm up, then 200 times, after which deckd must hold no more than it did.
+#[cfg(target_os = "linux")]
 #[track_caller]
 fn assert_no_leak(world: &World, work: impl Fn()) {
     let held = |pid| {
@@ -45,6 +46,7 @@ fn assert_no_leak(world: &World, work: impl Fn()) {
     });
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn sessions_leak_no_descriptors_or_threads() {
     let world = world();
@@ -54,6 +56,7 @@ fn sessions_leak_no_descriptors_or_threads() {
     wait_until("every program to be reaped", || children().len() <= 1);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn attaching_leaks_no_descriptors_or_threads() {
     let world = world();
@@ -66,6 +69,7 @@ fn attaching_leaks_no_descriptors_or_threads() {
     });
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn running_out_of_descriptors_fails_a_launch_and_not_deckd() {
     let world = world();

@@ -239,6 +239,7 @@ fn a_terminal_is_offered_the_alias_and_the_service_and_a_script_is_not() {
     assert!(!world.path(UNIT).exists());
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_unit_is_valid_and_its_restart_keeps_sessions() {
     let world = desktop();

@@ -126,6 +126,7 @@ fn losing_both_at_once_keeps_the_history() {
     assert_eq!(world.session("s").state, "exited");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn restart_moves_everything_onto_a_replaced_binary() {
     let world = world();

@@ -241,6 +241,7 @@ fn the_child_of_a_plain_claude_is_an_agent_even_to_a_deckd_that_it_started() {
     Shell::in_fm_run(&world, "person").may_act("hello");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn an_agent_is_the_person_to_a_deckd_of_its_own_which_marks_its_own_agents() {
     let world = with_shells(claude_world());

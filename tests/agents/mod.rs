@@ -21,6 +21,7 @@ mod automation;
 mod board;
 mod budget;
 mod callers;
+#[cfg(target_os = "linux")]
 mod crashes;
 mod details;
 mod hooks;

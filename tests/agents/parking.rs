@@ -31,8 +31,7 @@ fn request_for(agent: &Agent, word: &str) -> String {
 
 #[track_caller]
 fn variable(agent: &Agent, name: &str) -> Option<String> {
-    let value = process::inspect(agent.pid()).environ().unwrap().remove(std::ffi::OsStr::new(name))?;
-    value.into_string().ok()
+    process::variable(agent.pid(), name)
 }
 
 #[test]
@@ -71,7 +70,7 @@ fn attach_send_and_resume_each_bring_back_the_same_session() {
         assert_eq!(agent.fm("wait", &[]), "idle");
         assert!(has_run(&world, way));
         assert_eq!(agent.row()["conversation"], ID);
-        assert_eq!(process::inspect(agent.pid()).cwd().unwrap(), world.path("repo/sub"));
+        assert_eq!(process::cwd(agent.pid()), world.path("repo/sub"));
         assert_eq!(variable(&agent, "ONLY_THEN").as_deref(), Some("yes"));
     }
     assert_eq!(world.model().times_told("first-prompt"), 1);
@@ -117,8 +116,7 @@ fn one_in_a_worktree_of_claudes_own_comes_back_there_and_makes_no_other() {
     let mut agent = Agent::start(&world, &["--worktree"]);
     agent.turn("alpha");
     agent.detach();
-    let place =
-        || (process::inspect(agent.pid()).cwd().unwrap(), shell(&world, "git worktree list").success());
+    let place = || (process::cwd(agent.pid()), shell(&world, "git worktree list").success());
     let folder = place().0;
     assert_ne!(folder, world.repo());
     agent.fm("park", &[]);

@@ -5,7 +5,7 @@
 //! An [`Sshd`] makes one world a machine that another can log in to.
 //!
 //! Nothing here depends on the product's crates, so a mistake there cannot hide itself. Helpers panic rather
-//! than return errors: the message is the test's failure. Processes are read from `/proc`, so Linux only.
+//! than return errors: the message is the test's failure.
 
 pub mod claude_code;
 mod desktop;

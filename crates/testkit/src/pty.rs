@@ -7,8 +7,9 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 
 use rustix::fs::{Mode, OFlags};
-use rustix::pty::OpenptFlags;
 use rustix::termios::{Termios, Winsize};
+
+const FLAGS: OFlags = OFlags::RDWR.union(OFlags::NOCTTY).union(OFlags::CLOEXEC);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
@@ -26,7 +27,7 @@ pub struct Pty {
 
 /// Runs `command` as the leader of a new session, whose controlling terminal is a new PTY.
 pub fn spawn(mut command: Command, size: Size) -> io::Result<Pty> {
-    let master = rustix::pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
+    let master = rustix::fs::open("/dev/ptmx", FLAGS, Mode::empty())?;
     let slave = open_slave(&master)?;
     resize(&master, size)?;
     let initial_termios = rustix::termios::tcgetattr(&master)?;
@@ -51,5 +52,5 @@ pub(crate) fn open_slave(master: &impl AsFd) -> io::Result<OwnedFd> {
     rustix::pty::grantpt(master)?;
     rustix::pty::unlockpt(master)?;
     let name = rustix::pty::ptsname(master, Vec::new())?;
-    Ok(rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?)
+    Ok(rustix::fs::open(name, FLAGS, Mode::empty())?)
 }

@@ -116,6 +116,15 @@ impl World {
         world.write("home/.claude.json", claude_code::onboarded(&world.repo()).to_string());
         world.write("home/.claude/settings.json", claude_code::settings().to_string());
         world.write("home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
+        if cfg!(target_os = "macos") {
+            // These would reach the person's own agents, desktop and keychain, whatever HOME is.
+            for name in ["launchctl", "open", "osascript", "security"] {
+                world.script(name, "exit 1");
+            }
+            // macOS lacks it. Perl's own options end at `--`.
+            let setsid = r#"$ARGV[0] eq "--fork" && shift && fork && exit; setsid; exec @ARGV"#;
+            world.script("setsid", &format!("exec /usr/bin/perl -MPOSIX -e '{setsid}' -- \"$@\""));
+        }
         Output::of(world.command("git").args(["init", "--quiet", "--initial-branch=main"])).success();
         Output::of(world.command("git").args(["commit", "--allow-empty", "--message=Start"])).success();
         world
@@ -297,7 +306,7 @@ impl World {
         let status = self.wait_for_status("deckd", |_| true);
         let mut both = [status.server_pid, status.keeper_pid.expect("a keeper")];
         // The child goes first, as Linux hangs up on a stopped process whose parent dies.
-        if process::inspect(both[1]).stat().is_ok_and(|it| it.ppid as u32 == both[0]) {
+        if process::parent(both[1]) == Some(both[0]) {
             both.reverse();
         }
         for signal in [Signal::STOP, Signal::KILL] {

@@ -101,6 +101,7 @@ fn a_runs_tasks_have_its_terms_at_each_start_and_no_other_agent_has() {
     assert!(kept.exists() && !has_run(&world, "beta"));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn terms_that_cannot_be_kept_are_refused_as_they_are_saved() {
     let world = world();

@@ -4,6 +4,7 @@ use testkit::Color;
 
 use super::*;
 
+#[cfg(target_os = "linux")]
 #[test]
 fn every_way_out_gives_the_terminal_back() {
     let world = world();

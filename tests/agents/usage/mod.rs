@@ -1,5 +1,6 @@
 //! Usage limits, and keeping the machine awake.
 
+#[cfg(target_os = "linux")]
 mod awake;
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};

@@ -2,6 +2,7 @@
 
 mod clients;
 mod hooks;
+#[cfg(target_os = "linux")]
 mod port;
 
 use super::prelude::*;

@@ -1,25 +1,19 @@
-//! Finding, measuring and ending the processes that a test started.
+//! Processes as `/proc` tells of them.
+//!
+//! A mark is a soft `RLIMIT_RTTIME`, which binds only real-time tasks. Unlike ancestry or a variable, a
+//! limit survives `setsid`, a double fork and an emptied environment.
 
+use std::ffi::OsStr;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::Command;
 
 use procfs::process::{LimitValue, Process};
-use rustix::process::{Pid, Resource, Rlimit, Signal};
+use rustix::process::{Resource, Rlimit};
 
-use crate::wait::poll;
-
-/// A label that a command and all its descendants carry.
-///
-/// It is a random soft `RLIMIT_RTTIME`, which binds only real-time tasks. Unlike ancestry or a variable, a
-/// limit survives `setsid`, a double fork and an emptied environment; unlike a name, no stranger shares it.
-#[derive(Clone, Copy)]
-pub(crate) struct Mark(u64);
+use super::{Mark, to_pid};
 
 impl Mark {
-    pub(crate) fn new() -> Mark {
-        Mark(fastrand::u64(1 << 40..1 << 62))
-    }
-
     pub(crate) fn apply(self, command: &mut Command) {
         let limit = Rlimit { current: Some(self.0), maximum: None };
         // SAFETY: the closure makes one system call, and neither allocates nor takes a lock.
@@ -41,25 +35,6 @@ impl Mark {
         let all = procfs::process::all_processes().expect("list /proc").flatten();
         all.filter(marked).map(|process| process.pid as u32).filter(|&pid| is_alive(pid)).collect()
     }
-
-    /// Kills every bearer; false if some remain. deckd's two halves revive each other, so all are stopped first,
-    /// and another round catches any that had just been forked.
-    pub(crate) fn kill_all(self) -> bool {
-        poll(|| {
-            let bearers = self.bearers();
-            for signal in [Signal::STOP, Signal::KILL] {
-                for &pid in &bearers {
-                    let _ = rustix::process::kill_process(to_pid(pid), signal);
-                }
-            }
-            bearers.is_empty().then_some(())
-        })
-        .is_some()
-    }
-}
-
-fn to_pid(pid: u32) -> Pid {
-    Pid::from_raw(pid as i32).expect("a pid above zero")
 }
 
 /// The `/proc` entry of a process that must exist, for its memory, descriptors, threads and CPU time.
@@ -81,9 +56,19 @@ pub fn is_alive(pid: u32) -> bool {
         .is_ok_and(|stat| !matches!(stat.state, 'Z' | 'X') || stat.num_threads > 1)
 }
 
+pub fn parent(pid: u32) -> Option<u32> {
+    Some(Process::new(pid as i32).ok()?.stat().ok()?.ppid as u32)
+}
+
+/// Its value as the process started.
 #[track_caller]
-pub(crate) fn signal(pid: u32, signal: Signal) {
-    rustix::process::kill_process(to_pid(pid), signal).expect("signal the process");
+pub fn variable(pid: u32, name: &str) -> Option<String> {
+    inspect(pid).environ().unwrap().remove(OsStr::new(name))?.into_string().ok()
+}
+
+#[track_caller]
+pub fn cwd(pid: u32) -> PathBuf {
+    inspect(pid).cwd().unwrap()
 }
 
 /// Makes every write of `pid` past `bytes` into a file fail, as on a full disk. `None` lifts the limit.
