@@ -40,7 +40,8 @@ impl Teams {
     }
 
     pub fn tasks_of(&self, order: OrderId) -> impl Iterator<Item = &Task> {
-        self.tasks.values().filter(move |it| it.order == order)
+        let (first, last) = (TaskId(0).on(order.host()), TaskId(u64::MAX).on(order.host()));
+        self.tasks.range(first..=last).map(|it| it.1).filter(move |it| it.order == order)
     }
 
     pub fn progress(&self, order: OrderId) -> Progress {

@@ -30,7 +30,8 @@ impl Train {
 
     /// Its newest.
     pub fn of_task(&self, task: TaskId) -> Option<&Change> {
-        self.changes.values().rfind(|it| it.task() == Some(task))
+        let (first, last) = (ChangeId(0).on(task.host()), ChangeId(u64::MAX).on(task.host()));
+        self.changes.range(first..=last).map(|it| it.1).rfind(|it| it.task() == Some(task))
     }
 
     fn lane(&self, change: &Change) -> Option<&Lane> {

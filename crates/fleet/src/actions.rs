@@ -80,7 +80,7 @@ actions! {
     "A project":
     Project "project" "b" "project" "See the project's checklist, memory, decisions, secrets, skills and images",
     Undo "undo" "z" "undo" "Undo the change to memory",
-    AddSkill "add_skill" "I" "add" "Add a skill, on the project's tab of skills",
+    AddSkill "add_skill" "I" "add" "Add a skill, on the project's tab of skills, or a host",
     ;
     "The train":
     Train "train" "M" "train" "See the merge train: each change, its reviews and its check",
@@ -103,6 +103,7 @@ actions! {
     Meanwhile "meanwhile" "w" "meanwhile" "See what happened while you were away",
     Audit "audit" "U" "audit" "See the audit",
     Cost "cost" "$" "cost" "See the cost by day, project and session",
+    Hosts "hosts" "K" "hosts" "See, add and remove hosts",
     Settings "settings" "," "settings" "See and change settings and rules",
     Doctor "doctor" "D" "doctor" "See what is wrong, and the fixes",
     Palette "palette" ": C-k" "palette" "Find a session or an action, or search every conversation",

@@ -91,7 +91,7 @@ mod tests {
             Card {
                 state,
                 is_unseen,
-                ..Card::of(&Session::new(SessionId(id), String::new(), Kind::Claude, since), 0)
+                ..Card::of(&Session::new(SessionId(id.into()), String::new(), Kind::Claude, since), 0)
             }
         };
         let cards = [
@@ -100,7 +100,7 @@ mod tests {
             card(4, State::Failed, false),
             card(3, State::AskedYou, false),
         ];
-        let next = |current: u32| next_in_need(&cards, Some(SessionId(current))).map(|it| it.id.0);
+        let next = |current| next_in_need(&cards, Some(SessionId(current))).map(|it| it.id.0);
         assert_eq!([2, 3, 4, 1].map(next), [3, 4, 1, 3].map(Some));
         assert_eq!(next_in_need(&cards[..2], Some(SessionId(1))), None);
     }

@@ -11,6 +11,7 @@ pub mod card;
 pub mod decisions;
 pub mod event;
 pub mod host;
+mod host_id;
 mod launch;
 pub mod memory;
 pub mod message;
@@ -37,6 +38,7 @@ pub mod usage;
 pub mod vault;
 pub mod web;
 
+pub use host_id::HostId;
 pub use launch::Launch;
 pub use os_text::OsText;
 pub use session::{Ending, Kind, Recipe, Session, SessionId, State, Worktree};

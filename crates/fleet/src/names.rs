@@ -95,7 +95,7 @@ mod tests {
     fn session(id: u32, name: &str, repo: &str) -> Session {
         Session {
             repo: Some(repo.into()),
-            ..Session::new(SessionId(id), name.into(), Kind::Claude, jiff::Timestamp::UNIX_EPOCH)
+            ..Session::new(SessionId(id.into()), name.into(), Kind::Claude, jiff::Timestamp::UNIX_EPOCH)
         }
     }
 

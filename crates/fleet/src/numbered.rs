@@ -18,7 +18,8 @@ macro_rules! numbered_id {
 
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-                write!(f, "{}{}", $letter, self.0)
+                self.host().write_prefix(f)?;
+                write!(f, "{}{}", $letter, self.bare().0)
             }
         }
 
@@ -27,23 +28,11 @@ macro_rules! numbered_id {
 
             fn from_str(text: &str) -> Result<$name, &'static str> {
                 let number = text.trim().trim_start_matches([$letter, $letter.to_ascii_lowercase()]).parse();
-                number.map($name).map_err(|_| $help)
+                number.ok().filter(|&it| it <= $crate::host_id::MAX_NUMBER).map($name).ok_or($help)
             }
         }
 
-        impl TryFrom<String> for $name {
-            type Error = &'static str;
-
-            fn try_from(text: String) -> Result<$name, Self::Error> {
-                text.parse()
-            }
-        }
-
-        impl From<$name> for String {
-            fn from(id: $name) -> String {
-                id.to_string()
-            }
-        }
+        $crate::host_id::hosted_id!($name);
     };
 }
 

@@ -13,14 +13,15 @@ use crate::activity::Phase;
 use crate::agent::Agent;
 use crate::team::Post;
 
-/// Shown as eight hexadecimal digits.
+/// 32 bits, shown as eight hexadecimal digits. The rest are for [`crate::HostId`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct SessionId(pub u32);
+pub struct SessionId(pub u64);
 
 impl std::fmt::Display for SessionId {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{:08x}", self.0)
+        self.host().write_prefix(f)?;
+        write!(f, "{:08x}", self.bare().0)
     }
 }
 
@@ -28,23 +29,11 @@ impl std::str::FromStr for SessionId {
     type Err = std::num::ParseIntError;
 
     fn from_str(text: &str) -> Result<SessionId, Self::Err> {
-        u32::from_str_radix(text, 16).map(SessionId)
+        u32::from_str_radix(text, 16).map(|it| SessionId(it.into()))
     }
 }
 
-impl TryFrom<String> for SessionId {
-    type Error = std::num::ParseIntError;
-
-    fn try_from(text: String) -> Result<SessionId, Self::Error> {
-        text.parse()
-    }
-}
-
-impl From<SessionId> for String {
-    fn from(id: SessionId) -> String {
-        id.to_string()
-    }
-}
+crate::host_id::hosted_id!(SessionId);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

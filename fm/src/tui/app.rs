@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use crossterm::event::{Event as Raw, KeyEventKind, MouseButton, MouseEventKind};
-use fleet::SessionId;
 use fleet::actions::Action;
+use fleet::{HostId, SessionId};
 use jiff::{SignedDuration, Timestamp};
-use protocol::watch::{Show, Update};
+use protocol::watch::{Screen, Show, Update};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
 use terminal::{Key, Size};
@@ -34,6 +34,10 @@ const OWN: Owner = 0;
 pub enum Event {
     Input(Raw),
     Update(Box<Update>),
+    /// With its own ids.
+    Screens(HostId, Vec<(SessionId, Screen)>),
+    /// A key has been dropped, as the link to its session is down.
+    Unsent,
     Lost(String),
     /// With what to say if it succeeded, and its digest.
     Done(Owner, Option<String>, Digested),
@@ -130,6 +134,8 @@ impl App {
                     && update.changes.is_empty()
                     && update.notes.is_empty()
                     && update.lanes.is_none()
+                    && update.hosts.is_empty()
+                    && update.removed_hosts.is_empty()
                     && update.usage.is_none()
                     && !update.has_new_automations
                     && !update.has_new_settings
@@ -143,6 +149,8 @@ impl App {
                     return;
                 }
             }
+            Event::Screens(host, screens) => return self.model.take_screens(host, screens),
+            Event::Unsent => self.chrome.warn("not sent, as the link to that session is down".into(), now),
             Event::Lost(why) => {
                 let since = if let Reach::Lost(_, since) = self.model.reach { since } else { now };
                 self.model.reach = Reach::Lost(why, since);
@@ -176,7 +184,11 @@ impl App {
                 let left = outcome
                     .as_ref()
                     .ok()
-                    .and_then(|said| self.model.every_card().find(|it| said.contains(&farewell(&it.name))))
+                    .and_then(|said| {
+                        self.model
+                            .every_card()
+                            .find(|it| said.contains(&farewell(&it.id.host().qualify(&it.name))))
+                    })
                     .map(|card| card.id);
                 if std::mem::take(&mut self.is_attached) && left.is_none() {
                     self.deaf_until = now + PAUSE;

@@ -124,7 +124,8 @@ impl Chrome {
         let model = canvas.model;
         // A task at rest is its lead's concern.
         let is_counted = |it: &&Card| {
-            let is_task = it.post.as_ref().is_some_and(|post| post.task.is_some());
+            let is_task =
+                it.post.as_ref().is_some_and(|post| post.task.is_some()) || model.placed.contains_key(&it.id);
             !is_task || it.needs_person() || matches!(it.state, State::Running | State::Starting)
         };
         let count = |is_meant: fn(&Card) -> bool| {
@@ -185,11 +186,14 @@ impl Chrome {
                 Some(Action::ResumeAgents),
             )
         });
+        let stale =
+            unreachable(model).filter(|_| title != "Hosts").map(|it| (it, look::WARN, Some(Action::Hosts)));
         let mut top = 1;
-        for (words, style, action) in banner.into_iter().chain(held) {
+        for (words, style, action) in banner.into_iter().chain(held).chain(stale) {
             let label = |action| match action {
                 Action::Doctor => "fixes ",
                 Action::ResumeAgents => "resume ",
+                Action::Hosts => "hosts ",
                 _ => "details ",
             };
             let key =
@@ -244,6 +248,15 @@ impl Chrome {
             canvas.wake_at(*since + SAID);
         }
     }
+}
+
+/// The names come first, as the reasons may not fit.
+fn unreachable(model: &Model) -> Option<String> {
+    let mut stale: Vec<_> = model.hosts.values().filter_map(|it| Some((&*it.name, it.trouble()?))).collect();
+    stale.sort();
+    let (names, reasons): (Vec<_>, Vec<_>) = stale.into_iter().unzip();
+    let head = if names.len() > 1 { format!("{} are stale. ", names.join(", ")) } else { String::new() };
+    (!names.is_empty()).then(|| one_line(&(head + &reasons.join(". "))))
 }
 
 fn meanwhile(model: &Model) -> Option<String> {

@@ -3,12 +3,13 @@
 use fleet::actions::Action;
 use fleet::card::Card;
 use fleet::text::one_line;
-use fleet::{Kind, SessionId, State};
+use fleet::{HostId, Kind, SessionId, State};
 
+use super::hosts::session_name;
 use super::model::Model;
 use super::view::{Context, Foreground, Job, Offer, Wish};
 use super::views::dialog::{Confirm, Prompt};
-use super::views::{adopt, changes, cost, grid, inbox, new, pages, settings, train};
+use super::views::{adopt, changes, cost, grid, hosts, inbox, new, pages, settings, train};
 
 pub const NUDGE: &str = "Please go on. If you are stuck, say what on.";
 
@@ -18,10 +19,7 @@ pub fn offer(action: Action, card: Option<&Card>, model: &Model) -> Offer {
     let Some(card) = card.filter(|_| is_about_session) else {
         return match action {
             _ if is_about_session => Offer::Not("no session is selected".into()),
-            AllowSafe => Offer::when(
-                model.inbox.iter().any(|it| it.request.is_routine()),
-                "no Safe request is waiting",
-            ),
+            AllowSafe => Offer::when(routine(model).next().is_some(), "no Safe request is waiting"),
             Next => Offer::when(
                 model.next_in_need(None).is_some() || !model.stuck().is_empty(),
                 "no session needs you",
@@ -32,10 +30,12 @@ pub fn offer(action: Action, card: Option<&Card>, model: &Model) -> Offer {
             _ => Offer::No,
         };
     };
-    let (name, state) = (one_line(&card.name), card.state);
+    let (name, state, host) = (session_name(card), card.state, card.id.host());
     let not = |why: &str| Offer::Not(format!("{name} {why}"));
     let has_files = card.checkout.as_ref().is_some_and(|it| it.files > 0);
     match (action, card.kind) {
+        (Shell | Editor, _) if !host.is_local() => not("has its folder on another machine"),
+        _ if let Some(why) = model.trouble(host) => Offer::Not(why),
         (Timeline | Explain | Shell | Editor | Rename | History, _) => Offer::Yes,
         (Remove, _) => Offer::when(state == State::Exited, format!("{name} has not ended; kill it first")),
         (Kill, _) => Offer::when(state != State::Exited, format!("{name} has ended already")),
@@ -73,7 +73,8 @@ pub fn run(action: Action, session: Option<SessionId>, context: &mut Context) {
 pub fn open(action: Action, session: Option<SessionId>, context: &mut Context) {
     let model = context.model;
     match action {
-        Action::New => context.open(new::NewSession::blank()),
+        Action::New => context.open(new::NewSession::on(HostId::LOCAL)),
+        Action::Hosts => context.open(hosts::Hosts::default()),
         Action::Adopt => adopt::begin(model.card(session), context),
         Action::Inbox => context.open(inbox::Inbox::default()),
         Action::Grid => context.open(grid::Grid::at(session)),
@@ -101,26 +102,31 @@ pub fn open(action: Action, session: Option<SessionId>, context: &mut Context) {
     }
 }
 
+fn routine(model: &Model) -> impl Iterator<Item = &protocol::Waiting> {
+    model.inbox.iter().filter(|it| it.request.is_routine() && !model.is_stale(it.request.id.host()))
+}
+
 /// Only those that it lists, whatever comes in meanwhile.
 fn allow_safe(context: &mut Context) {
-    let safe: Vec<_> = context.model.inbox.iter().filter(|it| it.request.is_routine()).collect();
+    let safe: Vec<_> = routine(context.model).collect();
     let list: String = safe
         .iter()
         .map(|it| {
             format!(
                 "{}  {}\n  {}\n",
-                one_line(&it.name),
+                it.request.id.host().qualify(one_line(&it.name)),
                 it.request.tool().unwrap_or_default(),
                 whole(&it.request)
             )
         })
         .collect();
-    let args = ["allow", "--safe"]
-        .map(String::from)
-        .into_iter()
-        .chain(safe.iter().map(|it| it.request.id.to_string()));
-    let job = Job::new(args).saying(format!("allowed {} Safe", safe.len()));
-    context.open(Confirm::new(format!("Allow {} Safe?", safe.len()), list, "allow them", job));
+    // One for each host, so that none waits for another.
+    let jobs = safe.chunk_by(|a, b| a.request.id.host() == b.request.id.host()).map(|own| {
+        let ids = own.iter().map(|it| it.request.id.to_string());
+        let words = format!("allowed {} Safe{}", own.len(), super::hosts::tag(own[0].request.id.host()));
+        Job::new(["allow".into(), "--safe".into()].into_iter().chain(ids)).saying(words)
+    });
+    context.open(Confirm::of_all(format!("Allow {} Safe?", safe.len()), list, "allow them", jobs.collect()));
 }
 
 /// A command is listed whole, and an edit by its file.
@@ -131,7 +137,7 @@ fn whole(request: &fleet::request::Request) -> String {
 }
 
 fn on_session(action: Action, card: &Card, context: &mut Context) {
-    let (id, name) = (card.id, one_line(&card.name));
+    let (id, name) = (card.id, session_name(card));
     if card.is_unseen {
         context.run(Job::on("seen", id));
     }

@@ -6,6 +6,8 @@
 mod app;
 mod chrome;
 mod commands;
+mod following;
+mod hosts;
 mod io;
 mod model;
 mod parts;
@@ -21,14 +23,15 @@ use std::process::ExitCode;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use fleet::SessionId;
+use fleet::HostId;
 use jiff::Timestamp;
 use protocol::watch::Show;
-use protocol::{Attach, Request, Response, ViewerMessage, client};
+use protocol::{Request, Response, client};
 use ratatui::buffer::Buffer;
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 
 use self::app::{App, Event};
+use self::following::Following;
 use self::io::console::Console;
 use self::io::link::Link;
 pub use self::io::programs::EDITOR;
@@ -62,10 +65,7 @@ struct Board {
     programs: Programs,
     news: Sender<News>,
     watch: Link,
-    /// What deckd was last asked to show on this connection.
-    shown: Show,
-    /// The session that is being typed into, and its size.
-    focus: Option<(SessionId, terminal::Size, Link)>,
+    following: Following,
     /// It has suspended itself, and has the terminal again before it hears of being continued.
     expects_sigcont: bool,
 }
@@ -76,7 +76,7 @@ pub fn run() -> Outcome {
         daemon.start()?;
     }
     let (news, inbound) = mpsc::channel();
-    let watch = Link::open(&daemon.paths, Request::Watch, &news);
+    let watch = Link::open(&daemon.paths, HostId::LOCAL, Request::Watch, &news);
     let mut signals =
         signal_hook::iterator::Signals::new([SIGWINCH, SIGTSTP, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     let sender = news.clone();
@@ -99,8 +99,7 @@ pub fn run() -> Outcome {
         programs,
         news,
         watch,
-        shown: Show::default(),
-        focus: None,
+        following: Following::default(),
         expects_sigcont: false,
     };
     let signal = board.go(&inbound);
@@ -146,7 +145,6 @@ impl Board {
 
     /// Returns a signal that is to end the board.
     fn take(&mut self, news: News) -> anyhow::Result<Option<i32>> {
-        let is_focus = |number| self.focus.as_ref().is_some_and(|(.., link)| link.number == number);
         let event = match news {
             News::Signal(SIGWINCH) => return Ok(None),
             News::Signal(SIGTSTP) => return self.suspend().map(|()| None),
@@ -163,21 +161,13 @@ impl Board {
                 Event::Update(update)
             }
             News::Link(number, Err(why)) if number == self.watch.number => {
-                self.shown = Show::default();
+                self.following.shown = Show::default();
                 Event::Lost(why)
             }
-            News::Link(number, Ok(Response::Refused(why))) if is_focus(number) => {
-                Event::FocusEnded(Some(why))
-            }
-            // There is no shell to go to beside the list, and attaching afresh continues the session.
-            News::Link(number, Ok(Response::Suspended)) if is_focus(number) => {
-                self.focus = None;
-                return Ok(None);
-            }
-            News::Link(number, Ok(Response::Ended { .. } | Response::Parked)) if is_focus(number) => {
-                Event::FocusEnded(None)
-            }
-            News::Link(..) => return Ok(None),
+            News::Link(number, heard) => match self.following.take(number, heard) {
+                Some(event) => event,
+                None => return Ok(None),
+            },
         };
         self.app.take(event, Timestamp::now());
         Ok(None)
@@ -190,12 +180,13 @@ impl Board {
     }
 
     fn perform(&mut self, inbound: &Receiver<News>) -> anyhow::Result<std::ops::ControlFlow<()>> {
-        self.follow();
+        self.following.follow(&self.app, &self.watch, &self.daemon, &self.news);
         while let Some(effect) = self.app.next_effect() {
             match effect {
                 Effect::Quit => return Ok(std::ops::ControlFlow::Break(())),
                 Effect::Run(owner, job) => self.programs.start(owner, job),
-                Effect::Type(message) => self.focus.iter().for_each(|(.., link)| link.send(&message)),
+                Effect::Type(message) if self.following.type_in(&message) => {}
+                Effect::Type(_) => self.app.take(Event::Unsent, Timestamp::now()),
                 Effect::Redraw => self.console.forget(),
                 Effect::Suspend => self.suspend()?,
                 Effect::Foreground(owner, program) => {
@@ -214,31 +205,6 @@ impl Board {
         Ok(std::ops::ControlFlow::Continue(()))
     }
 
-    /// Makes deckd show, and take keys for, the sessions that the app wants.
-    fn follow(&mut self) {
-        let (show, focus) = self.app.wants();
-        if self.app.model.is_live() && show != self.shown {
-            self.watch.send(&show);
-            self.shown = show;
-        }
-        match (focus, &mut self.focus) {
-            (Some((id, size)), Some((old, old_size, link))) if id == *old => {
-                if std::mem::replace(old_size, size) != size {
-                    link.send(&ViewerMessage::Resize(size));
-                }
-            }
-            _ => {
-                self.focus = focus.map(|(id, size)| {
-                    let mut attach =
-                        Attach { is_board: true, ..crate::attach::describe(&self.daemon, false) };
-                    (attach.seat.size, attach.seat.attached_at) = (size, self.app.model.started_at);
-                    let request = Request::Attach { session: id.to_string(), attach };
-                    (id, size, Link::open(&self.daemon.paths, request, &self.news))
-                })
-            }
-        }
-    }
-
     fn suspend(&mut self) -> anyhow::Result<()> {
         self.expects_sigcont = true;
         self.aside(|_| job::suspend())
@@ -247,11 +213,11 @@ impl Board {
     /// Gives the terminal up, and follows nothing, for as long as `work` takes.
     fn aside<T>(&mut self, work: impl FnOnce(&Programs) -> T) -> anyhow::Result<T> {
         self.watch.close();
-        (self.focus, self.shown) = (None, Show::default());
+        self.following = Following::default();
         self.console.leave();
         let outcome = work(&self.programs);
         self.console.enter()?;
-        self.watch = Link::open(&self.daemon.paths, Request::Watch, &self.news);
+        self.watch = Link::open(&self.daemon.paths, HostId::LOCAL, Request::Watch, &self.news);
         self.app.model.expect_all();
         self.reload_settings()?;
         Ok(outcome)

@@ -1,20 +1,22 @@
-//! What the board knows, for every view to draw from.
+//! What the board knows of this machine and of every host, for every view to draw from.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use fleet::card::{self, Card};
+use fleet::host::Host;
 use fleet::notes::{Mark, Notes};
 use fleet::request::{Request, RequestId};
-use fleet::team::{Order, Role, Task, TaskState};
+use fleet::team::{Order, Role, Task, TaskId, TaskState};
 use fleet::train::{Change, Reviewer, Source};
 use fleet::usage::Standing;
-use fleet::{SessionId, Settings, State};
+use fleet::{HostId, SessionId, Settings, State};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use protocol::Waiting;
 use protocol::watch::{Screen, Update};
 
+use super::hosts;
 use crate::daemon::Daemon;
 use crate::team::Teams;
 use crate::train::Train;
@@ -38,6 +40,9 @@ pub struct Model {
     pub settings: Settings,
     pub settings_mistake: Option<String>,
     pub reach: Reach,
+    pub hosts: BTreeMap<HostId, Host>,
+    /// The sessions on hosts that tasks of ours have.
+    pub placed: HashMap<SessionId, TaskId>,
     pub cards: BTreeMap<SessionId, Card>,
     /// The train's own sessions, which are shown only with their changes.
     pub checks: BTreeMap<SessionId, Card>,
@@ -98,13 +103,64 @@ impl Model {
         self.reach = Reach::Connecting;
     }
 
-    pub fn apply(&mut self, update: Update) {
+    pub fn is_stale(&self, host: HostId) -> bool {
+        !host.is_local() && !self.hosts.get(&host).is_some_and(Host::is_live)
+    }
+
+    /// Why a host cannot be used just now.
+    pub fn trouble(&self, host: HostId) -> Option<String> {
+        let name = host.name()?;
+        self.hosts.get(&host).map_or_else(|| Some(format!("{name} is no host any more")), Host::trouble)
+    }
+
+    pub fn apply(&mut self, mut update: Update) {
         if std::mem::replace(&mut self.reach, Reach::Live) != Reach::Live {
             (self.cards, self.checks, self.teams, self.train, self.notes, self.usage) = Default::default();
+            (self.hosts, self.placed) = Default::default();
+            self.inbox.retain(|it| it.request.id.host().is_local());
             self.automation_news += 1;
         }
         self.automation_news += u64::from(update.has_new_automations || update.has_new_settings);
-        self.usage = update.usage.unwrap_or(std::mem::take(&mut self.usage));
+        self.usage = update.usage.take().unwrap_or(std::mem::take(&mut self.usage));
+        self.problems = update.problems.take().unwrap_or(std::mem::take(&mut self.problems));
+        for host in update.removed_hosts.iter().map(|it| HostId::named(it)) {
+            self.hosts.remove(&host);
+            self.forget(host);
+        }
+        for news in std::mem::take(&mut update.hosts) {
+            let host = HostId::named(&news.host.name);
+            self.hosts.insert(host, news.host);
+            if news.is_whole {
+                self.forget(host);
+            }
+            self.take_records(host, hosts::claim(host, news.update));
+        }
+        for task in &mut update.tasks {
+            if let Some((host, session)) = task.host.as_deref().zip(task.session.as_mut()) {
+                *session = session.on(HostId::named(host));
+                self.placed.insert(*session, task.id);
+            }
+        }
+        let screens = std::mem::take(&mut update.screens);
+        self.take_records(HostId::LOCAL, update);
+        self.teams.take_costs(|id| self.cards.get(&id)?.cost_usd);
+        self.take_screens(HostId::LOCAL, screens);
+    }
+
+    fn forget(&mut self, host: HostId) {
+        self.cards.retain(|id, _| id.host() != host);
+        self.checks.retain(|id, _| id.host() != host);
+        self.teams.orders.retain(|id, _| id.host() != host);
+        self.teams.tasks.retain(|id, _| id.host() != host);
+        self.train.changes.retain(|id, _| id.host() != host);
+        self.notes.retain(|key, _| HostId::of_number(*key) != host);
+        self.take_records(
+            host,
+            Update { inbox: Some(Vec::new()), lanes: Some(Vec::new()), ..Update::default() },
+        );
+    }
+
+    fn take_records(&mut self, host: HostId, update: Update) {
         for card in update.cards {
             if card.is_check { &mut self.checks } else { &mut self.cards }.insert(card.id, card);
         }
@@ -113,16 +169,24 @@ impl Model {
             self.checks.remove(&id);
         }
         self.teams.extend(update.orders, update.tasks);
-        self.train.extend(update.changes, update.lanes);
+        let lanes = update.lanes.map(|own| {
+            self.train.lanes.drain(..).filter(|it| HostId::of_path(&it.repo) != host).chain(own).collect()
+        });
+        self.train.extend(update.changes, lanes);
         self.notes.extend(update.notes.into_iter().map(|it| (it.key, it)));
-        self.teams.take_costs(|id| self.cards.get(&id)?.cost_usd);
-        for (id, screen) in update.screens {
-            let before = self.screens.remove(&id);
-            self.screens.insert(id, screen.completed(before));
+        if let Some(own) = update.inbox {
+            self.inbox.retain(|it| it.request.id.host() != host);
+            self.inbox.extend(own);
+            self.inbox.sort_by_key(|it| it.request.id.host());
+        }
+    }
+
+    pub fn take_screens(&mut self, host: HostId, screens: Vec<(SessionId, Screen)>) {
+        for (id, screen) in screens.into_iter().map(|(id, screen)| (id.on(host), screen)) {
+            let screen = screen.completed(self.screens.remove(&id));
+            self.screens.insert(id, if host.is_local() { screen } else { hosts::bound(screen, self.now) });
         }
         self.screens.retain(|id, _| self.cards.contains_key(id) || self.checks.contains_key(id));
-        self.inbox = update.inbox.unwrap_or(std::mem::take(&mut self.inbox));
-        self.problems = update.problems.unwrap_or(std::mem::take(&mut self.problems));
     }
 
     pub fn card(&self, id: Option<SessionId>) -> Option<&Card> {
@@ -150,7 +214,8 @@ impl Model {
 
     /// Only while its order is open.
     pub fn task_of(&self, card: &Card) -> Option<&Task> {
-        let task = self.teams.tasks.get(&card.post.as_ref()?.task?)?;
+        let id = self.placed.get(&card.id).copied().or_else(|| card.post.as_ref()?.task)?;
+        let task = self.teams.tasks.get(&id)?;
         (task.session == Some(card.id) && self.teams.orders.get(&task.order)?.is_open()).then_some(task)
     }
 
@@ -160,9 +225,9 @@ impl Model {
         post.flat_map(|post| self.teams.open_orders().filter(|it| it.project == post.project)).collect()
     }
 
-    /// Unless it has ended.
+    /// This machine's, unless it has ended.
     pub fn navi(&self) -> Option<&Card> {
-        self.cards.values().find(|it| is_navi(it) && it.state != State::Exited)
+        self.cards.values().find(|it| is_navi(it) && it.id.host().is_local() && it.state != State::Exited)
     }
 
     pub fn notes_of(&self, project: &Path) -> Option<&Notes> {
@@ -221,10 +286,12 @@ impl Model {
         .collect()
     }
 
-    /// Whom `.` goes to. A request with no session comes after the sessions that wait.
+    /// Whom `.` goes to. A request with no session comes after the sessions that wait. Nothing can be done
+    /// for those of a stale host.
     pub fn next_in_need(&self, current: Option<SessionId>) -> Option<SessionId> {
-        let next = card::next_in_need(self.cards.values(), current);
-        let stray = self.strays().map(|it| it.request.session).find(|&id| Some(id) != current);
+        let next = card::next_in_need(self.cards.values().filter(|it| !self.is_stale(it.id.host())), current);
+        let mut strays = self.strays().map(|it| it.request.session);
+        let stray = strays.find(|&id| Some(id) != current && !self.is_stale(id.host()));
         next.filter(|it| it.needs_person() || stray.is_none()).map(|it| it.id).or(stray)
     }
 
@@ -244,11 +311,12 @@ impl Model {
         local.strftime(format).to_string()
     }
 
+    /// A host's day may have turned before ours.
     pub fn spent_today(&self) -> f64 {
         let today = self.local(self.now).date();
         self.cards
             .values()
-            .filter_map(|it| it.last_spend.filter(|(day, _)| *day == today))
+            .filter_map(|it| it.last_spend.filter(|(day, _)| *day >= today))
             .map(|it| it.1)
             .sum()
     }

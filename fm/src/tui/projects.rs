@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use fleet::State;
 use fleet::actions::Action;
 use fleet::text::one_line;
+use fleet::{HostId, State};
 
 use super::model::Model;
 use super::teams::Subject;
@@ -50,10 +50,14 @@ pub fn run(subject: &Subject, action: Action, context: &mut Context) {
         },
         (Action::Automations, _) => {
             let own = subject.orders.iter().rev().find_map(|it| Some(it.charter.as_ref()?.automation));
-            context.open(Automations::at(own, subject.folder()));
+            // Only this machine's are listed.
+            let folder = subject.folder().filter(|it| HostId::of_path(it).is_local());
+            context.open(Automations::at(own.filter(|it| it.host().is_local()), folder));
         }
         (Action::MarkReviewed, _) => context.run(Job::new(["nudges", "clear", &repo]).saying("cleared")),
-        (Action::Undo, Some((id, text))) => context.open(undoing(&id.to_string(), &one_line(text), &repo)),
+        (Action::Undo, Some((id, text))) => {
+            context.open(undoing(&id.bare().to_string(), &one_line(text), &repo))
+        }
         (_, Some(_)) => context.open(ProjectView::of(folder, Tab::Log)),
         _ => context.open(ProjectView::of(folder, Tab::Checklist)),
     }

@@ -6,6 +6,7 @@ use fleet::team::{Order, TaskState};
 use fleet::text::{counted, one_line};
 use fleet::train::{Change, ChangeState, Source};
 
+use super::hosts::{self, session_name};
 use super::model::Model;
 use super::teams::Subject;
 use super::view::{Context, Job, Offer};
@@ -77,7 +78,7 @@ pub fn teller(change: &Change, model: &Model) -> Option<Box<dyn Fn(String) -> Jo
     if let Some(task) = change.task() {
         return Some(Box::new(move |text| teams::send(task, text)));
     }
-    let (id, name) = model.mender(change).map(|it| (it.id, one_line(&it.name)))?;
+    let (id, name) = model.mender(change).map(|it| (it.id, session_name(it)))?;
     Some(Box::new(move |text| commands::send(id, &name, text)))
 }
 
@@ -97,7 +98,7 @@ pub fn run(subject: &Subject, action: Action, context: &mut Context) {
                     .saying("it is on the train")
             };
             let (title, plan) =
-                (format!("Finish {}?", one_line(&card.name)), Job::on("train add --dry-run", id));
+                (format!("Finish {}?", session_name(card)), Job::on("train add --dry-run", id));
             context.open(Confirm::previewed(title, "put it on the train", plan.args, add));
         }
         (_, Some(change), ..) => on_change(action, change, context),
@@ -180,8 +181,8 @@ fn delivery(order: &Order) -> Prompt {
         "This pushes {branch}, and {verb} its pull request with this description. With no forge, you are asked to land it."
     );
     let deliver = move |body| {
-        let arguments = serde_json::json!({"workstreamId": id, "title": title, "body": body});
-        Job::new(["tool", "open_pull_request"])
+        let arguments = serde_json::json!({"workstreamId": id.bare(), "title": title, "body": body});
+        Job::new(hosts::option(id.host()).into_iter().chain(["tool".into(), "open_pull_request".into()]))
             .with_text(arguments.to_string())
             .saying(format!("{id} is on its way"))
     };

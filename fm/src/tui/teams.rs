@@ -1,6 +1,7 @@
 //! The actions on leads, orders and tasks, in every view. They come before [`super::commands`], as a message
 //! to a task or a stop has to go by way of its order.
 
+use fleet::HostId;
 use fleet::actions::Action;
 use fleet::card::Card;
 use fleet::notes::Notes;
@@ -63,9 +64,22 @@ impl<'a> Subject<'a> {
     }
 
     pub fn offer(&self, action: Action, model: &Model) -> Offer {
-        projects::offer(self, action, model)
+        use Action::*;
+        let offer = projects::offer(self, action, model)
             .or(|| steering::offer(self, action, model))
-            .or(|| self.offer_for_team(action, model))
+            .or(|| self.offer_for_team(action, model));
+        match action {
+            // These show what is known already, or are this machine's.
+            Train | Order | Open | Project | Navi | Automations => offer,
+            _ => offer.on(self.host(), model),
+        }
+    }
+
+    /// Whose deckd has its record. A task of ours is ours wherever it runs.
+    fn host(&self) -> HostId {
+        let host = self.task.map(|it| it.id.host()).or(self.change.map(|it| it.id.host()));
+        let host = host.or(self.orders.last().map(|it| it.id.host())).or(self.card.map(|it| it.id.host()));
+        host.or(self.marked.map(|it| HostId::of_number(it.key))).unwrap_or_default()
     }
 
     fn offer_for_team(&self, action: Action, model: &Model) -> Offer {

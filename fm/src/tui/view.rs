@@ -5,8 +5,8 @@ use std::any::Any;
 use std::time::Duration;
 
 use crossterm::event::MouseEvent;
-use fleet::SessionId;
 use fleet::actions::Action;
+use fleet::{HostId, SessionId};
 use protocol::ViewerMessage;
 use ratatui::layout::Rect;
 use terminal::Size;
@@ -94,6 +94,11 @@ impl Offer {
 
     pub fn among(action: Action, actions: &[Action]) -> Offer {
         if actions.contains(&action) { Offer::Yes } else { Offer::No }
+    }
+
+    /// For what needs that host.
+    pub fn on(self, host: HostId, model: &Model) -> Offer {
+        if self == Offer::No { self } else { model.trouble(host).map_or(self, Offer::Not) }
     }
 
     pub fn or(self, other: impl FnOnce() -> Offer) -> Offer {

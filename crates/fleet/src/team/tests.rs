@@ -56,7 +56,7 @@ fn spawn(roster: &mut Roster, title: &str, mut args: Value) -> Result<TaskId, St
 fn start(roster: &mut Roster, id: TaskId) {
     roster.move_task(id, TaskState::Running, Mover::Deckd, "", at(1));
     let worktree = Worktree { path: "/w".into(), branch: format!("fm/{id}"), repo: "/shop".into(), port: 1 };
-    roster.edit(id, |task| (task.session, task.worktree) = (Some(SessionId(id.0 as u32)), Some(worktree)));
+    roster.edit(id, |task| (task.session, task.worktree) = (Some(SessionId(id.0)), Some(worktree)));
 }
 
 fn running(titles: &[&str]) -> Roster {

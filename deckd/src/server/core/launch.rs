@@ -147,9 +147,9 @@ impl Core {
     }
 
     pub(super) fn free_id(&self) -> SessionId {
-        let mut id = SessionId(fastrand::u32(..));
+        let mut id = SessionId(fastrand::u32(..).into());
         while self.record(id).is_some() {
-            id.0 = id.0.wrapping_add(1);
+            id.0 = (id.0 as u32).wrapping_add(1).into();
         }
         id
     }

@@ -373,5 +373,5 @@ pub fn current(store: &OpenStore) -> Option<Arc<Store>> {
 }
 
 pub fn key(id: SessionId) -> u64 {
-    id.0.into()
+    id.0
 }

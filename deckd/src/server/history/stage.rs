@@ -52,7 +52,7 @@ impl Stage {
         if let [[1, ..], session, number, offset] = header.as_chunks::<8>().0 {
             let [session, number, offset] = [session, number, offset].map(|bytes| u64::from_le_bytes(*bytes));
             let len = contents.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-            let path = BlockId { session: SessionId(session as u32), number }.path(paths);
+            let path = BlockId { session: SessionId(session), number }.path(paths);
             // A full disk loses these bytes, as it does any others.
             let _ = File::options()
                 .write(true)
@@ -70,7 +70,7 @@ impl Stage {
         if !is_same || self.memory.len() - self.end < READ {
             self.flush();
             if let Some(block) = block {
-                let place = [block.id.session.0.into(), block.id.number, block.file_len.get()];
+                let place = [block.id.session.0, block.id.number, block.file_len.get()];
                 self.memory[8..HEADER].copy_from_slice(place.map(u64::to_le_bytes).as_flattened());
                 compiler_fence(Ordering::SeqCst);
                 self.memory[0] = 1;

@@ -1,13 +1,15 @@
-//! A connection to deckd that is made again whenever it is lost, and that its owner never waits for.
+//! A connection to a deckd, ours or a host's, that is made again whenever it is lost, and that its owner never waits for.
 
 use std::io::Write;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use fleet::HostId;
 use protocol::client::Connection;
 use protocol::{Paths, Request, frame};
 use serde::Serialize;
@@ -15,10 +17,16 @@ use serde::Serialize;
 use crate::tui::News;
 
 const RETRY: Duration = Duration::from_millis(500);
+/// Keys for a host wait no longer than this for their link to be made.
+const FRESH: Duration = Duration::from_secs(2);
+/// Between two of a host's messages, so that it cannot flood the board.
+const BREATH: Duration = Duration::from_millis(5);
 
 pub struct Link {
     pub number: u64,
     orders: Sender<Order>,
+    /// The reader knows by it whether anybody listens.
+    _owner: Arc<()>,
 }
 
 enum Order {
@@ -28,16 +36,26 @@ enum Order {
 }
 
 impl Link {
-    pub fn open(paths: &Paths, request: Request, news: &Sender<News>) -> Link {
+    pub fn open(paths: &Paths, host: HostId, request: Request, news: &Sender<News>) -> Link {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         let (number, (orders, taken)) = (COUNT.fetch_add(1, Ordering::Relaxed), mpsc::channel());
         let (paths, writer, news) = (paths.clone(), orders.clone(), news.clone());
-        thread::spawn(move || read(&paths, request, &writer, |it| news.send(News::Link(number, it)).ok()));
-        thread::spawn(move || write(&taken));
-        Link { number, orders }
+        let (owner, may_spoil) =
+            (Arc::new(()), !host.is_local() && matches!(request, Request::Attach { .. }));
+        let listener = Arc::downgrade(&owner);
+        let tell = move |heard| {
+            // A host may never hang up.
+            (host.is_local() || listener.strong_count() > 0).then_some(())?;
+            news.send(News::Link(number, heard)).ok()?;
+            thread::sleep(if host.is_local() { Duration::ZERO } else { BREATH });
+            Some(())
+        };
+        thread::spawn(move || read(&paths, host, request, &writer, tell));
+        thread::spawn(move || write(&taken, may_spoil));
+        Link { number, orders, _owner: owner }
     }
 
-    /// At most once. While the link is down, it waits.
+    /// At most once. While the link is down it waits, unless it is keys for a host.
     pub fn send(&self, message: &impl Serialize) {
         let mut bytes = Vec::new();
         frame::put_json(&mut bytes, message);
@@ -58,13 +76,14 @@ impl Drop for Link {
 /// Ends once the writer has.
 fn read(
     paths: &Paths,
+    host: HostId,
     mut request: Request,
     writer: &Sender<Order>,
     tell: impl Fn(Result<protocol::Response, String>) -> Option<()>,
 ) -> Option<()> {
     loop {
         let began = Instant::now();
-        let why = match Connection::request(paths, &request) {
+        let why = match Connection::request_at(paths, host.name(), &request) {
             Ok(mut connection) => {
                 writer.send(Order::Use(connection.stream.try_clone().ok())).ok()?;
                 while let Ok(response) = connection.receive() {
@@ -85,13 +104,20 @@ fn read(
     }
 }
 
-fn write(orders: &Receiver<Order>) {
+/// What `may_spoil` goes only by the first connection or by one that stands, and only while it is fresh.
+fn write(orders: &Receiver<Order>, may_spoil: bool) {
     let (mut stream, mut unsent, mut is_closed) = (None, Vec::new(), false);
+    let mut fresh_until = Instant::now() + FRESH;
     for order in orders {
         let is_last_chance = is_closed && matches!(order, Order::Use(_));
         match order {
             Order::Write(bytes) => unsent.extend(bytes),
-            Order::Use(new) => stream = new,
+            Order::Use(new) => {
+                if may_spoil && (new.is_none() || Instant::now() >= fresh_until) {
+                    unsent.clear();
+                }
+                (stream, fresh_until) = (new, Instant::now());
+            }
             Order::Close => is_closed = true,
         }
         if let Some(stream) = &mut stream {

@@ -63,12 +63,21 @@ impl<'a> Canvas<'a> {
         } else {
             3600
         };
-        self.wake_at(since + SignedDuration::from_secs((seconds / step + 1) * step));
+        // A host's clock may say anything.
+        since
+            .checked_add(SignedDuration::from_secs((seconds / step + 1) * step))
+            .into_iter()
+            .for_each(|at| self.wake_at(at));
         if seconds < step && step > 1 { "now".to_owned() } else { crate::table::age(since, self.model.now) }
     }
 
     pub fn clear(&mut self, area: Rect) {
         Clear.render(area.intersection(self.buffer.area), self.buffer);
+    }
+
+    /// For what may no longer be true.
+    pub fn fade(&mut self, area: Rect) {
+        self.buffer.set_style(area, Style::new().dim().not_bold().fg(ratatui::style::Color::Reset));
     }
 
     /// One that is too long ends in an ellipsis.
@@ -138,7 +147,7 @@ impl<'a> Canvas<'a> {
         let width = area.width.saturating_sub(4).min(64);
         let rows: Vec<Line> = lines.iter().flat_map(|line| wrap(line, width)).collect();
         let top = area.height.saturating_sub(rows.len() as u16) * 2 / 5;
-        for (index, line) in (top..).zip(rows) {
+        for (index, line) in (top..area.height).zip(rows) {
             line.centered().render(row(area, index).intersection(self.buffer.area), self.buffer);
         }
     }

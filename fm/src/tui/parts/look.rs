@@ -1,15 +1,19 @@
 //! Colours and signs. They are from the terminal's own palette, so they suit a light one and a dark one, and
 //! nothing is told by colour alone.
 
-use fleet::State;
 use fleet::automation::Outcome;
 use fleet::card::Card;
 use fleet::request::{Kind, Request};
 use fleet::team::{Task, TaskState};
+use fleet::text::shorten;
 use fleet::tier::Tier;
 use fleet::train::{Change, ChangeState};
+use fleet::{HostId, State};
 use ratatui::style::Style;
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::canvas::Canvas;
 
 pub const DIM: Style = Style::new().dim();
 pub const GOOD: Style = Style::new().green();
@@ -17,7 +21,38 @@ pub const WARN: Style = Style::new().yellow();
 pub const BAD: Style = Style::new().red();
 pub const ACCENT: Style = Style::new().cyan();
 pub const KEY: Style = Style::new().cyan().bold();
+const HOST: Style = Style::new().blue().not_bold();
 pub const ASK: Style = Style::new().magenta();
+
+pub const STALE: &str = "× stale";
+
+/// What stands for the state of all that a stale host has, with the age of what is known.
+pub fn stale(canvas: &mut Canvas, host: HostId) -> Option<Span<'static>> {
+    let host = canvas.model.hosts.get(&host).filter(|it| !it.is_live())?;
+    let age = host.stale_since.map(|since| format!(" {:>3}", canvas.age(since, false)));
+    Some(Span::styled(format!("{STALE}{}", age.unwrap_or_default()), WARN))
+}
+
+/// Ends a line with its host, which no name can push out of `room`.
+pub fn tagged<'a>(mut line: Line<'a>, host: HostId, room: usize) -> Line<'a> {
+    if host.is_local() {
+        return line;
+    }
+    let tag = shorten(&crate::tui::hosts::tag(host), (room / 2).max(8));
+    if line.width() + tag.width() > room {
+        let mut left = room.saturating_sub(tag.width() + 1);
+        for span in &mut line.spans {
+            let fits = |c: &char| {
+                let rest = left.checked_sub(c.width().unwrap_or(0));
+                left = rest.unwrap_or(0);
+                rest.is_some()
+            };
+            span.content = span.content.chars().take_while(fits).collect::<String>().into();
+        }
+        line.push_span(Span::styled("…", DIM));
+    }
+    line + Span::styled(tag, HOST)
+}
 
 /// A sign, a word and their style.
 pub fn state(card: &Card) -> (&'static str, String, Style) {

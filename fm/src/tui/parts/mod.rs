@@ -11,6 +11,7 @@ pub mod look;
 pub mod markdown;
 pub mod notes;
 pub mod picker;
+pub mod place;
 pub mod preview;
 pub mod request;
 pub mod scroll;

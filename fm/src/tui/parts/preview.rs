@@ -40,13 +40,15 @@ pub fn draw(canvas: &mut Canvas, area: Rect, card: &Card, how: Fit) -> Vec<usize
             }
             Kind::Observed => format!("A plain claude, in a terminal of its own. {adopt} adopts it."),
             _ if card.pid.is_none() => "It has no screen just now.".to_owned(),
-            _ => String::new(),
+            _ => canvas.model.trouble(card.id.host()).unwrap_or_default(),
         };
-        canvas.note(area, vec![one_line(&card.doing).into(), Line::default(), why.dim().into()]);
+        canvas.note(area, vec![one_line(&card.doing).into(), Line::default(), one_line(&why).dim().into()]);
         return Vec::new();
     };
     let rows = fit(picture, area.height.into(), how);
-    let is_stale = matches!(card.state, State::Parked | State::Exited) || !canvas.model.is_live();
+    let is_stale = matches!(card.state, State::Parked | State::Exited)
+        || !canvas.model.is_live()
+        || canvas.model.is_stale(card.id.host());
     for (y, runs) in (area.y..).zip(rows.iter().filter_map(|&index| picture.rows.get(index))) {
         for run in runs.iter().filter(|run| run.col < area.width) {
             let text = if run.text.is_ascii() {

@@ -38,6 +38,8 @@ pub struct RequestPane {
 struct Held {
     id: RequestId,
     verdict: Verdict,
+    /// When its host comes back it is read and guarded afresh.
+    is_stale: bool,
     body: Scroll,
     is_loading: bool,
     sight: Sight,
@@ -52,8 +54,11 @@ struct Sent(RequestId);
 
 impl RequestPane {
     pub fn show(&mut self, request: Option<&Request>, context: &mut Context) {
-        let is_same =
-            |held: &Held| request.is_some_and(|it| (it.id, &it.verdict) == (held.id, &held.verdict));
+        let is_stale = request.is_some_and(|it| context.model.is_stale(it.id.host()));
+        let is_same = |held: &Held| {
+            request
+                .is_some_and(|it| (it.id, &it.verdict, is_stale) == (held.id, &held.verdict, held.is_stale))
+        };
         if self.held.as_ref().is_some_and(is_same) {
             return;
         }
@@ -79,6 +84,7 @@ impl RequestPane {
             Held {
                 id,
                 verdict: verdict.clone(),
+                is_stale,
                 body,
                 is_loading,
                 sight: Sight::default(),
@@ -147,6 +153,7 @@ impl RequestPane {
             }
             Reply if matches!(kind, Kind::Secret(_)) => Offer::Yes,
             _ if !model.is_live() => not("deckd cannot be reached just now"),
+            _ if let Some(why) = model.trouble(held.id.host()) => Offer::Not(why),
             _ if held.is_sending => not("an answer is on its way"),
             Reply if matches!(kind, Kind::Dialog { .. } | Kind::Rule { .. } | Kind::Setting { .. }) => {
                 not("this takes no reply; allow it or deny it")
@@ -277,7 +284,7 @@ impl RequestPane {
                 context.warn("this is Destructive, so no digit answers it")
             }
             _ if !self.is_ready(Key::Digit(index), context) => {}
-            (_, Kind::Question(all)) if all.len() > 1 || all[0].multi_select => {
+            (_, Kind::Question(all)) if all.len() > 1 || all.iter().any(|it| it.multi_select) => {
                 context.open(Form::new(request.id, all.clone(), Some(index)))
             }
             _ if label.is_empty() => context.warn(format!("there is no option {}", index + 1)),
@@ -380,6 +387,9 @@ impl RequestPane {
         let keys = match kind {
             _ if held.is_sending => vec![Some("Sending…".dim().into())],
             _ if !model.is_live() => vec![Some("It can be answered once deckd is back.".dim().into())],
+            _ if let Some(host) = held.id.host().name().filter(|_| held.is_stale) => {
+                vec![Some(format!("It can be answered once {host} is back.").dim().into())]
+            }
             Kind::Dialog { is_known: false } => vec![key(Action::Open, "answer it in its terminal")],
             Kind::Question(all) => {
                 let digits = Span::styled(format!("1-{}", options(request).len().clamp(1, 9)), look::KEY);

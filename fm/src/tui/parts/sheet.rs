@@ -13,6 +13,7 @@ use super::scroll::Scroll;
 use super::text::{HANG, Lines};
 use super::{keys, look, markdown, notes};
 use crate::table::dollars;
+use crate::tui::hosts::project_name;
 use crate::tui::model::Model;
 use crate::tui::view::{Input, Offer};
 use crate::tui::views::board::tree::Row;
@@ -95,7 +96,7 @@ impl Sheet {
                 (format!("{id} {}", one_line(&change.title)), format!("{:.8}", change.commit), lines)
             }),
             Some(Row::Marks(key)) => model.notes.get(&key).map(|it| {
-                (one_line(&team::project_name(&it.project)), "worth a look".into(), notes::marks(it, model))
+                (one_line(&project_name(&it.project)), "worth a look".into(), notes::marks(it, model))
             }),
             _ => None,
         };

@@ -121,7 +121,7 @@ pub fn chartered(rig: &mut Rig) -> &mut Rig {
     rig.update(Update { orders: vec![order], ..Update::default() })
 }
 
-pub fn raise(id: u64, session: u32) -> Waiting {
+pub fn raise(id: u64, session: u64) -> Waiting {
     let raise = Raise { period: Some(Period::Day), limit_usd: 15.0, ..Raise::default() };
     let body = "the daily budget of $15.00 for the project shop is used up; allow $7.50 more?";
     of::other(id, session, Kind::Budget(raise.into()), body, &[])

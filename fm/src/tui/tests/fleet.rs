@@ -15,10 +15,10 @@ pub fn ago(seconds: i64) -> Timestamp {
     "2026-03-12T15:30:00Z".parse::<Timestamp>().unwrap() - SignedDuration::from_secs(seconds)
 }
 
-pub fn card(id: u32, name: &str, (repo, branch): (&str, &str), state: State, age: i64, doing: &str) -> Card {
-    let (cwd, usd) = (format!("/home/ada/code/{repo}"), f64::from(id * 37 % 290) / 100.0);
+pub fn card(id: u64, name: &str, (repo, branch): (&str, &str), state: State, age: i64, doing: &str) -> Card {
+    let (cwd, usd) = (format!("/home/ada/code/{repo}"), (id * 37 % 290) as f64 / 100.0);
     let (files, added, removed) = if matches!(id, 1 | 4 | 5) { (4, 120, 31) } else { (0, 0, 0) };
-    let session = Session::new(SessionId(id), name.into(), Kind::Claude, ago(9000 - i64::from(id)));
+    let session = Session::new(SessionId(id), name.into(), Kind::Claude, ago(9000 - id as i64));
     Card {
         repo: Some(repo.into()),
         checkout: Some(Checkout { top: cwd.clone(), branch: Some(branch.into()), files, added, removed }),
@@ -26,7 +26,7 @@ pub fn card(id: u32, name: &str, (repo, branch): (&str, &str), state: State, age
         doing: doing.into(),
         state,
         state_since: ago(age),
-        pid: (!matches!(state, State::Parked | State::Exited)).then_some(100 + id),
+        pid: (!matches!(state, State::Parked | State::Exited)).then_some(100 + id as u32),
         cost_usd: Some(usd),
         last_spend: Some((jiff::civil::date(2026, 3, 12), usd)),
         is_unseen: state == State::Done,
@@ -52,7 +52,7 @@ pub fn cards() -> Vec<Card> {
     ]
 }
 
-pub fn waiting(id: u64, session: u32, content: Content, verdict: Verdict, options: &[&str]) -> Waiting {
+pub fn waiting(id: u64, session: u64, content: Content, verdict: Verdict, options: &[&str]) -> Waiting {
     let card = cards().into_iter().find(|it| it.id.0 == session).unwrap();
     let request = Request {
         id: RequestId(id),
@@ -67,7 +67,7 @@ pub fn waiting(id: u64, session: u32, content: Content, verdict: Verdict, option
     Waiting { request, name: card.name, repo: card.repo }
 }
 
-pub fn call(id: u64, session: u32, tool: &str, input: Value, (tier, why): (Tier, &str)) -> Waiting {
+pub fn call(id: u64, session: u64, tool: &str, input: Value, (tier, why): (Tier, &str)) -> Waiting {
     let (cwd, (nonce, agent, name)) = ("/home/ada/code/shop".into(), Default::default());
     let call = Call { nonce, tool: tool.into(), input, cwd, agent, name };
     let content = claude::asking::content(&call, None);
@@ -83,12 +83,12 @@ pub fn call(id: u64, session: u32, tool: &str, input: Value, (tier, why): (Tier,
     waiting
 }
 
-pub fn destructive(id: u64, session: u32, command: &str) -> Waiting {
+pub fn destructive(id: u64, session: u64, command: &str) -> Waiting {
     let input = json!({"command": command, "description": "Rebuild from a clean folder"});
     call(id, session, "Bash", input, (Tier::Destructive, "rm deletes files: dist"))
 }
 
-pub fn safe(id: u64, session: u32, command: &str) -> Waiting {
+pub fn safe(id: u64, session: u64, command: &str) -> Waiting {
     call(id, session, "Bash", json!({"command": command}), (Tier::Safe, "it runs the project's tests"))
 }
 
@@ -96,7 +96,7 @@ pub fn long_script() -> String {
     (1..=40).map(|it| format!("rm -rf build/stage-{it}\n")).collect::<String>() + "echo the end"
 }
 
-pub fn questions(id: u64, session: u32, count: usize) -> Waiting {
+pub fn questions(id: u64, session: u64, count: usize) -> Waiting {
     let option = |label, description| json!({"label": label, "description": description});
     let all = [
         json!({"question": "Which database should the orders go in?", "header": "Database", "options": [
@@ -110,7 +110,7 @@ pub fn questions(id: u64, session: u32, count: usize) -> Waiting {
     call(id, session, "AskUserQuestion", json!({"questions": all[..count]}), (Tier::Safe, ""))
 }
 
-pub fn edit(id: u64, session: u32) -> Waiting {
+pub fn edit(id: u64, session: u64) -> Waiting {
     let input = json!({
         "file_path": "/home/ada/code/shop/src/login.rs",
         "old_string": "let user = find(name);\nif user.password == given {\n    open(user)\n}",
@@ -119,14 +119,14 @@ pub fn edit(id: u64, session: u32) -> Waiting {
     call(id, session, "Edit", input, (Tier::Caution, "it changes a file in the project"))
 }
 
-pub fn plan(id: u64, session: u32) -> Waiting {
+pub fn plan(id: u64, session: u64) -> Waiting {
     let plan = "# Hash the passwords\n\n1. Add a `password_hash` column, and fill it as each person next logs in\n\
                 2. **Drop** the old column\n   - after 30 days\n\n```sh\ncargo test -p login\n```";
     call(id, session, "ExitPlanMode", json!({"plan": plan}), (Tier::Caution, ""))
 }
 
 /// One that no tool call is behind.
-pub fn other(id: u64, session: u32, kind: request::Kind, body: &str, options: &[&str]) -> Waiting {
+pub fn other(id: u64, session: u64, kind: request::Kind, body: &str, options: &[&str]) -> Waiting {
     let (summary, verdict) = (body.lines().next().unwrap().into(), kind.verdict().unwrap());
     let content = Content { kind, summary, body: body.into(), format: Format::Text, notes: Vec::new() };
     waiting(id, session, content, verdict, options)

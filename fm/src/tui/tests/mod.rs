@@ -3,6 +3,7 @@
 mod answering;
 mod automations;
 mod fleet;
+mod hosts;
 mod moving;
 mod output;
 mod project;

@@ -75,13 +75,13 @@ pub fn listing(command: &str) -> Option<String> {
     Some(rows.to_string())
 }
 
-pub fn gated(id: u64, session: u32) -> Waiting {
+pub fn gated(id: u64, session: u64) -> Waiting {
     let mut it = of::other(id, session, Kind::Gated(Box::default()), "./deploy --prod", &[]);
     it.request.content.notes = vec![format!("Folder: {SHOP}"), "Secrets: stripe.test_key".into()];
     it
 }
 
-pub fn secret(id: u64, session: u32) -> Waiting {
+pub fn secret(id: u64, session: u64) -> Waiting {
     let body = format!("stripe.test_key, for checkout\nIt goes to STRIPE_TEST_KEY in {SHOP}/.env");
     let mut it = of::other(id, session, Kind::Secret(Box::default()), &body, &[]);
     it.request.content.notes = vec!["git would track this file".into()];

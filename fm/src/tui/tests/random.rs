@@ -6,14 +6,14 @@ use protocol::watch::Update;
 
 use super::fleet::{self as of, all};
 use super::rig::Rig;
-use super::{output, project, team, train};
+use super::{hosts, output, project, team, train};
 use crate::tui::app::Event;
 
 /// As it is written inside a JSON string.
 const HOSTILE: &str = r"\u001b]0;owned\u0007\u001b[2J\u009b31m\u202e\u2066\u200b\r\b";
 const KEYS: &str = "j k j k h l g G . - / a d r A S y n c m H t E s N p P R i x X O u v o w U $ , D : ? q 1 2 3 9 日 \
                     Space Space Enter Enter Escape Escape Escape Tab BTab BSpace Up Down Left Right Home End PgUp PgDn \
-                    B B f J b b z I @ 4 5 6 7 L M M F V Z W W T C C-r C-] C-s C-j C-u C-c";
+                    K B B f J b b z I @ 4 5 6 7 L M M F V Z W W T C C-r C-] C-s C-j C-u C-c";
 
 /// Puts hostile text into every word that came from an agent, a file or a repository.
 fn spoiled(text: &str, hostile: &str) -> String {
@@ -24,7 +24,7 @@ fn spoiled(text: &str, hostile: &str) -> String {
         .fold(text.to_owned(), |text, word| text.replace(word, &format!("{word}{hostile}")))
 }
 
-fn with_every_request() -> Update {
+pub fn with_every_request() -> Update {
     let (mut update, team) = (all(), team::all());
     update.cards.extend(team.cards);
     (update.orders, update.tasks) = (team.orders, team.tasks);
@@ -72,6 +72,9 @@ fn nothing_panics_and_nothing_is_allowed_without_its_key() {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut rig = Rig::new(80, 24);
         rig.update(with_every_request());
+        if seed % 4 == 3 {
+            rig.update(hosts::whole("box", with_every_request()));
+        }
         for step in 0..250 {
             let (before, area) = (rig.answers().len(), rig.buffer.area);
             let mut may_allow = false;

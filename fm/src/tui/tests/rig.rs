@@ -91,7 +91,7 @@ impl Rig {
         self.take(Event::Update(Box::new(update)))
     }
 
-    pub fn change_card(&mut self, id: u32, change: impl FnOnce(&mut Card)) -> &mut Rig {
+    pub fn change_card(&mut self, id: u64, change: impl FnOnce(&mut Card)) -> &mut Rig {
         let mut card = self.app.model.card(Some(SessionId(id))).unwrap().clone();
         change(&mut card);
         self.update(Update { cards: vec![card], ..Update::default() })

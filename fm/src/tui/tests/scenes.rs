@@ -7,7 +7,7 @@ use protocol::watch::{Typist, Update, Who};
 
 use super::fleet::{self as of, ago};
 use super::rig::Rig;
-use super::{automations, output, project, team, train};
+use super::{automations, hosts, output, project, team, train};
 use crate::tui::app::Event;
 
 const LOST: &str = "cannot reach deckd; `fm doctor` says why";
@@ -200,4 +200,15 @@ scenes! { Rig::busy;
     doctor: |it| it.press("D").print(&output::findings()),
     search: |it| it.press(":").paste("password").press("C-s").finish(),
     search_empty: |it| it.press(":").paste("password").press("C-s").print("[]"),
+}
+
+scenes! { hosts::rig;
+    hosts_board: |rig| rig,
+    hosts_by_project: |rig| rig.press("o"),
+    hosts_stale: hosts::cut,
+    hosts_stale_inbox: |rig| hosts::cut(rig).press("u j"),
+    hosts_grid: |rig| hosts::cut(rig).press("v"),
+    hosts_view: |rig| hosts::cut(rig).press("K"),
+    hosts_new: |rig| rig.press("K n Tab").print(r#"[{"path": "/srv/shop"}]"#),
+    hosts_lead: |rig| rig.press("K L").print(r#"[{"path": "/srv/shop"}]"#),
 }

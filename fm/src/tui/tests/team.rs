@@ -11,7 +11,7 @@ use super::fleet::{self as of, ago};
 use super::rig::Rig;
 
 pub const SHOP: &str = "/home/ada/code/shop";
-const LEAD: u32 = 20;
+const LEAD: u64 = 20;
 const PLAN: &str =
     "1. A **token bucket** for each key\n2. Use it in the upload route\n3. Say so in the guide";
 
@@ -55,7 +55,7 @@ fn task(id: u64, title: &str, state: TaskState) -> Task {
     Task {
         state,
         prompt: format!("{title}, as the plan has it.\nAdd tests for the limits."),
-        session: has_started.then_some(SessionId(LEAD + id as u32)),
+        session: has_started.then_some(SessionId(LEAD + id)),
         result: (state == TaskState::Done).then(|| "It is done, and the tests pass.".into()),
         history: [moved(900, Mover::Lead, TaskState::Queued)]
             .into_iter()
@@ -113,7 +113,7 @@ pub fn rig(width: u16, height: u16) -> Rig {
     rig
 }
 
-pub fn moved_to(session: u32, mut waiting: Waiting) -> Waiting {
+pub fn moved_to(session: u64, mut waiting: Waiting) -> Waiting {
     (waiting.request.session, waiting.name) = (SessionId(session), "shop".into());
     waiting
 }

@@ -13,7 +13,7 @@ use super::output;
 use super::rig::Rig;
 use super::team::{self, SHOP, last};
 
-const CHECK: u32 = 40;
+const CHECK: u64 = 40;
 const READ: &str = "9f3c2a1b7e5d4c60";
 const LOG: &str = "test upload::limits ... FAILED\n\nThe check ended with status 101.";
 

@@ -4,12 +4,13 @@ use std::any::Any;
 
 use fleet::card::Card;
 use fleet::text::one_line;
-use fleet::{Kind, SessionId};
+use fleet::{HostId, Kind, SessionId};
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use serde_json::Value;
 
 use super::dialog::Confirm;
+use crate::tui::hosts::printed_session;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::Canvas;
 use crate::tui::parts::picker::{Entry, Picker};
@@ -29,7 +30,7 @@ struct Adopted(Option<SessionId>);
 
 pub fn begin(selected: Option<&Card>, context: &mut Context) {
     match selected.filter(|it| it.kind == Kind::Observed && it.pid.is_some()) {
-        Some(card) => context.open(confirm(&card.id.to_string(), &card.name)),
+        Some(card) => context.open(confirm(card.id.host(), &card.id.to_string(), &card.name)),
         None => context
             .open(Adopt {
                 picker: Picker::new("words of its title or folder"), nothing: "Looking…".into()
@@ -37,10 +38,10 @@ pub fn begin(selected: Option<&Card>, context: &mut Context) {
     }
 }
 
-fn confirm(id: &str, name: &str) -> Confirm {
+fn confirm(host: HostId, id: &str, name: &str) -> Confirm {
     let job = Job::new(["adopt", "--detach", "--yes", "--", id]).saying("adopted");
-    let job = job.then(|printed| Launched(printed.out.trim().parse().ok()));
-    Confirm::new(format!("Adopt {}?", one_line(name)), LOST.into(), "adopt", job)
+    let job = job.then(move |printed| Launched(printed_session(&printed.out, host)));
+    Confirm::new(format!("Adopt {}?", host.qualify(one_line(name))), LOST.into(), "adopt", job)
 }
 
 impl View for Adopt {
@@ -90,7 +91,7 @@ impl View for Adopt {
         match (input.key(), self.picker.chosen().map(|it| &it.value)) {
             ("Enter", Some((id, true))) => {
                 context.close();
-                context.open(confirm(id, "it"));
+                context.open(confirm(HostId::LOCAL, id, "it"));
             }
             ("Enter", Some((id, false))) => {
                 let job = Job::new(["adopt", "--detach", "--", id]).saying("adopted");

@@ -13,6 +13,7 @@ use ratatui::widgets::{Bar, BarChart, Widget};
 use serde_json::Value;
 
 use crate::table::dollars;
+use crate::tui::hosts::tag_of_row;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, inset, row, split};
 use crate::tui::parts::look;
@@ -75,8 +76,9 @@ impl View for Cost {
     fn take(&mut self, digest: Box<dyn Any>, context: &mut Context) {
         let Some(Sums(group, rows)) = digest.downcast_ref() else { return };
         let sum = |it: &Value| {
+            let host = if *group == 0 { String::new() } else { tag_of_row(it) };
             (
-                context.model.folder(&one_line(it[GROUPS[*group].1].as_str().unwrap_or_default())),
+                context.model.folder(&one_line(it[GROUPS[*group].1].as_str().unwrap_or_default())) + &host,
                 it["cost_usd"].as_f64(),
             )
         };

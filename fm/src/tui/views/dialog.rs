@@ -2,12 +2,13 @@
 
 use std::any::Any;
 
-use fleet::SessionId;
 use fleet::actions::Action;
+use fleet::{HostId, SessionId};
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::Line;
 
+use crate::tui::hosts::printed_session;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, row, split};
 use crate::tui::parts::field::Field;
@@ -21,8 +22,8 @@ pub struct Confirm {
     title: String,
     body: Scroll,
     verb: &'static str,
-    /// `None` while it is not known what it would do.
-    job: Option<Job>,
+    /// There are none while it is not known what it would do.
+    jobs: Vec<Job>,
     preview: Option<Preview>,
     /// The view that gets the job's digest.
     heir: Option<Owner>,
@@ -39,11 +40,15 @@ struct Previewed(Result<String, String>);
 
 impl Confirm {
     pub fn new(title: String, body: String, verb: &'static str, job: Job) -> Confirm {
+        Confirm::of_all(title, body, verb, vec![job])
+    }
+
+    pub fn of_all(title: String, body: String, verb: &'static str, jobs: Vec<Job>) -> Confirm {
         Confirm {
             title,
             body: Scroll::new(plain(&body, Style::new())),
             verb,
-            job: Some(job),
+            jobs,
             preview: None,
             heir: None,
         }
@@ -58,7 +63,7 @@ impl Confirm {
     ) -> Confirm {
         let body = Scroll::new(plain("Looking at what this would do…", look::DIM));
         let preview = Some(Preview { args, make: Box::new(make), shown: None });
-        Confirm { title, body, verb, job: None, preview, heir: None }
+        Confirm { title, body, verb, jobs: Vec::new(), preview, heir: None }
     }
 
     pub fn removal(name: &str, id: SessionId) -> Confirm {
@@ -73,7 +78,7 @@ impl Confirm {
     fn agree(&mut self, context: &mut Context) {
         context.close();
         context.owner = self.heir.unwrap_or(context.owner);
-        self.job.take().into_iter().for_each(|job| context.run(job));
+        context.run_all(std::mem::take(&mut self.jobs));
     }
 
     pub fn for_view(self, owner: Owner) -> Confirm {
@@ -99,7 +104,7 @@ impl View for Confirm {
         let agreed = std::mem::replace(&mut preview.shown, text.clone().ok());
         self.body =
             Scroll::new(text.as_ref().map_or_else(|why| plain(why, look::BAD), |it| plain(it, Style::new())));
-        self.job = text.as_deref().ok().map(&preview.make);
+        self.jobs = text.as_deref().into_iter().map(&preview.make).collect();
         match agreed {
             Some(agreed) if text.as_ref() == Ok(&agreed) => self.agree(context),
             Some(_) => context.warn("that has changed since it was shown; look again"),
@@ -111,7 +116,7 @@ impl View for Confirm {
         let inside = canvas.dialog(area, &self.title, self.body.height(Canvas::dialog_width(area)) + 2);
         let (body, foot) = split(inside, inside.height.saturating_sub(2));
         self.body.draw(canvas, body);
-        let yes = self.job.iter().flat_map(|_| keys::hint("y".into(), &format!("{}   ", self.verb)));
+        let yes = self.jobs.iter().take(1).flat_map(|_| keys::hint("y".into(), &format!("{}   ", self.verb)));
         canvas.sides(
             row(foot, 1),
             yes.chain(keys::hint("n".into(), "cancel")).collect(),
@@ -121,13 +126,13 @@ impl View for Confirm {
 
     fn input(&mut self, input: &Input, context: &mut Context) -> bool {
         match input.key() {
-            "y" | "Y" if self.job.is_none() => {}
+            "y" | "Y" if self.jobs.is_empty() => {}
             "y" | "Y" if !self.body.has_shown_end => {
                 context.warn("there is more below; read to the end first")
             }
             // The question may have stood for long.
             "y" | "Y" if self.preview.is_some() => {
-                self.job = None;
+                self.jobs.clear();
                 self.open(context);
             }
             "y" | "Y" => self.agree(context),
@@ -169,7 +174,7 @@ pub struct Prompt {
     heir: Option<Owner>,
 }
 
-/// Whether its job succeeded, and the session that it printed.
+/// Whether its job succeeded, and the number of the session that it printed.
 pub struct Finished(pub bool, pub Option<SessionId>);
 
 pub struct Typed(pub String);
@@ -203,6 +208,11 @@ impl Prompt {
     pub fn filled(mut self, text: &str) -> Prompt {
         self.field.set(text);
         self
+    }
+
+    /// Unless it is being sent.
+    pub fn draft(&self) -> Option<String> {
+        (!self.is_busy).then(|| self.field.text())
     }
 
     pub fn for_view(self, owner: Owner) -> Prompt {
@@ -243,8 +253,9 @@ impl View for Prompt {
             "Enter" => {
                 self.is_busy = true;
                 context.run(
-                    (self.make)(self.field.text())
-                        .then(|printed| Finished(printed.is_ok, printed.out.trim().parse().ok())),
+                    (self.make)(self.field.text()).then(|printed| {
+                        Finished(printed.is_ok, printed_session(&printed.out, HostId::LOCAL))
+                    }),
                 );
             }
             "C-g" if self.rows > 1 => context.in_front(Foreground::Edit(self.field.text())),

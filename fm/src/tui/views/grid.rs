@@ -6,7 +6,7 @@ use fleet::text::one_line;
 use fleet::{Kind, SessionId};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::{Style, Stylize};
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
 
 use super::board::tree;
 use crate::tui::model::Model;
@@ -91,11 +91,11 @@ impl View for Grid {
             );
             let place = (count > page && index + 1 == self.columns)
                 .then(|| format!("  page {} of {}", first / page + 1, count.div_ceil(page)).dim());
-            canvas.rule(
-                row(tile, 0),
-                name.into(),
-                [Span::styled(format!("{sign} {word}"), style)].into_iter().chain(place).collect(),
-            );
+            let state =
+                look::stale(canvas, card.id.host()).unwrap_or(Span::styled(format!("{sign} {word}"), style));
+            let right: Line = [state].into_iter().chain(place).collect();
+            let room = usize::from(tile.width).saturating_sub(right.width() + 8);
+            canvas.rule(row(tile, 0), look::tagged(name.into(), card.id.host(), room), right);
             preview::draw(canvas, split(tile, 1).1, card, preview::Fit::Tail);
             self.tiles.push((tile, card.id));
         }

@@ -9,6 +9,7 @@ use fleet::text::one_line;
 use fleet::tier::Tier;
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
+use ratatui::text::Line;
 
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, WIDE, row, split};
@@ -69,12 +70,16 @@ impl View for Inbox {
         self.list.draw(canvas, list, |canvas, area, &id| {
             let Some(it) = model.waiting(Some(id)) else { return };
             let age = format!(" {:>3}", canvas.age(it.request.opened_at, true)).dim();
-            canvas.sides(
-                row(area, 0),
-                format!(" {}", one_line(&it.name)).bold().into(),
-                vec![look::badge(&it.request), age].into(),
+            let right = Line::from(
+                look::stale(canvas, id.host()).map_or(vec![look::badge(&it.request), age], |it| vec![it]),
             );
+            let room = usize::from(area.width).saturating_sub(right.width() + 1);
+            let name = format!(" {}", one_line(&it.name)).bold();
+            canvas.sides(row(area, 0), look::tagged(name.into(), id.host(), room), right);
             canvas.line(row(area, 1), format!(" {}", wording::summary(&it.request)).into());
+            if model.is_stale(id.host()) {
+                canvas.fade(area);
+            }
         });
         let title = vec![one_line(&selected.name).bold(), format!(" {}", selected.request.id).dim()];
         let place = selected.request.call.as_ref().map(|it| model.folder(&it.cwd)).unwrap_or_default();

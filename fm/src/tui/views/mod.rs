@@ -8,6 +8,7 @@ pub mod cost;
 pub mod dialog;
 pub mod form;
 pub mod grid;
+pub mod hosts;
 pub mod inbox;
 pub mod lead;
 pub mod new;

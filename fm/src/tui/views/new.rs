@@ -2,19 +2,19 @@
 
 use std::any::Any;
 
-use fleet::SessionId;
+use fleet::{HostId, SessionId};
 use ratatui::layout::Rect;
-use ratatui::style::{Style, Stylize};
+use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
-use serde_json::Value;
 use terminal::Size;
 
 use super::board::size_of_new;
+use crate::tui::hosts::printed_session;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, row, split};
 use crate::tui::parts::field::Field;
 use crate::tui::parts::look;
-use crate::tui::parts::picker::{Entry, Picker};
+use crate::tui::parts::place::Place;
 use crate::tui::view::{Context, DRAFT_LOSS, Edited, Foreground, Hint, Input, Job, View, Wish};
 
 /// Claude Code's own aliases, which follow its newest models.
@@ -24,14 +24,16 @@ const LABELS: u16 = 12;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Part {
     Task,
+    Host,
     Repo,
     Name,
     Worktree,
     Model,
 }
 
-const PARTS: [(Part, &str); 5] = [
+const PARTS: [(Part, &str); 6] = [
     (Part::Task, "Task"),
+    (Part::Host, "Host"),
     (Part::Repo, "Repository"),
     (Part::Name, "Name"),
     (Part::Worktree, "Worktree"),
@@ -41,9 +43,7 @@ const PARTS: [(Part, &str); 5] = [
 pub struct NewSession {
     part: usize,
     task: Field,
-    repos: Picker<String>,
-    /// `None` while they are being looked for.
-    repos_error: Option<String>,
+    place: Place,
     name: Field,
     has_worktree: bool,
     model: usize,
@@ -52,16 +52,14 @@ pub struct NewSession {
     starting: Option<bool>,
 }
 
-struct Repos(Result<Vec<Value>, String>);
 struct Started(Option<SessionId>);
 
 impl NewSession {
-    pub fn blank() -> NewSession {
+    pub fn on(host: HostId) -> NewSession {
         NewSession {
             part: 0,
             task: Field::new("What should Claude do? (optional)").of_lines(),
-            repos: Picker::new("part of its name, or a path"),
-            repos_error: None,
+            place: Place::on(host),
             name: Field::new("made up if empty"),
             has_worktree: false,
             model: 0,
@@ -70,18 +68,24 @@ impl NewSession {
         }
     }
 
-    /// `None` is the board's own folder.
-    fn folder(&self, model: &Model) -> Option<String> {
-        let typed = Some(model.path(self.repos.query().trim())).filter(|it| !it.is_empty());
-        let is_path = self.repos.query().starts_with(['/', '.', '~']);
-        typed.clone().filter(|_| is_path).or(self.repos.chosen().map(|it| it.value.clone())).or(typed)
+    /// A host is asked for only where there is a choice.
+    fn has(&self, part: Part, model: &Model) -> bool {
+        part != Part::Host || !model.hosts.is_empty() || !self.place.host.is_local()
+    }
+
+    fn move_on(&mut self, by: usize, model: &Model) {
+        self.part = (self.part + by) % PARTS.len();
+        if !self.has(PARTS[self.part].0, model) {
+            self.move_on(by, model);
+        }
     }
 
     fn start(&mut self, context: &mut Context) {
         let size = format!("--size={}x{}", self.size.cols(), self.size.rows());
         let name = Some(self.name.text().trim().to_owned()).filter(|it| !it.is_empty());
-        let mut args = vec!["new".to_owned(), size];
-        args.extend(self.folder(context.model).map(|it| format!("--repo={it}")));
+        let (mut args, folder) = (vec!["new".to_owned(), size], self.place.folder(context.model));
+        let host = folder.as_ref().map(HostId::of_path).unwrap_or_default();
+        args.extend(folder.map(|it| format!("--repo={it}")));
         args.extend(
             name.map(|it| format!("--name={it}"))
                 .into_iter()
@@ -98,7 +102,7 @@ impl NewSession {
                 .flatten(),
         );
         self.starting = Some(true);
-        context.run(job.saying("started").then(|printed| Started(printed.out.trim().parse().ok())));
+        context.run(job.saying("started").then(move |printed| Started(printed_session(&printed.out, host))));
     }
 }
 
@@ -108,27 +112,11 @@ impl View for NewSession {
     }
 
     fn open(&mut self, context: &mut Context) {
-        context.run(Job::new(["repos", "--json"]).then(|printed| Repos(printed.json())));
+        self.place.look(context);
     }
 
     fn take(&mut self, digest: Box<dyn Any>, context: &mut Context) {
-        if let Some(Repos(repos)) = digest.downcast_ref() {
-            let entry = |it: &Value| {
-                let (path, note) = (
-                    it["path"].as_str()?,
-                    it["source"].as_str().filter(|it| *it != "scanned").unwrap_or_default(),
-                );
-                Some(Entry {
-                    value: path.to_owned(),
-                    label: context.model.folder(path),
-                    note: note.into(),
-                    style: Style::new(),
-                })
-            };
-            self.repos.set(repos.iter().flatten().filter_map(entry).collect(), false);
-            self.repos_error = Some(
-                repos.as_ref().err().cloned().unwrap_or("No repository matches. A path will do.".into()),
-            );
+        if self.place.take(&*digest, context.model) {
             if self.starting == Some(false) {
                 self.start(context);
             }
@@ -150,8 +138,9 @@ impl View for NewSession {
             _ => 1,
         };
         let title = if self.starting.is_some() { "Starting…" } else { "New session" };
-        let mut rest = canvas.dialog(area, title, 12 + usize::from(is_narrow));
-        for (part, label) in PARTS {
+        let has_host = self.has(Part::Host, canvas.model);
+        let mut rest = canvas.dialog(area, title, 12 + usize::from(is_narrow) + usize::from(has_host));
+        for (part, label) in PARTS.into_iter().filter(|it| has_host || it.0 != Part::Host) {
             let (own, is_active) =
                 (split(rest, height(part) + u16::from(is_narrow && part == Part::Task)), part == active);
             let label = Span::styled(label, if is_active { look::ACCENT.bold() } else { look::DIM });
@@ -175,12 +164,12 @@ impl View for NewSession {
             match part {
                 Part::Task => self.task.draw(canvas, value, is_active),
                 Part::Name => self.name.draw(canvas, value, is_active),
-                Part::Repo if is_active => {
-                    self.repos.draw(canvas, value, self.repos_error.as_deref().unwrap_or("Looking…"))
-                }
+                Part::Host => canvas.line(value, self.place.host_line(canvas.model, is_active)),
+                Part::Repo if is_active => self.place.draw_repos(canvas, value),
                 Part::Repo => canvas.line(
                     value,
-                    self.folder(canvas.model)
+                    self.place
+                        .folder(canvas.model)
                         .map_or("this folder".into(), |it| canvas.model.folder(&it))
                         .into(),
                 ),
@@ -200,17 +189,18 @@ impl View for NewSession {
             ("Escape" | "C-c", _) => context.close(),
             _ if self.starting.is_some() => {}
             ("Enter", Part::Repo) => self.part = 0,
-            ("Enter", _) if self.repos_error.is_none() => self.starting = Some(false),
+            ("Enter", _) if self.place.is_looking() => self.starting = Some(false),
             ("Enter", _) => self.start(context),
             ("C-g", _) => context.in_front(Foreground::Edit(self.task.text())),
-            ("Tab", _) | ("Down", Part::Name | Part::Worktree) => self.part = turn(self.part, 1, PARTS.len()),
-            ("BTab", _) | ("Up", Part::Name | Part::Worktree | Part::Model) => {
-                self.part = turn(self.part, PARTS.len() - 1, PARTS.len())
+            ("Tab", _) | ("Down", Part::Host | Part::Name | Part::Worktree) => self.move_on(1, context.model),
+            ("BTab", _) | ("Up", Part::Host | Part::Name | Part::Worktree | Part::Model) => {
+                self.move_on(PARTS.len() - 1, context.model)
             }
             (_, Part::Task) => return self.task.input(input),
-            (_, Part::Repo) => return self.repos.input(input),
+            (_, Part::Repo) => return self.place.repos.input(input),
             (_, Part::Name) => return self.name.input(input),
             ("Space" | "Left" | "Right", Part::Worktree) => self.has_worktree = !self.has_worktree,
+            (key @ ("Space" | "Left" | "Right"), Part::Host) => self.place.turn(key == "Left", context),
             ("Space" | "Right", Part::Model) => self.model = turn(self.model, 1, MODELS.len()),
             ("Left", Part::Model) => self.model = turn(self.model, MODELS.len() - 1, MODELS.len()),
             _ => {}
@@ -235,7 +225,7 @@ impl View for NewSession {
             Part::Task => ("start", &[("ctrl-j", "new line"), ("ctrl-g", "editor")]),
             Part::Repo => ("choose", &[]),
             Part::Name => ("start", &[]),
-            Part::Worktree | Part::Model => ("start", &[("space", "change")]),
+            Part::Host | Part::Worktree | Part::Model => ("start", &[("space", "change")]),
         };
         Hint::keys(&[&[("enter", enter), ("tab", "next")], own, &[("esc", "cancel")]].concat())
     }

@@ -11,7 +11,7 @@ use ratatui::style::Stylize;
 
 use super::board::tree::{self, Row, Twig};
 use super::board::{list_width, rows};
-use crate::team::project_name;
+use crate::tui::hosts::project_name;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, WIDE, row, split};
 use crate::tui::parts::list::{Item, List};

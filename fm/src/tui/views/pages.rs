@@ -16,6 +16,7 @@ use ratatui::text::{Line, Span};
 use serde_json::Value;
 
 use super::pager::Pager;
+use crate::tui::hosts::{session_name, tag_of_row};
 use crate::tui::model::Model;
 use crate::tui::parts::text::{HANG, Lines, padded, plain};
 use crate::tui::parts::{keys, look};
@@ -83,12 +84,12 @@ pub fn history(card: &Card) -> Pager {
     };
     let job = Job::on(if is_program { "logs" } else { "transcript" }, card.id);
     let nothing = ("Nothing yet", "What is said or printed in this session shows here.");
-    Pager::of_command(format!("History of {}", one_line(&card.name)), job, render).log(Some(card.id), nothing)
+    Pager::of_command(format!("History of {}", session_name(card)), job, render).log(Some(card.id), nothing)
 }
 
 pub fn explain(card: &Card) -> Pager {
     let render = |printed: Printed| Ok(plain(&printed.text()?, Style::new()));
-    Pager::of_command(format!("About {}", one_line(&card.name)), Job::on("explain", card.id), render)
+    Pager::of_command(format!("About {}", session_name(card)), Job::on("explain", card.id), render)
 }
 
 /// For one that closed before the board connected.
@@ -123,7 +124,7 @@ pub fn timeline(card: &Card, model: &Model) -> Pager {
     };
     let nothing =
         ("Nothing yet", "Each change of state, tool call, message and request of this session shows here.");
-    let title = format!("Timeline of {}", one_line(&card.name));
+    let title = format!("Timeline of {}", session_name(card));
     Pager::of_command(title, Job::on("events --json --limit 5000", card.id), render)
         .log(Some(card.id), nothing)
 }
@@ -132,7 +133,16 @@ pub fn meanwhile(model: &Model) -> Pager {
     let (clock, since) =
         (clock(model), model.away_since.unwrap_or(model.now - SignedDuration::from_hours(1)));
     let names: HashMap<SessionId, String> =
-        model.cards.values().map(|it| (it.id, one_line(&it.name))).collect();
+        model.cards.values().map(|it| (it.id, session_name(it))).collect();
+    // Of a host, only the present state of each session is known.
+    let elsewhere = model.cards.values().filter(|it| !it.id.host().is_local()).map(|it| Event {
+        at: it.state_since,
+        session: it.id,
+        kind: Source::State,
+        name: it.state.word().into(),
+        detail: it.doing.clone(),
+    });
+    let elsewhere: Vec<Event> = elsewhere.collect();
     let render = move |printed: Printed| {
         let is_news = |it: &Event| match it.kind {
             Source::State => !matches!(&*it.name, "starting" | "running") && !it.detail.is_empty(),
@@ -145,12 +155,10 @@ pub fn meanwhile(model: &Model) -> Pager {
             let [what, hang, detail] = event_spans(&it);
             Line::from(vec![clock(it.at), what, hang, format!("{name}  ").bold(), detail])
         };
-        Ok(printed
-            .json::<Vec<Event>>()?
-            .into_iter()
-            .filter(|it| it.at > since && is_news(it))
-            .map(line)
-            .collect())
+        let mut events = printed.json::<Vec<Event>>()?;
+        events.extend(elsewhere.iter().cloned());
+        events.sort_by_key(|it| it.at);
+        Ok(events.into_iter().filter(|it| it.at > since && is_news(it)).map(line).collect())
     };
     let title = format!("Since {}", model.local(since).strftime("%a %H:%M"));
     let nothing = ("Nothing has happened", "Sessions that finish, fail or ask while you are away show here.");
@@ -224,7 +232,12 @@ pub fn search(text: &str, model: &Model) -> Pager {
             words(&it["conversation"]).chars().take(8).collect()
         };
         vec![
-            Line::from(vec![at, place.bold(), format!("  {}", words(&it["who"])).dim()]),
+            Line::from(vec![
+                at,
+                place.bold(),
+                tag_of_row(it).into(),
+                format!("  {}", words(&it["who"])).dim(),
+            ]),
             format!("  {}", words(&it["snippet"])).into(),
         ]
     };

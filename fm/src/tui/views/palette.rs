@@ -8,6 +8,7 @@ use ratatui::style::Style;
 
 use super::board::tree;
 use super::pages;
+use crate::tui::hosts::session_name;
 use crate::tui::model::{Model, is_navi};
 use crate::tui::parts::canvas::Canvas;
 use crate::tui::parts::picker::{Entry, Picker};
@@ -43,8 +44,8 @@ impl Palette {
             );
             Entry {
                 value: Choice::Session(card.id),
-                label: format!("{sign} {}  {repo}", one_line(&card.name)),
-                note,
+                label: format!("{sign} {}  {repo}", session_name(card)),
+                note: if model.is_stale(card.id.host()) { look::STALE.into() } else { note },
                 style: Style::new(),
             }
         });

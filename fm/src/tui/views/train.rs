@@ -12,6 +12,7 @@ use super::board::tree::Row;
 use super::board::{list_width, rows};
 use super::pages;
 use crate::team::project_name;
+use crate::tui::hosts::tag;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, WIDE, split};
 use crate::tui::parts::list::{Item, List};
@@ -48,7 +49,12 @@ fn item(change: &Change, model: &Model) -> Item<Row> {
         _ if change.state.has_ended() => "Ended".to_owned(),
         red => {
             let flag = if red.is_some() { "RED " } else { "" };
-            one_line(&format!("{flag}{}:{}", project_name(&change.repo), change.target))
+            one_line(&format!(
+                "{flag}{}:{}{}",
+                project_name(&change.repo),
+                change.target,
+                tag(change.id.host())
+            ))
         }
     };
     Item { key: Row::Change(change.id), heading, height: if change.state.has_ended() { 1 } else { 2 } }

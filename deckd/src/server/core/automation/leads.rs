@@ -20,7 +20,7 @@ impl Core {
         // One that is brought back for its open orders may be the person's.
         if let Some(id) = self.lead_of(project).filter(|it| !had_lead && it.run == 0).map(|it| it.id) {
             self.automations.own_leads.insert(id);
-            self.shared.archive.put(OWN_LEADS, id.0.into(), Some(id));
+            self.shared.archive.put(OWN_LEADS, id.0, Some(id));
         }
         Ok(())
     }
@@ -62,7 +62,7 @@ impl Core {
 
     fn disown_lead(&mut self, id: SessionId) -> Option<Timestamp> {
         self.automations.own_leads.remove(&id);
-        self.shared.archive.put(OWN_LEADS, id.0.into(), None);
+        self.shared.archive.put(OWN_LEADS, id.0, None);
         None
     }
 }

@@ -17,6 +17,7 @@ pub struct Focus {
     is_armed: bool,
     /// Until then the person has not seen what their keys would answer.
     pub guarded_until: Option<jiff::Timestamp>,
+    is_stale: bool,
 }
 
 pub enum Outcome {
@@ -27,6 +28,13 @@ pub enum Outcome {
 }
 
 impl Focus {
+    /// A session whose host comes back may have gone on to a dialog.
+    pub fn note_link(&mut self, is_stale: bool, now: jiff::Timestamp) {
+        if std::mem::replace(&mut self.is_stale, is_stale) && !is_stale {
+            self.guarded_until = Some(now + crate::attach::GUARD);
+        }
+    }
+
     /// The session is drawn in `area`, where `rows` are its rows.
     pub fn input(
         &mut self,
@@ -37,7 +45,8 @@ impl Focus {
     ) -> Outcome {
         let prefix = context.model.settings.prefix.to_string();
         let is_prefix = keys::is_prefix(input, context.model);
-        let wants_mouse = context.model.screens.get(&id).is_some_and(|it| it.picture.wants_mouse);
+        let wants_mouse =
+            context.model.screens.get(&id).is_some_and(|it| it.picture.wants_mouse && !self.is_stale);
         let mut messages = Vec::new();
         match (input, input.key(), std::mem::take(&mut self.is_armed)) {
             (_, _, false) if is_prefix => self.is_armed = true,
@@ -45,6 +54,9 @@ impl Focus {
             (_, "n", true) => context.wish(Wish::Do(Action::Next)),
             (_, "Enter", true) => context.wish(Wish::Do(Action::Open)),
             (_, "[" | "h" | "PageUp", true) | (_, "S-PageUp", _) => context.wish(Wish::Do(Action::History)),
+            (Input::Key(_) | Input::Paste(_), ..) if let Some(why) = context.model.trouble(id.host()) => {
+                context.warn(format!("not sent, as {why}"))
+            }
             _ if Some(context.model.now) < self.guarded_until => {
                 context.warn("this session has only just appeared; look, and press again")
             }

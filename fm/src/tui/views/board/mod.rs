@@ -123,11 +123,15 @@ impl Board {
         if is_focused {
             title.spans.splice(0..0, [Span::styled(" typing ", look::ACCENT.reversed()), " ".into()]);
         }
+        let stale = look::stale(canvas, card.id.host());
+        let room = usize::from(area.width).saturating_sub(stale.as_ref().map_or(4, |it| it.width() + 8));
+        title = look::tagged(title, card.id.host(), room);
         let mut typist = preview::typist(canvas, card);
         let fitting = typist.take_if(|it| title.width() + it.width() + 7 <= area.width.into());
         title.extend(fitting.into_iter().flat_map(|typist| [" · ".dim(), typist]));
         let room = usize::from(area.width).saturating_sub(title.width() + 8);
-        canvas.rule(row(area, 0), title, rows::facts(card, canvas.model, room));
+        let facts = stale.map_or_else(|| rows::facts(card, canvas.model, room), Line::from);
+        canvas.rule(row(area, 0), title, facts);
         let (_, rest) = split(area, 1);
         if self.pane.is_shown() {
             let (rule, rest) = split(split(self.pane.draw(canvas, rest, rest.height), 1).1, 1);
@@ -181,12 +185,18 @@ impl View for Board {
         let (selected, now) = (self.session(), model.now);
         if selected != self.current.map(|it| it.0) {
             let looked_at = self.current.filter(|(_, since)| *since + A_LOOK <= now).map(|it| it.0);
-            if let Some(card) = model.card(looked_at).filter(|it| it.is_unseen && self.area.width >= WIDE) {
+            if let Some(card) = model
+                .card(looked_at)
+                .filter(|it| it.is_unseen && self.area.width >= WIDE && !model.is_stale(it.id.host()))
+            {
                 context.run(Job::on("seen", card.id));
             }
             self.previous = looked_at.or(self.previous).or(self.current.map(|it| it.0));
             // Keys that are on their way must not go to a session that the person did not choose.
             (self.current, self.focus) = (selected.map(|id| (id, now)), None);
+        }
+        if let Some((focus, id)) = self.focus.as_mut().zip(selected) {
+            focus.note_link(model.is_stale(id.host()), now);
         }
         let request = match self.row() {
             Some(Row::Request(id)) => model.waiting(Some(id)).map(|it| &it.request),
@@ -283,7 +293,9 @@ impl View for Board {
                     self.moved_on_at.take().map(|at| at + GUARD);
             }
             Action::Next => {
-                let can_type = |it: &&Card| it.kind != Kind::Observed && it.pid.is_some();
+                let can_type = |it: &&Card| {
+                    it.kind != Kind::Observed && it.pid.is_some() && !context.model.is_stale(it.id.host())
+                };
                 let next = card::next_in_need(context.model.cards.values().filter(can_type), self.session());
                 let Some(next) = next else { return context.say("no other session needs you") };
                 (self.focus, self.moved_on_at) = (None, Some(context.model.now));
@@ -349,6 +361,7 @@ impl View for Board {
             .chain([New, Lead, Next, Inbox]);
         hints.extend(usual.map(Hint::Action));
         hints.extend((!self.pane.is_shown()).then_some(Hint::As(Reply, "message")));
+        hints.extend((!model.hosts.is_empty()).then_some(Hint::Action(Hosts)));
         hints.extend([Grid, Filter, Navi, Palette, Quit, Automations, Help].map(Hint::Action));
         hints
     }

@@ -19,6 +19,7 @@ use super::tree::{Row, Twig, is_foldable};
 use crate::table::dollars;
 use crate::team::{self, Progress};
 use crate::train;
+use crate::tui::hosts::project_name;
 use crate::tui::model::{Model, is_navi, led_by};
 use crate::tui::parts::canvas::{Canvas, row};
 use crate::tui::parts::{look, notes, wording};
@@ -154,7 +155,7 @@ fn of_marks(notes: &Notes, model: &Model) -> Option<Face<'static>> {
     let (newest, more) = (model.marks(notes).next()?, model.marks(notes).skip(1).count());
     Some(Face {
         sign: Span::styled("◇", look::ACCENT),
-        name: vec![one_line(&team::project_name(&notes.project)).into()],
+        name: vec![one_line(&project_name(&notes.project)).into()],
         badge: if newest.edit.is_some() { "memory" } else { "nudge" }.dim(),
         since: Some((newest.at, false)),
         doing: brief(&newest.text),
@@ -193,7 +194,7 @@ fn of_order(order: &Order, is_short: bool, model: &Model) -> Face<'static> {
         ..Face::default()
     };
     if !is_short {
-        face.doing = brief(&format!("{}, with no lead", team::project_name(&order.project)));
+        face.doing = brief(&format!("{}, with no lead", project_name(&order.project)));
         face.facts = [std::mem::replace(&mut face.badge, order.state().dim())].into();
         face.checklist = checklist(Some(&order.project), model);
         face.facts.splice(0..0, delivery(order, model));
@@ -257,7 +258,7 @@ fn face(row: Row, is_short: bool, model: &Model) -> Option<Face<'_>> {
         Row::Marks(_) => of_marks(row.marked(model)?, model)?,
         Row::Request(id) => {
             let it = model.waiting(Some(id))?;
-            let name = vec![one_line(&it.name).bold(), format!(" {id}").dim()];
+            let name = vec![one_line(&it.name).bold(), format!(" {}", id.bare()).dim()];
             Face { name, since: Some((it.request.opened_at, true)), ..of_request(&it.request, "?") }
         }
     })
@@ -273,6 +274,14 @@ pub fn draw(canvas: &mut Canvas, area: Rect, key: Row, twig: Option<Twig>, by_pr
     let mut left = Line::from([vec![first.dim(), face.sign, " ".into()], face.name].concat());
     let mut right = Line::from(face.badge);
     right.extend(face.since.map(|(since, waits)| format!(" {:>3}", canvas.age(since, waits)).dim()));
+    let host = key.host(canvas.model);
+    let right = look::stale(canvas, host).map_or(right, Line::from);
+    // Any other row starts with an id or a project that names its host.
+    if !matches!(key, Row::Order(_) | Row::Change(_) | Row::Marks(_) | Row::Folded(_))
+        && !matches!(key, Row::Task(id) if id.host() == host)
+    {
+        left = look::tagged(left, host, usize::from(area.width).saturating_sub(right.width() + 1));
+    }
     let room = usize::from(area.width).saturating_sub(left.width() + right.width() + 2);
     let checklist = face.checklist.filter(|it| it.width() <= room);
     let room = room - checklist.as_ref().map_or(0, Span::width);
@@ -281,6 +290,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, key: Row, twig: Option<Twig>, by_pr
     canvas.sides(row(area, 0), left, right);
     let facts = face.facts.into_iter().flat_map(|it| [" ".into(), it]).collect();
     canvas.sides(row(area, 1), vec![second.dim(), face.doing].into(), facts);
+    if canvas.model.is_stale(host) {
+        canvas.fade(area);
+    }
 }
 
 /// Its repository and branch or, where both do not fit, the one that says more.

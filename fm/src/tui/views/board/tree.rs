@@ -9,10 +9,11 @@ use fleet::request::RequestId;
 use fleet::team::{Order, OrderId, Role, Task, TaskId, TaskState};
 use fleet::text::one_line;
 use fleet::train::{Change, ChangeId};
-use fleet::{SessionId, State};
+use fleet::{HostId, SessionId, State};
 use jiff::Timestamp;
 
 use super::rows;
+use crate::tui::hosts::{project_name, tag};
 use crate::tui::model::{Model, is_navi, led_by};
 use crate::tui::parts::list::Item;
 use crate::tui::parts::look;
@@ -54,6 +55,18 @@ impl Row {
                 Some(leads.max_by_key(|it| (it.state != State::Exited, it.started_at))?.id)
             }
             Row::Order(_) | Row::Folded(_) => None,
+        }
+    }
+
+    /// Where it runs.
+    pub fn host(self, model: &Model) -> HostId {
+        match self {
+            Row::Session(id) => id.host(),
+            Row::Task(id) => self.session(model).map_or(id.host(), SessionId::host),
+            Row::Order(id) | Row::Folded(id) => id.host(),
+            Row::Request(id) => id.host(),
+            Row::Change(id) => id.host(),
+            Row::Marks(key) => HostId::of_number(key),
         }
     }
 
@@ -115,7 +128,7 @@ impl Block {
         Block {
             rows: vec![(Row::Session(card.id), if need(card) <= Need::Running { 2 } else { 1 })],
             need: need(card),
-            project: rows::project(card).to_owned(),
+            project: rows::project(card).to_owned() + &tag(card.id.host()),
             since: card.state_since,
             started_at: card.started_at,
         }
@@ -153,7 +166,7 @@ impl Block {
 /// The sessions alone, with none under another.
 pub fn sessions(model: &Model, by_project: bool, matches: impl Fn(&str) -> bool) -> Vec<&Card> {
     let mut cards: Vec<&Card> =
-        model.cards.values().filter(|it| matches("") || matches(&card_words(it))).collect();
+        model.cards.values().filter(|it| matches("") || matches(&card_words(it, model))).collect();
     cards.sort_by_cached_key(|it| Block::of_card(it).place(by_project));
     cards
 }
@@ -189,13 +202,15 @@ impl Sieve<'_> {
     }
 }
 
-fn card_words(card: &Card) -> String {
+fn card_words(card: &Card, model: &Model) -> String {
     let (project, branch) = (rows::project(card), rows::branch(card).unwrap_or_default());
-    format!("{} {project} {} {branch} {} {}", card.name, look::state(card).1, card.doing, card.id)
+    let host = card.id.host().name().unwrap_or(fleet::host::LOCAL);
+    let host = if model.hosts.is_empty() { String::new() } else { format!("@{host}") };
+    format!("{} {project} {} {branch} {} {} {host}", card.name, look::state(card).1, card.doing, card.id)
 }
 
 fn order_words(order: &Order) -> String {
-    format!("{} {} {} {}", order.id, order.title, team::project_name(&order.project), order.state())
+    format!("{} {} {} {}", order.id, order.title, project_name(&order.project), order.state())
 }
 
 fn task_words(task: &Task, model: &Model) -> String {
@@ -203,7 +218,7 @@ fn task_words(task: &Task, model: &Model) -> String {
     let (state, overlap) = (look::task(task, card).1, team::overlap(task).unwrap_or_default());
     // What it waits for names other tasks, which are not to find it.
     let why = why.replace(|it: char| it.is_ascii_digit(), "");
-    let rest = card.map_or_else(|| team::project_name(&task.project), card_words);
+    let rest = card.map_or_else(|| project_name(&task.project), |it| card_words(it, model));
     format!(
         "{} {} {state} {why} {} {rest}",
         task.id,
@@ -260,8 +275,8 @@ fn blocks(model: &Model, sieve: &Sieve) -> Vec<Block> {
         let (row, orders) = (Row::Session(card.id), model.orders_led_by(card));
         let is_spent = card.state == State::Exited && card.post.as_ref().is_some_and(|it| it.task.is_some());
         if !orders.is_empty() {
-            blocks.extend(team_blocks(Block::of_card(card), card_words(card), &orders, model, sieve));
-        } else if sieve.passes(row, || card_words(card))
+            blocks.extend(team_blocks(Block::of_card(card), card_words(card, model), &orders, model, sieve));
+        } else if sieve.passes(row, || card_words(card, model))
             && !(is_spent && sieve.is_all() && sieve.selected != Some(row))
         {
             blocks.push(Block::of_card(card));
@@ -270,28 +285,25 @@ fn blocks(model: &Model, sieve: &Sieve) -> Vec<Block> {
     for order in model.teams.open_orders().filter(|it| !leads.contains_key(&*it.project)) {
         let progress = model.teams.progress(order.id);
         let need = if progress.done > 0 && progress.done == progress.total { Need::Done } else { Need::Idle };
-        let head = Block::of_row(
-            (Row::Order(order.id), 2),
-            need,
-            team::project_name(&order.project),
-            order.opened_at,
-        );
+        let head =
+            Block::of_row((Row::Order(order.id), 2), need, project_name(&order.project), order.opened_at);
         blocks.extend(team_blocks(head, String::new(), &[order], model, sieve));
     }
     for it in model.strays() {
         let (row, project) = (Row::Request(it.request.id), it.repo.as_deref().unwrap_or(rows::NO_PROJECT));
+        let project = project.to_owned() + &tag(it.request.id.host());
         if sieve.passes(row, || format!("{} {project} {}", it.request.id, it.request.content.summary)) {
-            blocks.push(Block::of_row((row, 2), Need::Person, project.to_owned(), it.request.opened_at));
+            blocks.push(Block::of_row((row, 2), Need::Person, project, it.request.opened_at));
         }
     }
     for it in model.stuck() {
-        let (row, project) = (Row::Change(it.id), team::project_name(&it.repo));
+        let (row, project) = (Row::Change(it.id), project_name(&it.repo));
         if sieve.passes(row, || format!("{} {project} {} train", train::note(it), it.title)) {
             blocks.push(Block::of_row((row, 2), Need::Person, project, it.state_since));
         }
     }
     for notes in model.notes.values() {
-        let (row, project) = (Row::Marks(notes.key), team::project_name(&notes.project));
+        let (row, project) = (Row::Marks(notes.key), project_name(&notes.project));
         let words = || model.marks(notes).fold(project.clone(), |words, it| words + " " + &it.text);
         if let Some(oldest) = model.marks(notes).last().filter(|_| sieve.passes(row, words)) {
             blocks.push(Block::of_row((row, 2), Need::Look, project, oldest.at));

@@ -11,7 +11,6 @@ use fleet::SessionId;
 use fleet::actions::Action;
 use fleet::agent::Checkout;
 use fleet::card::Card;
-use fleet::text::one_line;
 use fleet::train::{Change, ChangeId};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Stylize;
@@ -19,6 +18,7 @@ use ratatui::text::{Line, Span};
 
 use self::pinned::Pin;
 use super::board::tree;
+use crate::tui::hosts::session_name;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, WIDE, row, split};
 use crate::tui::parts::diff::{self, File, Kind, Row};
@@ -82,7 +82,7 @@ impl Changes {
     pub fn of(card: &Card) -> Changes {
         Changes {
             session: Some(card.id),
-            title: format!("Changes of {}", one_line(&card.name)),
+            title: format!("Changes of {}", session_name(card)),
             ..Changes::default()
         }
     }
@@ -283,6 +283,12 @@ impl View for Changes {
         let has_file = || Offer::when(self.file().is_some(), "there are no changes");
         let change = self.change(model);
         match action {
+            Action::Allow | Action::MarkReviewed
+                if let Some(host) = self.change.map(ChangeId::host).or(self.session.map(SessionId::host))
+                    && let Some(why) = model.trouble(host) =>
+            {
+                Offer::Not(why)
+            }
             Action::Reply
                 if self.file().is_some()
                     && let Some(change) = change =>

@@ -1,11 +1,12 @@
 //! One file of the Changes view: drawing its rows, and commenting on one.
 
-use fleet::text::{one_line, shorten};
+use fleet::text::shorten;
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
 use super::Changes;
+use crate::tui::hosts::session_name;
 use crate::tui::parts::canvas::{Canvas, row};
 use crate::tui::parts::diff::{Kind, Row};
 use crate::tui::parts::text::{Lines, wrap};
@@ -24,7 +25,7 @@ impl Changes {
         let tell: Box<dyn Fn(String) -> Job> = match self.change(model) {
             Some(change) => steering::teller(change, model)?,
             None => {
-                let (id, name) = model.card(self.session).map(|it| (it.id, one_line(&it.name)))?;
+                let (id, name) = model.card(self.session).map(|it| (it.id, session_name(it)))?;
                 Box::new(move |text| commands::send(id, &name, text))
             }
         };

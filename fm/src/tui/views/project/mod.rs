@@ -3,8 +3,9 @@
 mod tabs;
 
 use std::any::Any;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use fleet::HostId;
 use fleet::actions::Action;
 use fleet::notes::Notes;
 use fleet::text::one_line;
@@ -18,7 +19,7 @@ pub use self::tabs::Tab;
 use super::board::list_width;
 use super::dialog::{Confirm, Prompt, Typed};
 use super::lead::Lead;
-use crate::team::project_name;
+use crate::tui::hosts::project_name;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, WIDE, inset, row, split};
 use crate::tui::parts::field::Filter;
@@ -154,6 +155,16 @@ impl View for ProjectView {
 
     fn open(&mut self, context: &mut Context) {
         let folder = self.project.clone();
+        // A host's folder is never opened here.
+        if !HostId::of_path(&folder).is_local() {
+            let top = context
+                .model
+                .every_card()
+                .find(|it| folder == Path::new(&it.cwd))
+                .and_then(|it| it.checkout.as_ref());
+            self.project = top.map_or(folder, |it| it.top.clone().into());
+            return;
+        }
         self.is_loading = true;
         context.run(Job::none().then(move |_| Found(repo::main_path(&folder))));
     }
@@ -255,6 +266,11 @@ impl View for ProjectView {
         use Action::*;
         let is_selected = || Offer::when(self.shown.is_some(), "nothing is selected");
         match (action, self.tab) {
+            (Editor | Open, Tab::Memory) | (Open, Tab::Images) | (AddSkill | Open, Tab::Skills)
+                if let Some(host) = HostId::of_path(&self.project).name() =>
+            {
+                Offer::Not(format!("that needs a terminal on {host}; do it on the board there"))
+            }
             (Left | Right | Focus | Filter | Lead, _)
             | (AddSkill, Tab::Skills)
             | (Editor | Open, Tab::Memory) => Offer::Yes,
