@@ -9,6 +9,7 @@ mod attach;
 mod claude;
 mod clients;
 mod commands;
+mod completions;
 mod daemon;
 mod doctor;
 mod environment;

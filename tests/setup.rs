@@ -161,10 +161,10 @@ fn a_moved_fm_updates_its_entries_and_a_removed_one_is_harmless() {
     world.ok(&["init", "--alias", "--service"]);
     let count = world.read(SETTINGS).matches("\"command\":").count();
 
-    let moved = another_fm(&world, "new $place");
+    let (old, moved) = (world.path("bin/fm").display().to_string(), another_fm(&world, "new $place"));
     assert_eq!(Output::of(world.command(&moved).arg("init")).success().matches("Updated").count(), 3);
     for file in [SETTINGS, UNIT, "home/.bashrc"] {
-        assert!(world.read(file).contains("new $place/fm") && !world.read(file).contains("bin/fm"), "{file}");
+        assert!(world.read(file).contains("new $place/fm") && !world.read(file).contains(&old), "{file}");
     }
     assert_eq!(world.read(SETTINGS).matches("\"command\":").count(), count);
     let installed = world.read(SETTINGS);

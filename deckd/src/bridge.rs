@@ -39,7 +39,7 @@ pub fn bridge(paths: Paths) -> anyhow::Result<()> {
     let problem = reach_deckd(&paths).err().map(|why| format!("{why:#}"));
     let greeting = Greeting { protocol: PROTOCOL, version: VERSION.to_owned(), problem };
     writeln!(io::stdout(), "\n{GREETING_MARK}{}", serde_json::to_string(&greeting)?)?;
-    let bridge = Rc::new(Bridge { paths, fm: std::env::current_exe()?, environment: None.into() });
+    let bridge = Rc::new(Bridge { paths, fm: protocol::program::installed()?, environment: None.into() });
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build_local(Default::default())?;
     let outcome = runtime.block_on(serve(bridge));
@@ -90,7 +90,8 @@ impl Bridge {
 
     async fn run(&self, args: Vec<String>) -> io::Result<UnixStream> {
         let (ours, theirs) = UnixStream::pair()?;
-        let mut command = tokio::process::Command::new(&self.fm);
+        let fm = if self.fm.exists() { self.fm.clone() } else { protocol::program::runnable() };
+        let mut command = tokio::process::Command::new(fm);
         command.args(args).env_clear().envs(self.environment().await?);
         command.current_dir(std::env::home_dir().filter(|it| it.is_dir()).unwrap_or("/".into()));
         command.stdin(OwnedFd::from(theirs.try_clone()?)).stdout(OwnedFd::from(theirs)).stderr(Stdio::null());

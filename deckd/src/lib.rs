@@ -3,6 +3,7 @@
 
 mod bridge;
 mod keeper;
+mod kept;
 mod link;
 mod log;
 mod login;
@@ -23,6 +24,6 @@ pub use os::{
     Process, make_stdin_pollable, parent_beyond_shell, pid_namespace, processes, resource_limits, start_of,
     wait_for_exit,
 };
-pub use role::run_role_if_asked;
+pub use role::{run_role_if_asked, run_role_if_asked_of_fm};
 pub use service::command;
 pub use start::start;

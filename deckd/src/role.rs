@@ -64,6 +64,12 @@ impl Role {
     }
 }
 
+/// As [`run_role_if_asked`], for a program that can also be its sessions' hook and bridge.
+pub fn run_role_if_asked_of_fm() {
+    crate::kept::IS_FM.store(true, std::sync::atomic::Ordering::Relaxed);
+    run_role_if_asked();
+}
+
 /// Call this first in `main`. It does not return if the arguments name a role.
 pub fn run_role_if_asked() {
     let args: Vec<OsString> = std::env::args_os().skip(1).collect();

@@ -40,7 +40,7 @@ pub(crate) fn start_in(paths: &Paths, own_scope: bool) -> anyhow::Result<bool> {
     if own_scope {
         let [program, options @ ..] = login::OWN_SCOPE;
         let mut scoped = Command::new(program);
-        scoped.args(options).arg(std::env::current_exe()?).args(Role::FirstKeeper.args(paths));
+        scoped.args(options).arg(protocol::program::runnable()).args(Role::FirstKeeper.args(paths));
         // A user manager is not always there to ask.
         if detach(scoped).is_ok() && client::connect(paths).is_ok() {
             return Ok(true);

@@ -93,6 +93,7 @@ impl Daemon {
         // `fm status` shows these as part of its answer.
         if !matches!(request, Request::Status) && !self.was_reached.replace(true) {
             connection.welcome.problems.iter().for_each(say);
+            crate::outdated::notice(&self.paths).inspect(|notice| say(notice));
         }
         Ok(connection)
     }

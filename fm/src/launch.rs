@@ -85,7 +85,7 @@ pub fn claude(settings: &Settings, args: Vec<OsString>) -> anyhow::Result<Start>
     let program = find_program(&args[0]).with_context(|| {
         format!("cannot find Claude Code (\"{}\"); {}", printable(&command[0]), claude::INSTALL_HINT)
     })?;
-    let fm = std::env::current_exe().ok().map(Into::into);
+    let fm = protocol::program::installed().ok().map(Into::into);
     Ok(Start { command_words: command.len(), fm, ..describe(Kind::Claude, None, program, args)? })
 }
 
@@ -105,7 +105,7 @@ pub fn origin(settings: &Settings, dir: &Path) -> Option<Origin> {
 pub fn origin_of(project: PathBuf, start: Option<Start>) -> Origin {
     let recipe =
         start.map(|Start { launch, command_words, size, .. }| Recipe { launch, command_words, size });
-    Origin { project, recipe, fm: std::env::current_exe().ok().map(Into::into) }
+    Origin { project, recipe, fm: protocol::program::installed().ok().map(Into::into) }
 }
 
 /// `args` starts with the program's name.

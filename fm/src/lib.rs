@@ -4,6 +4,7 @@
 mod attach;
 mod busy;
 mod cli;
+mod completion;
 mod conversations;
 mod daemon;
 mod doctor;
@@ -13,6 +14,7 @@ mod hook;
 mod json;
 mod launch;
 mod mcp;
+mod outdated;
 mod project;
 mod recall;
 mod setup;
@@ -24,3 +26,6 @@ mod tui;
 mod worktree;
 
 pub use cli::{command, main};
+pub use completion::script as completion_script;
+pub use setup::alias::Shell;
+pub use setup::service::packaged_unit;

@@ -26,6 +26,7 @@ mod crashes;
 mod details;
 mod hooks;
 mod inbox;
+mod install;
 mod memory;
 mod messages;
 mod navi;
@@ -41,6 +42,8 @@ mod train;
 mod usage;
 mod vault;
 mod web;
+
+pub use self::team::commands::brief;
 
 mod prelude {
     pub use testkit::{

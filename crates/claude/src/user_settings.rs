@@ -14,9 +14,11 @@ pub const MAX_MB: u64 = 2;
 /// nothing and succeeds after fm is gone.
 const ENDING: &str = " 2>/dev/null || true # added by fm init";
 
-/// The hook command that runs these words.
-pub fn command(words: &[&str]) -> String {
-    shell_words::join(words) + ENDING
+const OR_ELSE: &str = " 2>/dev/null || ";
+
+/// The hook command that gives these arguments to the first program, or to the second if that is gone.
+pub fn command(programs: [&str; 2], args: &[&str]) -> String {
+    programs.map(|program| shell_words::join([program].iter().chain(args))).join(OR_ELSE) + ENDING
 }
 
 /// What a file says about hooks.
@@ -30,7 +32,7 @@ pub struct Survey {
 impl Survey {
     /// The words of our command, if it is there.
     pub fn words(&self) -> Option<Vec<String>> {
-        shell_words::split(self.command()?.strip_suffix(ENDING)?).ok()
+        shell_words::split(self.command()?.split(OR_ELSE).next()?).ok()
     }
 
     pub fn command(&self) -> Option<&str> {
@@ -115,7 +117,7 @@ mod tests {
     use super::*;
 
     fn hooks(fm: &str) -> Value {
-        let groups = json!([{"hooks": [{"type": "command", "command": command(&[fm, "hook"])}]}]);
+        let groups = json!([{"hooks": [{"type": "command", "command": command([fm, "kept"], &["hook"])}]}]);
         json!({"SessionStart": groups, "Stop": groups})
     }
 
@@ -158,7 +160,8 @@ mod tests {
 
     #[test]
     fn a_hook_put_beside_ours_stays() {
-        let (ours, theirs) = (json!({"command": command(&["fm"])}), json!({"command": "fm hook"}));
+        let (ours, theirs) =
+            (json!({"command": command(["fm", "kept"], &[])}), json!({"command": "fm hook"}));
         let file = |handlers| json!({"hooks": {"Stop": [{"hooks": handlers}]}}).to_string().into_bytes();
         assert_eq!(remove(&file(json!([ours, theirs, ours]))).unwrap(), file(json!([theirs])));
     }

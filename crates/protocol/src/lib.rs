@@ -15,6 +15,7 @@ pub mod notes;
 pub mod offer;
 pub mod paths;
 mod privilege;
+pub mod program;
 pub mod roles;
 pub mod settings_file;
 pub mod skills;

@@ -50,6 +50,11 @@ impl Paths {
         self.state.join("deckd.lock")
     }
 
+    /// The program that deckd runs as, kept for its sessions whatever becomes of the installed one.
+    pub fn fm(&self) -> PathBuf {
+        self.state.join("bin/fm")
+    }
+
     pub fn log(&self) -> PathBuf {
         self.state.join("deckd.log")
     }

@@ -20,7 +20,7 @@ use rustix::process::WaitOptions;
 use crate::link::{Commons, Held, Link, Message};
 use crate::log::log;
 use crate::role::Role;
-use crate::{os, server};
+use crate::{kept, os, server};
 pub use spawn::open_slave;
 
 /// How long a deckd that is stopping may take to let go of the lock.
@@ -46,6 +46,9 @@ pub fn run(paths: Paths, role: Role) -> anyhow::Result<()> {
         Role::UpgradedKeeper => upgrade::inherit()?,
         _ => Default::default(),
     };
+    if role != Role::Keeper {
+        kept::renew(&paths);
+    }
     let (children, alarm) = UnixStream::pair()?;
     signal_hook::low_level::pipe::register(signal_hook::consts::SIGCHLD, alarm)?;
     let mut keeper = Keeper { paths, commons, sessions, is_up: link.is_some(), backoff: Duration::ZERO };
@@ -72,6 +75,7 @@ pub fn run(paths: Paths, role: Role) -> anyhow::Result<()> {
         std::thread::sleep(keeper.backoff);
         keeper.backoff = (keeper.backoff * 2).clamp(Duration::from_millis(10), MAX_BACKOFF);
     }
+    kept::remove(&keeper.paths);
     log!("stopped");
     Ok(())
 }

@@ -39,7 +39,8 @@ pub fn accept(listener: &OwnedFd, shared: &Rc<Shared>) -> io::Result<()> {
 }
 
 async fn accept_all(listener: AsyncFd<UnixListener>, shared: Rc<Shared>) {
-    let (program, program_identity) = (std::env::current_exe().unwrap_or_default(), identity(OWN_PROGRAM));
+    let (program, program_identity) =
+        (protocol::program::installed().unwrap_or_default(), identity(OWN_PROGRAM));
     loop {
         let stream = match listener.async_io(Interest::READABLE, UnixListener::accept).await {
             Ok((stream, _)) if protocol::client::is_own_user(&stream) => stream,

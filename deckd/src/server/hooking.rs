@@ -1,7 +1,7 @@
 //! Gives a Claude session fm's hooks and status line, through a settings file of its own.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{fs, io};
 
 use claude::launch::{merge, parse_settings, settings_files, status_line};
@@ -11,22 +11,6 @@ use protocol::team::Recall;
 use protocol::tiering::Station;
 use protocol::{HOOKED_VARIABLE, Launch, OsText, Paths};
 use serde_json::{Value, json};
-
-/// Hooks run `fm` through this link, so that they go on working when it is updated or moved.
-pub fn fm_link(paths: &Paths) -> PathBuf {
-    paths.state.join("bin/fm")
-}
-
-pub fn point_fm_link(paths: &Paths, fm: &Path) -> io::Result<()> {
-    let (link, new) = (fm_link(paths), paths.state.join("bin/new"));
-    if fs::read_link(&link).is_ok_and(|old| old == fm) {
-        return Ok(());
-    }
-    fs::create_dir_all(paths.state.join("bin"))?;
-    let _ = fs::remove_file(&new);
-    std::os::unix::fs::symlink(fm, &new)?;
-    fs::rename(new, link)
-}
 
 /// The settings that Claude Code is given, and a copy of the person's own.
 fn files(paths: &Paths, id: SessionId) -> [PathBuf; 2] {
@@ -73,7 +57,7 @@ pub fn add(
 
     let quoted = |path: &PathBuf| shell_words::quote(&path.to_string_lossy()).into_owned();
     let run =
-        |what| format!("{} {what} --state {} --session {id}", quoted(&fm_link(paths)), quoted(&paths.state));
+        |what| format!("{} {what} --state {} --session {id}", quoted(&paths.fm()), quoted(&paths.state));
     let line = line_files.iter().fold(run("statusline"), |line, file| format!("{line} {}", quoted(file)));
     let station = team.map(|(_, station)| serde_json::to_string(station)).transpose()?;
     let station = station.map(|it| format!(" --station {}", shell_words::quote(&it))).unwrap_or_default();

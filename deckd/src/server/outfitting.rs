@@ -47,7 +47,7 @@ pub fn add(
     let own = roles::find(paths, post.role, Some(&post.project)).map_err(|why| anyhow!(why))?;
     let style = own.as_ref().map_or(prompt::shipped_style(post.role), |(_, text)| text);
 
-    let fm = hooking::fm_link(paths);
+    let fm = paths.fm();
     anyhow::ensure!(fm.exists(), "the fm that it would run is gone; run `fm lead` to point it at yours");
     let [prompt_file, outfit_file] = paths.outfit(record.id);
     let texts = [&fm, &paths.state, &paths.settings, &prompt_file].map(|it| it.to_str());

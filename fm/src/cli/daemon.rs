@@ -43,7 +43,7 @@ pub fn run(daemon: &Daemon, Args { action }: Args) -> Outcome {
         Action::Start => {}
         Action::Run => return deckd::service::serve().map(|()| ExitCode::SUCCESS),
         Action::Restart => {
-            control(daemon, Control::Restart { program: std::env::current_exe()?.into() })?;
+            control(daemon, Control::Restart { program: protocol::program::installed()?.into() })?;
         }
         Action::Stop { yes } => return stop(daemon, yes),
     }

@@ -9,6 +9,7 @@ mod auto;
 mod budget;
 mod checklist;
 mod claude;
+mod completions;
 mod config;
 mod cost;
 mod daemon;
@@ -155,6 +156,7 @@ enum Command {
     Init(init::Args),
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
+    Completions(completions::Args),
 }
 
 /// Its subcommands are empty until they are built.
@@ -190,6 +192,7 @@ pub fn main() -> ExitCode {
         }
         [_, command, rest @ ..] if command == "gated" => crate::gated::run(rest),
         [_, command] if command == "bridge" => bridge(),
+        [_, command, rest @ ..] if command == "complete" => crate::completion::run(rest),
         [_, command, rest @ ..] if command == "recall" => crate::recall::run(rest),
         // Past clap, which would take a leading `--` for its own.
         [_, command, rest @ ..] if command == "claude" => claude::run(claude::Args { args: rest.to_vec() }),
@@ -286,6 +289,7 @@ fn run(command: Command) -> Outcome {
         Command::Init(args) => init::run(daemon, args),
         Command::Uninstall(args) => uninstall::run(daemon, args),
         Command::Doctor(args) => doctor::run(daemon, args),
+        Command::Completions(args) => completions::run(args),
     }
 }
 

@@ -40,7 +40,8 @@ fn running(welcome: Welcome, log: &str, report: &mut Report) {
     if version != VERSION {
         report.advice(format!("this fm is {VERSION} and deckd is {version}"), RESTART);
     } else if identity(program.as_path()) != welcome.program_identity {
-        report.advice(format!("{} has been replaced since deckd started", program.display()), RESTART);
+        report
+            .advice(format!("{} has been replaced or moved since deckd started", program.display()), RESTART);
     } else {
         report.ok(format!("{version}, server {server_pid}"));
     }

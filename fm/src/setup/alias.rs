@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 const BEGIN: &str = "# >>> added by fm init >>>";
 const END: &str = "# <<< added by fm init <<<";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Shell {
     Bash,

@@ -54,7 +54,7 @@ impl Site {
         let link = on_path.find(|found| found.is_absolute() && identity(found) == identity(OWN_PROGRAM));
         Ok(Site {
             paths: paths.clone(),
-            fm: link.map_or_else(std::env::current_exe, Ok).context("cannot tell where this fm is")?,
+            fm: link.map_or_else(protocol::program::installed, Ok).context("cannot tell where this fm is")?,
             has_own_home: folder("FM_HOME").is_some(),
             home: xdg.home_dir().to_owned(),
             config: xdg.config_dir(),
@@ -90,11 +90,11 @@ impl Site {
     }
 
     fn hook_command(&self) -> anyhow::Result<String> {
-        let mut words = vec![as_text(&self.fm)?, "hook"];
+        let mut words = vec!["hook"];
         if self.has_own_home {
             words.extend(["--state", as_text(&self.paths.state)?]);
         }
-        Ok(user_settings::command(&words))
+        Ok(user_settings::command([as_text(&self.fm)?, as_text(&self.paths.fm())?], &words))
     }
 
     fn service_variables(&self) -> anyhow::Result<Vec<(&'static str, String)>> {

@@ -29,7 +29,7 @@ impl Manager {
 
     pub fn definition(self, fm: &str, variables: &[(&str, String)]) -> anyhow::Result<String> {
         match self {
-            Manager::Systemd => unit(fm, variables),
+            Manager::Systemd => Ok(format!("# {MARK}\n{}", unit(fm, variables)?)),
             Manager::Launchd => Ok(agent(fm, variables)),
         }
     }
@@ -100,6 +100,11 @@ fn domain() -> String {
     format!("gui/{}", rustix::process::getuid().as_raw())
 }
 
+/// The unit that comes in a package. One from `fm init` takes its place.
+pub fn packaged_unit(fm: &str) -> anyhow::Result<String> {
+    unit(fm, &[])
+}
+
 fn unit(fm: &str, variables: &[(&str, String)]) -> anyhow::Result<String> {
     ensure!(
         !fm.contains(['"', '\'', '\\']),
@@ -110,8 +115,7 @@ fn unit(fm: &str, variables: &[(&str, String)]) -> anyhow::Result<String> {
     let environment: String =
         variables.iter().map(|(name, value)| format!("Environment=\"{name}={}\"\n", escape(value))).collect();
     Ok(format!(
-        "# {MARK}\n\
-         # Make your own changes with: systemctl --user edit {UNIT}\n\
+        "# Make your own changes with: systemctl --user edit {UNIT}\n\
          [Unit]\n\
          Description=deckd, which owns fm's sessions\n\
          ConditionFileIsExecutable={fm}\n\

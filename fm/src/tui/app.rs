@@ -59,7 +59,7 @@ pub struct App {
     /// The board is first, and stays.
     views: Vec<(Owner, Box<dyn View>)>,
     last_owner: Owner,
-    chrome: Chrome,
+    pub chrome: Chrome,
     effects: VecDeque<Effect>,
     used_at: Timestamp,
     deaf_until: Timestamp,

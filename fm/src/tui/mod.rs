@@ -90,8 +90,11 @@ pub fn run() -> Outcome {
     watchdog::start(&ENDING, || drop(crossterm::terminal::disable_raw_mode()))?;
 
     let left_at = std::fs::read_to_string(left_file(&daemon)).ok().and_then(|text| text.parse().ok());
-    let app = App::new(Model::new(&daemon, std::env::home_dir(), left_at, Timestamp::now()));
-    let (console, programs) = (Console::take(&daemon.settings, &news)?, Programs::new(&news)?);
+    let mut app = App::new(Model::new(&daemon, std::env::home_dir(), left_at, Timestamp::now()));
+    if let Some(words) = crate::outdated::notice(&daemon.paths) {
+        app.chrome.warn(words.into(), Timestamp::now());
+    }
+    let (console, programs) = (Console::take(&daemon.settings, &news)?, Programs::new(&news));
     let mut board = Board {
         daemon,
         app,

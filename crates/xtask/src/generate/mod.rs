@@ -5,7 +5,7 @@ mod markdown;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Arg, ArgAction, Command};
-use clap_complete::Shell;
+use fm::Shell;
 
 use crate::workspace;
 
@@ -35,33 +35,21 @@ pub fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
-fn files() -> Result<Vec<(&'static str, String)>> {
+pub fn files() -> Result<Vec<(&'static str, String)>> {
     const NOTE: &str = "Written by `cargo xtask generate`: edit the definitions in the code, not this file.";
     let (fm, deckd) = (documented(fm::command()), documented(deckd::command()));
     Ok(vec![
         ("man/fm.1", man::page(&fm, "deckd")?),
         ("man/deckd.1", man::page(&deckd, "fm")?),
-        ("completions/fm.bash", completions(Shell::Bash)?),
-        ("completions/_fm", completions(Shell::Zsh)?),
-        ("completions/fm.fish", completions(Shell::Fish)?),
+        ("completions/fm.bash", fm::completion_script(Shell::Bash).into()),
+        ("completions/_fm", fm::completion_script(Shell::Zsh).into()),
+        ("completions/fm.fish", fm::completion_script(Shell::Fish).into()),
         ("docs/commands.md", format!("<!-- {NOTE} -->\n{}", markdown::reference(&fm, &deckd))),
         ("crates/tiers/tiers.schema.json", tiers::schema()),
         ("docs/agent-tools.md", format!("<!-- {NOTE} -->\n{}", fleet::tools::reference())),
         ("docs/keys.md", format!("<!-- {NOTE} -->\n{}", fleet::actions::reference())),
         ("docs/settings.md", format!("<!-- {NOTE} -->\n{}", fleet::settings::reference())),
     ])
-}
-
-fn completions(shell: Shell) -> Result<String> {
-    let mut script = Vec::new();
-    // Built first, or what follows `fm help` would be listed without descriptions.
-    let mut fm = fm::command().mut_subcommands(|command| {
-        let mut command = command.clone().bin_name(format!("fm {}", command.get_name()));
-        command.build();
-        command
-    });
-    clap_complete::generate(shell, &mut fm, "fm", &mut script);
-    Ok(String::from_utf8(script)?)
 }
 
 /// The program with its full names filled in, and without clap's `help` command at every level.

@@ -20,7 +20,7 @@ use crate::os::Process;
 use crate::role::Role;
 use crate::server::keeper_link::KeeperLink;
 use crate::server::wire::{Wire, watch};
-use crate::server::{connection, hooking, tree};
+use crate::server::{connection, tree};
 
 const RETRY: Duration = Duration::from_millis(200);
 
@@ -52,9 +52,6 @@ impl Core {
             }
             Control::Restart { program } => {
                 log!("restarting");
-                if !program.as_path().ends_with("deckd") && program.as_path().exists() {
-                    let _ = hooking::point_fm_link(&self.shared.paths, program.as_path());
-                }
                 self.keeper.send(Message::Upgrade { program }, Vec::new());
                 self.phase = Phase::Restarting(wire);
             }

@@ -41,7 +41,7 @@ impl Core {
         let task = start.task.as_deref().map(message::clean).transpose()?;
         self.note_ssh_agent(start.launch.variable("SSH_AUTH_SOCK"));
         if let Some(fm) = start.fm.as_ref().filter(|_| start.kind == Kind::Claude) {
-            let _ = hooking::point_fm_link(&self.shared.paths, fm.as_path());
+            crate::kept::ensure(&self.shared.paths, fm.as_path());
             self.reload_settings();
         }
         let earlier = self.present.values().chain(self.ended.values()).take_while(|_| start.again);

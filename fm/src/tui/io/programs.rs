@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::mpsc::Sender;
 
+use protocol::program::runnable;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
 use crate::attach::job;
@@ -24,17 +24,16 @@ const SHOWN: &str = r#""$@"; printf '\nEnter goes back to the board. '; read -r 
 static IN_FRONT: AtomicI32 = AtomicI32::new(0);
 
 pub struct Programs {
-    fm: PathBuf,
     news: Sender<News>,
 }
 
 impl Programs {
-    pub fn new(news: &Sender<News>) -> io::Result<Programs> {
-        Ok(Programs { fm: std::env::current_exe()?, news: news.clone() })
+    pub fn new(news: &Sender<News>) -> Programs {
+        Programs { news: news.clone() }
     }
 
     pub fn start(&self, owner: Owner, mut job: Job) {
-        let (mut command, news) = (Command::new(&self.fm), self.news.clone());
+        let (mut command, news) = (fm(), self.news.clone());
         command.args(&job.args);
         std::thread::spawn(move || {
             std::thread::sleep(job.delay);
@@ -56,17 +55,17 @@ impl Programs {
         };
         let outcome = match program {
             Foreground::Attach(id) => {
-                match wait(Command::new(&self.fm).args(["attach", &id.to_string()]).stderr(Stdio::piped())) {
+                match wait(fm().args(["attach", &id.to_string()]).stderr(Stdio::piped())) {
                     // With no word, it has only ended as its session did.
                     Ok((false, said)) if !said.is_empty() => Err(io::Error::other(Printed::words(&said))),
                     outcome => outcome.map(|(_, said)| said),
                 }
             }
-            Foreground::Fm(args) => match wait(Command::new(&self.fm).args(args).stderr(Stdio::piped())) {
+            Foreground::Fm(args) => match wait(fm().args(args).stderr(Stdio::piped())) {
                 Ok((false, said)) => Err(io::Error::other(Printed::words(&said))),
                 outcome => outcome.map(|_| String::new()),
             },
-            Foreground::Shown(args) => wait(shell(SHOWN).arg(&self.fm).args(args)).map(|_| String::new()),
+            Foreground::Shown(args) => wait(shell(SHOWN).arg(runnable()).args(args)).map(|_| String::new()),
             Foreground::Shell(dir) => wait(shell(r#"exec "${SHELL:-/bin/sh}""#).current_dir(dir)).map(|_| {
                 job::return_to_front();
                 String::new()
@@ -87,6 +86,13 @@ impl Programs {
             (outcome, _) => outcome.map_err(|error| error.to_string()),
         }
     }
+}
+
+/// The board's own version, even once another is installed.
+fn fm() -> Command {
+    let mut fm = Command::new(runnable());
+    fm.arg0("fm");
+    fm
 }
 
 fn editor_outcome((is_ok, _): (bool, String)) -> io::Result<String> {

@@ -17,7 +17,6 @@ use protocol::team::Origin;
 use crate::server::core::requests::Step;
 use crate::server::core::waiters::Until;
 use crate::server::core::{Answer, Core};
-use crate::server::hooking;
 
 /// A transcript has its first prompt within these.
 const FIRST_LINES: usize = 200;
@@ -153,7 +152,7 @@ impl Core {
 
     fn take_origin(&mut self, Origin { recipe, fm, .. }: Origin) -> Option<Arc<Recipe>> {
         self.note_ssh_agent(recipe.as_ref().and_then(|it| it.launch.variable("SSH_AUTH_SOCK")));
-        fm.into_iter().for_each(|fm| drop(hooking::point_fm_link(&self.shared.paths, fm.as_path())));
+        fm.into_iter().for_each(|fm| crate::kept::ensure(&self.shared.paths, fm.as_path()));
         recipe.map(Arc::new)
     }
 

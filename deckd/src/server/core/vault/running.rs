@@ -16,7 +16,7 @@ use terminal::Size;
 
 use super::gated::Run;
 use crate::server::core::Core;
-use crate::server::{history, hooking, tree};
+use crate::server::{history, tree};
 
 /// How long a request waits. The variable is for tests.
 static EXPIRY: LazyLock<SignedDuration> = LazyLock::new(|| {
@@ -61,7 +61,7 @@ impl Core {
         };
         Ticket::of(&state, session).issue()?;
         let job = Job { state, session, program, stamp, cwd, seconds, argv, secrets }.to_args()?;
-        launch.program = hooking::fm_link(&self.shared.paths).into();
+        launch.program = self.shared.paths.fm().into();
         launch.args = ["fm".to_owned(), "gated".to_owned()].into_iter().chain(job).map(Into::into).collect();
         self.present.insert(session, record);
         let recipe = Recipe { launch, command_words: 1, size: Size::DEFAULT };
