@@ -2,6 +2,7 @@
 
 mod bench;
 mod demo;
+mod dist;
 mod generate;
 mod messages;
 mod picture;
@@ -25,6 +26,8 @@ enum Task {
     Bench(bench::Args),
     /// Open the board on a throwaway fleet of real Claude Code sessions; needs no account
     Demo,
+    /// Make a tarball and a .deb in target/dist
+    Dist(dist::Args),
     /// Write the man pages, completions and reference pages
     Generate(generate::Args),
     /// Send messages to real Claude sessions while deckd crashes, and check that each arrives once
@@ -44,6 +47,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Bench(args) => bench::run(args),
         Task::Demo => demo::run(),
+        Task::Dist(args) => dist::run(args),
         Task::Generate(args) => generate::run(args),
         Task::Messages(args) => messages::run(args),
         Task::Picture(args) => picture::run(args),
