@@ -130,7 +130,8 @@ fn its_files_are_private_whatever_the_umask() {
     for name in ["deckd.sock", "deckd.log", "store.redb", "config.toml"] {
         assert!(paths.contains(&world.fm_home().join(name)), "no {name} in {paths:#?}");
     }
-    for path in paths {
+    // That is a hard link to the program, with its mode.
+    for path in paths.into_iter().filter(|path| !path.ends_with("bin/fm")) {
         // A journal file may have moved to the store by now.
         let mode = fs::metadata(&path).map_or(0, |metadata| metadata.mode());
         assert_eq!(mode & 0o077, 0, "{} has mode {mode:o}", path.display());

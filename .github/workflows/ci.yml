@@ -39,12 +39,12 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - run: cargo build --locked
       - name: Unit tests
-        run: cargo test --locked --workspace --lib
+        run: cargo test --locked --workspace --exclude xtask --lib
       - name: End-to-end tests, which are not yet known to pass here
         continue-on-error: true
         timeout-minutes: 30
         # Without CI set, a test that needs a program of Linux's is skipped.
-        run: env -u CI cargo test --locked --workspace --test e2e
+        run: env -u CI cargo test --locked --workspace --exclude xtask --test e2e
 
   dist:
     if: startsWith(github.ref, 'refs/tags/')

@@ -4,11 +4,12 @@
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::{OpenOptionsExt, symlink};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use protocol::Paths;
-use protocol::paths::{OWN_PROGRAM, identity};
+use protocol::paths::identity;
+use protocol::program;
 use rustix::fs::{Access, AtFlags, CWD};
 
 use crate::log::log;
@@ -21,11 +22,11 @@ pub fn renew(paths: &Paths) {
     if !IS_FM.load(Ordering::Relaxed) {
         return;
     }
-    let linked = |new: &Path| Ok(rustix::fs::linkat(CWD, OWN_PROGRAM, CWD, new, AtFlags::SYMLINK_FOLLOW)?);
+    let linked = |new: &Path| Ok(rustix::fs::linkat(CWD, program::own(), CWD, new, AtFlags::SYMLINK_FOLLOW)?);
     // A file of root's, or on another disk, cannot be linked.
     if let Err(error) = put(paths, linked).or_else(|_| put(paths, copy)) {
         log!("cannot keep a copy of fm ({error}); sessions will run the installed one");
-        let _ = put(paths, |new| symlink(protocol::program::installed()?, new));
+        let _ = put(paths, |new| symlink(program::installed()?, new));
     }
 }
 
@@ -39,13 +40,19 @@ pub fn ensure(paths: &Paths, callers: &Path) {
     }
 }
 
+/// What one half of deckd starts the other from. Only Linux can run a program whose file is gone.
+pub fn program(paths: &Paths) -> PathBuf {
+    let needs_copy = !cfg!(target_os = "linux") && IS_FM.load(Ordering::Relaxed) && paths.fm().exists();
+    if needs_copy { paths.fm() } else { program::own() }
+}
+
 /// Once every session has ended, so that no old fm outlives its removal.
 pub fn remove(paths: &Paths) {
     let _ = fs::remove_file(paths.fm());
 }
 
 fn copy(new: &Path) -> io::Result<()> {
-    let mut own = File::open(OWN_PROGRAM)?;
+    let mut own = File::open(program::own())?;
     let mut copy = File::options().write(true).create_new(true).mode(0o700).open(new)?;
     io::copy(&mut own, &mut copy)?;
     // By this a command tells whether it is the newer one.

@@ -9,7 +9,6 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use protocol::Paths;
-use protocol::paths::OWN_PROGRAM;
 use rustix::process::{Resource, Rlimit};
 
 use crate::link::Link;
@@ -56,7 +55,7 @@ impl Role {
     pub fn spawn_linked(self, paths: &Paths) -> io::Result<(Child, Link)> {
         let (ours, theirs) = UnixStream::pair()?;
         let child = self
-            .command(OWN_PROGRAM.as_ref(), paths)
+            .command(&crate::kept::program(paths), paths)
             .stdin(OwnedFd::from(theirs))
             .process_group(0)
             .spawn()?;

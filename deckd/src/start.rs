@@ -8,7 +8,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, bail, ensure};
 use fleet::caller::Privilege;
-use protocol::paths::{OWN_PROGRAM, make_private};
+use protocol::paths::make_private;
+use protocol::program;
 use protocol::{Paths, SESSION_VARIABLE, client};
 
 use crate::role::Role;
@@ -40,13 +41,13 @@ pub(crate) fn start_in(paths: &Paths, own_scope: bool) -> anyhow::Result<bool> {
     if own_scope {
         let [program, options @ ..] = login::OWN_SCOPE;
         let mut scoped = Command::new(program);
-        scoped.args(options).arg(protocol::program::runnable()).args(Role::FirstKeeper.args(paths));
+        scoped.args(options).arg(program::runnable()).args(Role::FirstKeeper.args(paths));
         // A user manager is not always there to ask.
         if detach(scoped).is_ok() && client::connect(paths).is_ok() {
             return Ok(true);
         }
     }
-    let complaint = detach(Role::FirstKeeper.command(OWN_PROGRAM.as_ref(), paths))?;
+    let complaint = detach(Role::FirstKeeper.command(&program::own(), paths))?;
     match client::connect(paths) {
         Ok(_) => Ok(true),
         Err(error) if complaint.is_empty() => bail!("{error}; see {}", paths.log().display()),

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use protocol::Paths;
-use protocol::paths::OWN_PROGRAM;
+use protocol::program;
 
 const NOTICE: &str =
     "deckd is older than the installed fm; `fm daemon restart` updates it, and keeps every session";
@@ -16,7 +16,7 @@ pub fn notice(paths: &Paths) -> Option<&'static str> {
         return None;
     }
     let written = |path: &Path| fs::metadata(path).ok()?.modified().ok();
-    let (ours, deckds) = (written(OWN_PROGRAM.as_ref())?, written(&paths.fm())?);
+    let (ours, deckds) = (written(&program::own())?, written(&paths.fm())?);
     let (told, stamp) =
         (paths.fm().with_file_name("told"), jiff::Timestamp::try_from(ours).ok()?.to_string());
     if ours <= deckds || fs::read_to_string(&told).is_ok_and(|it| it == stamp) {

@@ -125,9 +125,6 @@ pub fn make_private(dir: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// The program that this process runs, still there after its file was replaced or removed.
-pub const OWN_PROGRAM: &str = "/proc/self/exe";
-
 /// Tells one file from another, whatever their paths.
 pub fn identity(path: impl AsRef<Path>) -> Option<(u64, u64)> {
     fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))

@@ -4,7 +4,16 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use crate::paths::{OWN_PROGRAM, identity};
+use crate::paths::identity;
+
+/// For this process to open or run. On Linux it is still there after its file was replaced or removed.
+pub fn own() -> PathBuf {
+    if cfg!(target_os = "linux") {
+        "/proc/self/exe".into()
+    } else {
+        std::env::current_exe().unwrap_or_default()
+    }
+}
 
 /// Where it is installed, or last was. Another version may be there by now.
 pub fn installed() -> io::Result<PathBuf> {
@@ -16,6 +25,6 @@ pub fn installed() -> io::Result<PathBuf> {
 
 /// A path by which any process can run this very program, for as long as this process lives.
 pub fn runnable() -> PathBuf {
-    let in_place = installed().ok().filter(|path| identity(path) == identity(OWN_PROGRAM));
+    let in_place = installed().ok().filter(|path| identity(path) == identity(own()));
     in_place.unwrap_or_else(|| format!("/proc/{}/exe", std::process::id()).into())
 }

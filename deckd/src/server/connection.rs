@@ -10,7 +10,8 @@ use fleet::event::Event;
 use fleet::{Session, SessionId, State};
 use protocol::frame::{self, Frames};
 use protocol::handshake::{Hello, PROTOCOL, VERSION, Welcome};
-use protocol::paths::{OWN_PROGRAM, identity};
+use protocol::paths::identity;
+use protocol::program;
 use protocol::{Position, Request, Response, Start};
 use terminal::Drawing;
 use tokio::io::Interest;
@@ -39,8 +40,7 @@ pub fn accept(listener: &OwnedFd, shared: &Rc<Shared>) -> io::Result<()> {
 }
 
 async fn accept_all(listener: AsyncFd<UnixListener>, shared: Rc<Shared>) {
-    let (program, program_identity) =
-        (protocol::program::installed().unwrap_or_default(), identity(OWN_PROGRAM));
+    let (program, program_identity) = (program::installed().unwrap_or_default(), identity(program::own()));
     loop {
         let stream = match listener.async_io(Interest::READABLE, UnixListener::accept).await {
             Ok((stream, _)) if protocol::client::is_own_user(&stream) => stream,

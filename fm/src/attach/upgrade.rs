@@ -8,7 +8,8 @@ use std::process::Command;
 use fleet::SessionId;
 use protocol::Attach;
 use protocol::handshake::Welcome;
-use protocol::paths::{OWN_PROGRAM, identity};
+use protocol::paths::identity;
+use protocol::program;
 use serde::{Deserialize, Serialize};
 
 use super::relay::Relay;
@@ -32,8 +33,9 @@ pub struct Handover {
 /// The `fm` that deckd now runs as, if that is a change and this process is not it.
 pub fn newer_program(before: Option<(u64, u64)>, now: &Welcome) -> Option<PathBuf> {
     let path = now.program.as_path();
-    let is_new =
-        before.is_some() && before != now.program_identity && identity(OWN_PROGRAM) != now.program_identity;
+    let is_new = before.is_some()
+        && before != now.program_identity
+        && identity(program::own()) != now.program_identity;
     (is_new && identity(path) == now.program_identity && !path.ends_with("deckd")).then(|| path.to_owned())
 }
 

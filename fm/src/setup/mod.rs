@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use claude::user_settings;
 use etcetera::BaseStrategy;
-use protocol::paths::{OWN_PROGRAM, identity};
+use protocol::paths::identity;
+use protocol::program;
 use protocol::{OsText, Paths, files};
 use serde::{Deserialize, Serialize};
 
@@ -51,10 +52,10 @@ impl Site {
         let xdg = etcetera::base_strategy::Xdg::new().context("no home folder; set HOME")?;
         // A package manager's link on PATH outlasts the versioned file that it leads to.
         let mut on_path = which::which_all("fm").into_iter().flatten();
-        let link = on_path.find(|found| found.is_absolute() && identity(found) == identity(OWN_PROGRAM));
+        let link = on_path.find(|found| found.is_absolute() && identity(found) == identity(program::own()));
         Ok(Site {
             paths: paths.clone(),
-            fm: link.map_or_else(protocol::program::installed, Ok).context("cannot tell where this fm is")?,
+            fm: link.map_or_else(program::installed, Ok).context("cannot tell where this fm is")?,
             has_own_home: folder("FM_HOME").is_some(),
             home: xdg.home_dir().to_owned(),
             config: xdg.config_dir(),
