@@ -33,9 +33,9 @@ pub struct Handover {
 /// The `fm` that deckd now runs as, if that is a change and this process is not it.
 pub fn newer_program(before: Option<(u64, u64)>, now: &Welcome) -> Option<PathBuf> {
     let path = now.program.as_path();
-    let is_new = before.is_some()
-        && before != now.program_identity
-        && identity(program::own()) != now.program_identity;
+    // On macOS its own path may lead to the new file by now, so it cannot tell.
+    let is_this = cfg!(target_os = "linux") && identity(program::own()) == now.program_identity;
+    let is_new = before.is_some() && before != now.program_identity && !is_this;
     (is_new && identity(path) == now.program_identity && !path.ends_with("deckd")).then(|| path.to_owned())
 }
 
