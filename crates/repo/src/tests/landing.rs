@@ -10,7 +10,8 @@ use crate::train::{self, obstacle};
 use crate::worktree::{Prepare, Safe};
 
 fn batch() -> (Yard, Assembly) {
-    let yard = shop("on a main 'sed -i s/1/one/ f; mkdir d; echo new >d/new; echo new >x.o; git add -f x.o'");
+    let yard =
+        shop("on a main 'perl -pi -e s/1/one/ f; mkdir d; echo new >d/new; echo new >x.o; git add -f x.o'");
     let batch = assemble(&yard, Style::Squash, &["a"]);
     (yard, batch)
 }

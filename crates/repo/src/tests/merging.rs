@@ -57,13 +57,13 @@ fn merge(yard: &Yard, style: Style, branch: &str) {
 #[test]
 fn each_style_skips_a_conflict_and_applies_nothing_twice() {
     for (style, log) in STYLES.into_iter().zip([
-        "Merge branch 'b'|sed -i s/1/one/ f",
-        "Add b|sed -i s/1/one/ f",
-        "touch c|touch b|sed -i s/1/one/ f",
+        "Merge branch 'b'|perl -pi -e s/1/one/ f",
+        "Add b|perl -pi -e s/1/one/ f",
+        "touch c|touch b|perl -pi -e s/1/one/ f",
     ]) {
         let yard = shop(
-            "on a main 'sed -i s/1/one/ f'; on clash main 'sed -i s/1/uno/ f'; on b main 'touch b'; on b b 'touch c'
-            on twin main 'sed -i s/1/one/ f; true'; on old main 'touch x'; on old old 'rm x'",
+            "on a main 'perl -pi -e s/1/one/ f'; on clash main 'perl -pi -e s/1/uno/ f'; on b main 'touch b'; on b b 'touch c'
+            on twin main 'perl -pi -e s/1/one/ f; true'; on old main 'touch x'; on old old 'rm x'",
         );
         let batch = assemble(&yard, style, &["a", "clash", "b", "twin", "old", "main"]);
         let last = Fate::Merged(batch.tip.clone());
@@ -79,9 +79,9 @@ fn each_style_skips_a_conflict_and_applies_nothing_twice() {
 #[test]
 fn a_branch_goes_on_after_it_was_merged() {
     for style in STYLES {
-        let yard = shop("on a main 'sed -i s/1/one/ f; touch x'; on main main 'touch m'");
+        let yard = shop("on a main 'perl -pi -e s/1/one/ f; touch x'; on main main 'touch m'");
         merge(&yard, style, "a");
-        sh(&yard, "on main main 'rm x'; on a a 'sed -i s/one/uno/ f'");
+        sh(&yard, "on main main 'rm x'; on a a 'perl -pi -e s/one/uno/ f'");
         if style != Style::Rebase {
             let diff = train::diff(&yard.path("shop"), "main", "a").unwrap();
             assert!(diff.contains("-one\n+uno\n") && !diff.contains("b/x"), "{diff}");
@@ -95,7 +95,7 @@ fn a_branch_goes_on_after_it_was_merged() {
 fn a_conflict_that_was_resolved_in_a_merge_stays_resolved() {
     for style in STYLES {
         let yard = shop(
-            "on a main 'sed -i s/1/one/ f'; on main main 'sed -i s/1/uno/ f'
+            "on a main 'perl -pi -e s/1/one/ f'; on main main 'perl -pi -e s/1/uno/ f'
             on a a 'git merge -q main || { echo both; seq 2 9; } >f'; on main main 'touch m'",
         );
         merge(&yard, style, "a");

@@ -76,7 +76,7 @@ fn reading_runs_nothing_and_writes_nothing() {
     let yard = Yard::new(
         "echo 1 | tee a >b; echo '* filter=x diff=x' >.gitattributes; commit; cp a copy; echo 2 >>a
          for key in filter.x.clean diff.x.textconv core.fsmonitor; do git config $key 'touch ../ran'; done
-         touch -d '1 hour ago' b",
+         touch -t 202001020000 b",
     );
     // With a new time and the same content, `b` invites a refresh of the index.
     let list = "ls -ilAR --full-time .git";

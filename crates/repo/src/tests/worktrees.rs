@@ -58,7 +58,7 @@ fn losses(before: &str, script: &str) -> Vec<String> {
     ));
     let worktree = create(&yard);
     yard.sh(&format!(
-        "touch -d '1 hour ago' ../trees/.ports/*; cd ../trees/shop/fix; touch -d '2 hours ago' .env; {script}"
+        "touch -t 202001020000 ../trees/.ports/*; cd ../trees/shop/fix; touch -t 202001010000 .env; {script}"
     ));
     let losses =
         with_workshop(&yard, |workshop| workshop.losses(&worktree, Safe::Elsewhere { changes: &[] }))
