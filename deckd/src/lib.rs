@@ -16,7 +16,7 @@ mod start;
 mod tunnels;
 
 pub use bridge::bridge;
-pub use login::logout_warning;
+pub use login::{logout_ends_sessions, logout_warning};
 pub use mark::is_marked;
 #[cfg(target_os = "linux")]
 pub use os::environment_of;

@@ -43,11 +43,11 @@ pub(crate) fn start_in(paths: &Paths, own_scope: bool) -> anyhow::Result<bool> {
         let mut scoped = Command::new(program);
         scoped.args(options).arg(program::runnable()).args(Role::FirstKeeper.args(paths));
         // A user manager is not always there to ask.
-        if detach(scoped).is_ok() && client::connect(paths).is_ok() {
+        if detach(scoped, paths).is_ok() && client::connect(paths).is_ok() {
             return Ok(true);
         }
     }
-    let complaint = detach(Role::FirstKeeper.command(&program::own(), paths))?;
+    let complaint = detach(Role::FirstKeeper.command(&program::own(), paths), paths)?;
     match client::connect(paths) {
         Ok(_) => Ok(true),
         Err(error) if complaint.is_empty() => bail!("{error}; see {}", paths.log().display()),
@@ -57,13 +57,17 @@ pub(crate) fn start_in(paths: &Paths, own_scope: bool) -> anyhow::Result<bool> {
 
 /// Runs the keeper as nobody's child, in a process session of its own. Returns what it said before
 /// it came up or gave up.
-fn detach(mut keeper: Command) -> io::Result<String> {
+fn detach(mut keeper: Command, paths: &Paths) -> io::Result<String> {
     // deckd is no part of the session, or the Claude, that it was started from.
     for (name, value) in std::env::vars_os() {
         if name == SESSION_VARIABLE || claude::is_session_variable(&name, &value) {
             keeper.env_remove(name);
         }
     }
+    // For its own git and ssh, which outlast this login.
+    keeper.envs(
+        protocol::logins::own_agent().map(|_| ("SSH_AUTH_SOCK", crate::server::agent_link::forwarded(paths))),
+    );
     keeper.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
     // SAFETY: between fork and exec this calls only setsid, fork and _exit, which are async-signal-safe.
     unsafe {

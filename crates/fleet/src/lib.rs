@@ -21,6 +21,7 @@ pub mod notes;
 pub mod notices;
 mod numbered;
 mod os_text;
+pub mod presence;
 pub mod request;
 pub mod rules;
 pub mod search;

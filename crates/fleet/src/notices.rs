@@ -104,12 +104,22 @@ impl Notice {
         fits.then(|| Notice { title: self.title.clone(), body })
     }
 
-    /// What makes a terminal show it.
-    pub fn sequence(&self, style: Style) -> String {
+    /// What makes a terminal show it, given the person's setting and what [`Style::detect`] made of the terminal.
+    pub fn sequence_for(&self, setting: Style, detected: Style) -> String {
+        match (setting, detected) {
+            (Style::Auto, style) => self.sequence(style),
+            (Style::Osc9 | Style::Osc777, Style::Tmux) => through_tmux(&self.sequence(setting)),
+            _ => self.sequence(setting),
+        }
+    }
+
+    fn sequence(&self, style: Style) -> String {
         let body = self.body.replace('\n', " · ");
         match style {
             Style::Off => String::new(),
             Style::Auto | Style::Bell => "\x07".to_owned(),
+            Style::Unknown => self.sequence(Style::Osc9) + "\x07",
+            Style::Tmux => through_tmux(&self.sequence(Style::Osc9)) + "\x07",
             // Text that began with a number would be a command to some terminals.
             Style::Osc9 => format!("\x1b]9;fm: {}: {body}\x1b\\", self.title),
             Style::Osc777 => {
@@ -117,6 +127,11 @@ impl Notice {
             }
         }
     }
+}
+
+/// tmux passes it on if its `allow-passthrough` is set, and otherwise drops it.
+fn through_tmux(sequence: &str) -> String {
+    format!("\x1bPtmux;{}\x1b\\", sequence.replace('\x1b', "\x1b\x1b"))
 }
 
 /// How a terminal is told.
@@ -129,6 +144,10 @@ pub enum Style {
     Osc9,
     Osc777,
     Off,
+    /// Over ssh, which passes on little of what a terminal is: OSC 9, which most show or ignore, and the bell.
+    Unknown,
+    /// The same, wrapped.
+    Tmux,
 }
 
 impl Style {
@@ -146,10 +165,14 @@ impl Style {
             .map(|name| variable(name).unwrap_or_default().to_lowercase())
             .join(" ");
         let is = |kinds: &[&str]| kinds.iter().any(|kind| names.contains(kind));
+        let is_over_ssh = variable("SSH_CONNECTION").is_some();
         match () {
-            _ if is(&["tmux", "screen"]) || has_popup && variable("SSH_CONNECTION").is_none() => Style::Bell,
+            _ if has_popup && !is_over_ssh => Style::Bell,
+            _ if is(&["tmux"]) && is_over_ssh => Style::Tmux,
+            _ if is(&["tmux", "screen"]) => Style::Bell,
             _ if is(&["iterm", "kitty", "ghostty", "wezterm"]) => Style::Osc9,
             _ if is(&["foot", "rxvt"]) => Style::Osc777,
+            _ if is(&["xterm"]) && is_over_ssh => Style::Unknown,
             _ => Style::Bell,
         }
     }

@@ -48,6 +48,7 @@ pub fn connect(paths: &Paths) -> Result<UnixStream, Error> {
         true => Ok(stream),
         false => Err(io::Error::other("it belongs to another user; set FM_HOME to a folder of your own")),
     });
+    checked.is_ok().then(|| crate::logins::note_agent(paths));
     checked.map_err(|error| match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::ConnectionRefused => Error::NotRunning,
         _ => Error::Io(paths.clone(), error),

@@ -8,6 +8,7 @@ pub mod frame;
 pub mod handshake;
 pub mod hosts;
 pub mod loading;
+pub mod logins;
 pub mod memory;
 mod messages;
 pub mod navi;

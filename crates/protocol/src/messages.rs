@@ -250,6 +250,9 @@ pub struct Attach {
     /// It draws the session from [`crate::watch`], so it is sent no output.
     #[serde(default)]
     pub is_board: bool,
+    /// Its terminal may be gone without its knowing, so it is sent [`Response::RollCall`].
+    #[serde(default)]
+    pub is_over_ssh: bool,
     /// The session that the client itself runs in.
     pub inside: Option<SessionId>,
     /// The terminal shows this session already; the connection was lost.
@@ -307,6 +310,10 @@ pub enum Response {
     Notice(String),
     /// The program suspended itself on this client's Ctrl-Z. Attaching again continues it.
     Suspended,
+    /// Ask the terminal anything, and send [`ViewerMessage::Probed`] when it answers.
+    RollCall,
+    /// To a board: the program has copied this to the clipboard.
+    Copied(terminal::Copied),
     /// The session is getting a new process. Attach again.
     Relaunching,
     Parked,

@@ -6,6 +6,7 @@
 //!
 //! Nothing here does I/O or reads a clock.
 
+mod clipboard;
 mod crop;
 mod drawing;
 mod edge;
@@ -31,6 +32,7 @@ mod tests;
 mod token;
 mod transcribe;
 
+pub use clipboard::Copied;
 pub use crop::Crop;
 pub use drawing::{Checkpoint, Drawing};
 pub use input::{Command, Filtered, InputFilter, PROBE, focus_change, is_mouse, is_suspend_key};

@@ -6,7 +6,7 @@ use crate::grid::{Grid, Keep};
 use crate::marks::{Mark, Marks};
 use crate::pen::parts_set;
 use crate::token::{self, Csi, ESC, Token};
-use crate::{Modes, Reply, Size, Statuses, stretch};
+use crate::{Copied, Modes, Reply, Size, Statuses, stretch};
 
 const SHIFT_OUT: u8 = 0x0e;
 const SHIFT_IN: u8 = 0x0f;
@@ -19,6 +19,8 @@ pub struct Output {
     /// The bytes for clients: all but queries, and never part of a character or a short sequence.
     pub shown: Vec<u8>,
     pub replies: Vec<Reply>,
+    /// The last thing that was copied to the clipboard. It is in `shown` too.
+    pub copied: Option<Copied>,
 }
 
 pub struct Terminal {
@@ -36,6 +38,8 @@ pub struct Terminal {
     /// The start of a sequence or character whose end has not arrived.
     pub(crate) carry: Vec<u8>,
     pub(crate) in_long_string: bool,
+    /// The long string so far, if it is a copy.
+    copying: Option<Copied>,
     pub statuses: Statuses,
 }
 
@@ -57,6 +61,7 @@ impl Terminal {
             cursor_was_reported: false,
             carry: Vec::new(),
             in_long_string: false,
+            copying: None,
             statuses: Statuses::default(),
         }
     }
@@ -91,6 +96,8 @@ impl Terminal {
             self.in_long_string = end.is_none();
             let (string, rest) = bytes.split_at(end.unwrap_or(bytes.len()));
             out.shown.extend_from_slice(string);
+            self.copying = self.copying.take().and_then(|it| it.and(string));
+            out.copied = self.copying.take_if(|_| end.is_some()).or(out.copied.take());
             bytes = rest;
         }
         let mut joined = std::mem::take(&mut self.carry);
@@ -102,6 +109,7 @@ impl Terminal {
         if rest.len() > MAX_STRING && rest.last() != Some(&ESC) {
             out.shown.extend_from_slice(rest);
             self.in_long_string = true;
+            self.copying = rest.strip_prefix(b"\x1b]").and_then(Copied::begin);
         } else {
             self.carry.extend_from_slice(rest);
         }
@@ -166,6 +174,9 @@ impl Terminal {
                         out.shown.extend_from_slice(&bytes[shown..at]);
                         shown = at + len;
                     } else {
+                        if let Token::Str { kind: b']', body } = token {
+                            out.copied = Copied::begin(body).or(out.copied.take());
+                        }
                         self.emulate(token, &rest[..len]);
                     }
                 }

@@ -137,7 +137,7 @@ fn a_link_is_held_frozen_cut_and_mended() {
     sshd.hold_replies();
     terminal.write("one\r");
     wait_until("the word to arrive", || far.path("home/one").exists());
-    assert!(!terminal.screen(|screen| screen.contains("one")));
+    assert!(!terminal.screen(|screen| screen.contains("got-one")));
     sshd.mend();
     terminal.wait_for_text("got-one");
 

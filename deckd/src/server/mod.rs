@@ -3,7 +3,7 @@
 //! One thread runs every task, so they share state without locks. Whatever can block has a thread of
 //! its own: the store, the keeper's link, rendering history, the HTTP port, and walking the process table.
 
-mod agent_link;
+pub mod agent_link;
 mod connection;
 mod core;
 mod folders;
@@ -140,6 +140,8 @@ pub fn run(paths: Paths, link: Link) -> anyhow::Result<()> {
     let runtime = runtime.build_local(Default::default())?;
     let result = runtime.block_on(async {
         connection::accept(&commons.listener, &shared)?;
+        agent_link::serve(&shared.paths)
+            .unwrap_or_else(|error| log!("cannot pass on forwarded ssh agents: {error}"));
         let keeper = KeeperLink::new(link, None, events.clone())?;
         let mut core = core::Core::new(shared.clone(), commons, keeper);
         core.take_up(held, stored)?;

@@ -36,6 +36,7 @@ pub fn describe(daemon: &Daemon, read_only: bool) -> Attach {
         ),
         again: false,
         is_board: false,
+        is_over_ssh: protocol::logins::is_over_ssh(),
     }
 }
 

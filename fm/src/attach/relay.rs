@@ -286,6 +286,7 @@ impl<'a> Relay<'a> {
                     Response::Attached { name, .. } => (self.name, self.attach.again) = (name, true),
                     Response::Ended { exit_code } => return Ok(Some(Parting::Ended(exit_code))),
                     Response::Parked => return Ok(Some(Parting::Parked)),
+                    Response::RollCall => self.probe(tty)?,
                     Response::Relaunching => self.hang_up(),
                     Response::Suspended => return Ok(Some(Parting::Suspended)),
                     Response::Refused(why) => bail!(why),

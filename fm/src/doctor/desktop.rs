@@ -16,7 +16,8 @@ pub fn logout(_: &Subject, report: &mut Report) -> anyhow::Result<()> {
     match deckd::logout_warning() {
         Some(warning) => {
             let (summary, fix) = warning.split_once("; ").unwrap_or((warning, warning));
-            report.advice(summary, fix);
+            let tell = if deckd::logout_ends_sessions() { Report::problem } else { Report::advice };
+            tell(report, summary, fix);
         }
         None => report.ok("systemd does not end sessions when you log out"),
     }

@@ -91,6 +91,11 @@ impl Following {
             .all(|it| it.link.as_ref().filter(|_| !it.is_down).map(|it| it.send(message)).is_some())
     }
 
+    /// Whether the link with this number leads to the session that is being typed into.
+    pub fn is_focus(&self, number: u64) -> bool {
+        self.focus.iter().flat_map(|it| &it.link).any(|link| link.number == number)
+    }
+
     /// Takes what the link with this number has heard.
     pub fn take(&mut self, number: u64, heard: Result<Response, String>) -> Option<Event> {
         if let Some((&host, (_, shown))) = self.screens.iter_mut().find(|(_, it)| it.0.number == number) {

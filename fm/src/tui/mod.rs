@@ -52,6 +52,8 @@ const ENDING: [i32; 2] = [SIGHUP, SIGTERM];
 /// What the threads around the loop tell it.
 enum News {
     Input(crossterm::event::Event),
+    /// The terminal has shown all that came before a question.
+    Answered,
     Signal(i32),
     /// From the link with this number: a response, or why it is down.
     Link(u64, Result<Response, String>),
@@ -72,8 +74,11 @@ struct Board {
 
 pub fn run() -> Outcome {
     let daemon = Daemon::locate()?;
+    let mut warning = None;
     if matches!(client::connect(&daemon.paths), Err(client::Error::NotRunning)) {
         daemon.start()?;
+        // What that has printed is about to be covered.
+        warning = deckd::logout_warning();
     }
     let (news, inbound) = mpsc::channel();
     let watch = Link::open(&daemon.paths, HostId::LOCAL, Request::Watch, &news);
@@ -91,7 +96,7 @@ pub fn run() -> Outcome {
 
     let left_at = std::fs::read_to_string(left_file(&daemon)).ok().and_then(|text| text.parse().ok());
     let mut app = App::new(Model::new(&daemon, std::env::home_dir(), left_at, Timestamp::now()));
-    if let Some(words) = crate::outdated::notice(&daemon.paths) {
+    if let Some(words) = warning.or_else(|| crate::outdated::notice(&daemon.paths)) {
         app.chrome.warn(words.into(), Timestamp::now());
     }
     let (console, programs) = (Console::take(&daemon.settings, &news)?, Programs::new(&news));
@@ -131,14 +136,17 @@ impl Board {
                     return Ok(None);
                 }
             }
-            let mut buffer = Buffer::empty(self.console.area());
-            let frame = self.app.draw(&mut buffer, Timestamp::now());
-            self.console.show(buffer, &frame)?;
+            let mut redraw_at = None;
+            if !self.console.is_behind()? {
+                let mut buffer = Buffer::empty(self.console.area());
+                let frame = self.app.draw(&mut buffer, Timestamp::now());
+                self.console.show(buffer, &frame)?;
+                redraw_at = frame.redraw_at;
+            }
             if self.perform(inbound)?.is_break() {
                 return Ok(None);
             }
-            let left =
-                frame.redraw_at.map(|at| at.duration_since(Timestamp::now()).try_into().unwrap_or_default());
+            let left = redraw_at.map(|at| at.duration_since(Timestamp::now()).try_into().unwrap_or_default());
             first = match inbound.recv_timeout(left.unwrap_or(Duration::MAX)) {
                 Err(RecvTimeoutError::Disconnected) => return Ok(None),
                 news => news.ok(),
@@ -156,6 +164,18 @@ impl Board {
             News::Signal(signal) => return Ok(Some(signal)),
             News::Input(input) => Event::Input(input),
             News::App(event) => event,
+            News::Answered => {
+                if self.console.take_call() {
+                    self.following.type_in(&protocol::ViewerMessage::Probed(None));
+                }
+                return Ok(None);
+            }
+            News::Link(number, Ok(Response::RollCall)) if self.following.is_focus(number) => {
+                return Ok(self.console.call().map(|()| None)?);
+            }
+            News::Link(number, Ok(Response::Copied(copied))) if self.following.is_focus(number) => {
+                return Ok(self.console.write(copied.sequence()).map(|()| None)?);
+            }
             News::Link(number, Ok(Response::Update(update))) if number == self.watch.number => {
                 update.notices.iter().try_for_each(|notice| self.console.notify(notice, &self.daemon))?;
                 if update.has_new_settings {

@@ -205,8 +205,8 @@ impl Core {
     }
 
     pub(super) fn note_ssh_agent(&mut self, agent: Option<&OsText>) {
-        self.ssh_agent =
-            agent.and_then(|agent| agent.as_path().canonicalize().ok()).or(self.ssh_agent.take());
+        let agent = agent.and_then(|agent| agent_link::lasting(&self.shared.paths, agent.as_path()).ok());
+        self.ssh_agent = agent.or(self.ssh_agent.take());
     }
 
     /// The caller's environment, but for what has to hold from one terminal to the next.
@@ -234,13 +234,16 @@ impl Core {
             .ssh_agent
             .as_deref()
             .filter(|_| self.record(id).is_some_and(|record| record.run > 0 || record.ended_at.is_some()));
-        let link = agent_link::path(&self.shared.paths, id);
-        if latest
+        let (paths, own) = (&self.shared.paths, launch.variable("SSH_AUTH_SOCK").map(OsText::as_path));
+        // So may the one that a task has from its lead.
+        let forwarded =
+            own.and(launch.variable(protocol::logins::SSH_VARIABLE)).map(|_| agent_link::forwarded(paths));
+        if [latest, own, forwarded.as_deref()]
             .into_iter()
-            .chain(launch.variable("SSH_AUTH_SOCK").map(OsText::as_path))
-            .any(|agent| agent_link::point(&link, agent).is_ok())
+            .flatten()
+            .any(|it| agent_link::point(paths, id, it).is_ok())
         {
-            ours.push(("SSH_AUTH_SOCK", link.into()));
+            ours.push(("SSH_AUTH_SOCK", agent_link::path(paths, id).into()));
         }
         let is_ours =
             |name: &OsText| **name == *HOOKED_VARIABLE || ours.iter().any(|(set, _)| **name == **set);

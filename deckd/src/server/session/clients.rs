@@ -2,6 +2,7 @@
 
 use std::io;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use fleet::notices::{Notice, Style};
 use fleet::sizing;
@@ -21,7 +22,7 @@ impl Live {
 
     /// Whether somebody may be looking at it.
     pub fn is_in_view(&self) -> bool {
-        self.state.borrow().viewers.iter().any(|viewer| viewer.has_focus)
+        self.state.borrow().viewers.iter().any(|viewer| viewer.has_focus && viewer.is_present())
     }
 
     pub fn notify(&self, notice: &Notice, style: Style) {
@@ -38,6 +39,9 @@ impl Live {
             self.continue_if_suspended();
         }
         let state = &mut *self.state.borrow_mut();
+        // The newcomer is often the same person, back after their link died.
+        state.viewers.iter_mut().for_each(|viewer| viewer.call(Duration::ZERO));
+        self.wake.notify_one();
         state.viewers.push(Viewer::new(wire, attach, &Response::Attached { id: self.id, name }, from_start));
         self.point_agent_link(state);
         self.fit(state);
@@ -66,8 +70,13 @@ impl Live {
                 () = wake.notified() => {}
             }
             while let Some((kind, payload)) = frames.take()? {
-                match kind {
-                    frame::JSON => match frame::json(payload)? {
+                let message = (kind == frame::JSON).then(|| frame::json(payload)).transpose()?;
+                // That one is the client's own word, and not its terminal's.
+                if message != Some(ViewerMessage::Probing) {
+                    self.hear(wire);
+                }
+                match message {
+                    Some(message) => match message {
                         ViewerMessage::Resize(size) => self.resize_viewer(wire, size),
                         ViewerMessage::Probing => self.probing(),
                         ViewerMessage::Probed(palette) => self.probed(palette),
@@ -83,7 +92,7 @@ impl Live {
                             self.take_encoded(wire, |modes| modes.encode_mouse(mouse))
                         }
                     },
-                    kind => self.take_input(wire, payload, kind == frame::TYPED),
+                    None => self.take_input(wire, payload, kind == frame::TYPED),
                 }
             }
         }
@@ -97,6 +106,17 @@ impl Live {
     ) -> Option<T> {
         let State { viewers, terminal, .. } = &mut *self.state.borrow_mut();
         viewers.iter_mut().find(|viewer| viewer.is_on(wire)).map(|viewer| work(viewer, terminal))
+    }
+
+    fn hear(&self, wire: &Rc<Wire>) {
+        let is_back = |viewer: &mut Viewer, _: &mut _| {
+            let was_absent = !viewer.is_present();
+            viewer.presence.hear(Instant::now());
+            was_absent
+        };
+        if self.with_viewer(wire, is_back) == Some(true) {
+            self.fit(&mut self.state.borrow_mut());
+        }
     }
 
     fn take_encoded(self: &Rc<Self>, wire: &Rc<Wire>, encode: impl FnOnce(&Modes) -> Vec<u8>) {
@@ -144,9 +164,9 @@ impl Live {
     }
 
     /// Gives the session the size that it should have, and each client the view that fits.
-    fn fit(&self, State { terminal, journal, viewers, .. }: &mut State) {
-        let size =
-            sizing::choose(viewers.iter().map(|viewer| &viewer.seat)).filter(|&size| size != terminal.size());
+    pub(super) fn fit(&self, State { terminal, journal, viewers, .. }: &mut State) {
+        let seats = viewers.iter().filter(|viewer| viewer.is_present()).map(|viewer| &viewer.seat);
+        let size = sizing::choose(seats).filter(|&size| size != terminal.size());
         if let Some(size) = size.filter(|_| !self.has_ended()) {
             journal.roll(&self.shared, terminal, size);
             terminal.resize(size);
@@ -162,9 +182,8 @@ impl Live {
     /// At the agent of the newest client that has one.
     fn point_agent_link(&self, state: &State) {
         let writers = state.viewers.iter().rev().filter(|viewer| !viewer.seat.read_only);
-        let link = agent_link::path(&self.shared.paths, self.id);
         writers
             .filter_map(|viewer| viewer.ssh_agent.as_ref())
-            .any(|agent| agent_link::point(&link, agent.as_path()).is_ok());
+            .any(|agent| agent_link::point(&self.shared.paths, self.id, agent.as_path()).is_ok());
     }
 }

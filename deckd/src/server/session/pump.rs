@@ -25,6 +25,8 @@ const READS_A_TURN: usize = 3;
 const FRAME: Duration = Duration::from_millis(16);
 /// Claude Code's screen is read when it pauses, and at least this often.
 const LOOK: Duration = Duration::from_millis(400);
+/// While Claude Code writes, a terminal behind ssh is asked whether it is there after this much silence.
+const ROLL_CALL: Duration = Duration::from_secs(10);
 /// How long a program is left at a false size, so that it notices and repaints.
 const NUDGE: Duration = Duration::from_millis(100);
 /// A program that has exited cannot have left more than this many reads; its children might.
@@ -121,8 +123,10 @@ impl Live {
 
         let now = Instant::now();
         let is_flood = timing.is_flood(now, len);
+        let copied = output.copied.take();
         for viewer in viewers {
             viewer.push(&output.shown);
+            copied.iter().for_each(|copied| viewer.push_copied(copied));
             if viewer.is_cropped() {
                 timing.repaint_at.get_or_insert(now + FRAME);
             } else if viewer.is_blocked() {
@@ -153,7 +157,7 @@ impl Live {
     }
 
     fn next_deadline(&self) -> Option<Instant> {
-        let State { timing, input, .. } = &*self.state.borrow();
+        let State { timing, input, viewers, .. } = &*self.state.borrow();
         [
             timing.flush_at,
             timing.repaint_at,
@@ -164,6 +168,7 @@ impl Live {
         ]
         .into_iter()
         .flatten()
+        .chain(viewers.iter().filter_map(|viewer| viewer.presence.deadline().map(Instant::from_std)))
         .min()
     }
 
@@ -188,7 +193,15 @@ impl Live {
             journal.settle(&self.shared, terminal);
             viewers.iter_mut().for_each(super::Viewer::release_buffers);
         }
+        let mut has_lost_viewer = false;
+        for viewer in viewers {
+            should_look.then(|| viewer.call(ROLL_CALL));
+            has_lost_viewer |= viewer.presence.expire(now.into_std());
+        }
         let screen_was_lost = terminal.take_lost_screen();
+        if has_lost_viewer {
+            self.fit(&mut state);
+        }
         drop(state);
         if should_look {
             self.look_out();

@@ -1,12 +1,14 @@
 //! What one attached client is sent. Nothing here waits for it.
 
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use fleet::notices::{Notice, Style};
+use fleet::presence::Presence;
 use fleet::sizing::Seat;
 use protocol::watch::Who;
 use protocol::{Attach, OsText, Response, frame};
-use terminal::{Crop, Drawing, Terminal};
+use terminal::{Copied, Crop, Drawing, Terminal};
 use tokio::sync::Notify;
 
 use crate::server::wire::{Wire, write_some};
@@ -32,6 +34,7 @@ pub struct Viewer {
     notify: Style,
     /// Until the terminal reports otherwise.
     pub has_focus: bool,
+    pub presence: Presence,
     wire: Rc<Wire>,
     /// Tells the connection's task that it has to wait for room, or that this is over.
     pub wake: Rc<Notify>,
@@ -59,6 +62,7 @@ impl Viewer {
             ssh_agent: attach.ssh_agent,
             notify: attach.notify,
             has_focus: true,
+            presence: if attach.is_over_ssh { Presence::HeardAt(Instant::now()) } else { Presence::Local },
             wire,
             wake: Rc::default(),
             view: match (attach.is_board, from_start) {
@@ -118,8 +122,35 @@ impl Viewer {
 
     pub fn push_notice(&mut self, notice: &Notice, style: Style) {
         if self.backlog.len() < MAX_BACKLOG && !matches!(self.view, View::Board) {
-            self.backlog
-                .extend(notice.sequence(if style == Style::Auto { self.notify } else { style }).bytes());
+            self.backlog.extend(notice.sequence_for(style, self.notify).bytes());
+        }
+    }
+
+    /// For the clients that [`Viewer::push`] leaves out.
+    pub fn push_copied(&mut self, copied: &Copied) {
+        match self.view {
+            _ if self.backlog.len() + self.outbox.len() > MAX_BACKLOG => {}
+            View::Cropped(_) => self.backlog.extend(copied.sequence().bytes()),
+            View::Board => self.tell(&Response::Copied(copied.clone())),
+            View::Stale | View::Direct => {}
+        }
+    }
+
+    /// Has its terminal asked whether it is there, if that has been silent for so long.
+    pub fn call(&mut self, silence: Duration) {
+        if self.presence.call(silence, Instant::now()) {
+            self.tell(&Response::RollCall);
+        }
+    }
+
+    pub fn is_present(&self) -> bool {
+        self.presence != Presence::Absent
+    }
+
+    fn tell(&mut self, response: &Response) {
+        if !self.is_closing {
+            frame::put_json(&mut self.outbox, response);
+            self.wake.notify_one();
         }
     }
 
