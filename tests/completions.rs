@@ -67,6 +67,7 @@ fn tab_completes_names_as_text_in_each_shell() {
             ("screen bo\t", "screen\nbox:far away"),
             ("config get history.d\t", "config\nget\nhistory.days"),
             ("new --repo som\tfile", "new\n--repo\nsome folder/file"),
+            ("new --repo=some\\ f\tfile", "new\n--repo=some folder/file"),
         ] {
             let enter = || {
                 at_prompt();
@@ -101,6 +102,7 @@ fn ids_come_from_a_deckd_that_is_running_and_answers() {
     start_idle(&world, "on");
     expect(&world, "attach o", &["on"]);
     expect(&world, "rm o", &["over"]);
+    expect(&world, "attach ", &["on", &start_idle(&world, "~root").id]);
     world.ok(&["auto", "add", "deps", "--prompt", "Update"]);
     expect(&world, "auto run ", &["deps"]);
     world.ok(&["tool", "brief", &crate::agents::brief("A plan").to_string()]);

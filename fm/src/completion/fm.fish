@@ -3,7 +3,7 @@ function __fm_complete
     set -l typed (commandline --current-token --cut-at-cursor)
     command fm complete fish (commandline --current-process --tokenize --cut-at-cursor) "$typed" 2>/dev/null
     if test $status = 3
-        __fish_complete_path (string replace --regex -- '^--[^=]*=' '' "$typed")
+        complete --do-complete "__fm_takes_files $typed"
     end
 end
 complete --command fm --erase

@@ -115,7 +115,12 @@ fn sessions(listed: &[Listed], have_ended: bool) -> Vec<Name> {
         true => it.has_ended() || it.state == fleet::State::Parked,
         false => !it.has_ended(),
     });
-    wanted.map(|it| name(&it.name, it.state.word())).collect()
+    let offer = |it: &fleet::Session| match it.name.starts_with('~') {
+        // fish would insert that unquoted.
+        true => name(it.id, &it.name),
+        false => name(&it.name, it.state.word()),
+    };
+    wanted.map(offer).collect()
 }
 
 fn requests(waiting: &[Waiting]) -> Vec<Name> {
