@@ -58,6 +58,11 @@ impl Daemon {
         Daemon { paths, settings, mistake, was_reached: false.into() }
     }
 
+    /// For asking on the way to a command. It reads no settings, and starts and says nothing by itself.
+    pub fn quiet(paths: Paths) -> Daemon {
+        Daemon { paths, settings: Settings::default(), mistake: None, was_reached: true.into() }
+    }
+
     pub fn start(&self) -> anyhow::Result<()> {
         deckd::start(&self.paths).context("cannot start deckd")?.inspect(|warning| say(warning));
         Ok(())

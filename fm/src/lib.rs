@@ -17,6 +17,7 @@ mod mcp;
 mod outdated;
 mod project;
 mod recall;
+mod remote;
 mod setup;
 mod table;
 mod team;

@@ -1,6 +1,6 @@
 //! Columns of text, for listings.
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::Path;
 
 pub use fleet::text::dollars;
@@ -13,9 +13,28 @@ pub fn print<const N: usize>(
     header: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> io::Result<()> {
-    let width =
-        crate::attach::terminal_size().filter(|_| io::stdout().is_terminal()).map(|size| size.cols().into());
+    let width = crate::attach::terminal_size()
+        .filter(|_| crate::remote::prints_to_terminal())
+        .map(|size| size.cols().into());
     crate::failure::print(render([header.map(String::from)].into_iter().chain(rows), width))
+}
+
+/// As [`print`], without the column `HOST` unless there are hosts.
+pub fn print_by_host<const N: usize>(
+    has_hosts: bool,
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> io::Result<()> {
+    /// An empty last column takes no room.
+    fn without<T: Default, const N: usize>(mut row: [T; N], column: Option<usize>) -> [T; N] {
+        if let Some(column) = column {
+            row[column] = T::default();
+            row[column..].rotate_left(1);
+        }
+        row
+    }
+    let hidden = header.iter().position(|it| *it == "HOST" && !has_hosts);
+    print(without(header, hidden), rows.into_iter().map(|row| without(row, hidden)))
 }
 
 /// Prints a listing as one JSON array.

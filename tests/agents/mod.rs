@@ -45,7 +45,7 @@ mod web;
 
 pub use self::team::commands::brief;
 
-mod prelude {
+pub mod prelude {
     pub use testkit::{
         Output, Screen, Signal, Terminal, Value, World, claude_code, json, process, scripted, wait_for,
         wait_until,

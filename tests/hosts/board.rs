@@ -29,7 +29,7 @@ fn a_hosts_session_is_shown_and_typed_into_and_keys_for_a_stale_one_are_dropped(
     let (laptop, far) = (world(), world());
     let Some(sshd) = Sshd::start(&far) else { return };
     sshd.offer(&laptop, "box");
-    let (here, there) = (Stub::detached(&laptop, "stub"), Stub::detached(&far, "stub"));
+    let (here, there) = (Stub::detached(&laptop, "near"), Stub::detached(&far, "stub"));
     here.print("on the laptop");
     there.print("on the box");
     laptop.ok(&["host", "add", "box"]);

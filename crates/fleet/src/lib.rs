@@ -38,6 +38,7 @@ pub mod train;
 pub mod usage;
 pub mod vault;
 pub mod web;
+pub mod whereabouts;
 
 pub use host_id::HostId;
 pub use launch::Launch;

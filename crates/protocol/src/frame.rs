@@ -21,6 +21,8 @@ pub const OUTPUT: u8 = 3;
 pub const DRAWING: u8 = 4;
 /// To a client: what undoes its terminal's modes once the next output or drawing is written.
 pub const UNDO: u8 = 5;
+/// To deckd, from another machine: when the next frame was sent, in milliseconds on any clock, as an `i64`.
+pub const STAMP: u8 = 6;
 
 pub fn put(out: &mut Vec<u8>, kind: u8, payload: &[u8]) {
     out.extend_from_slice(&(payload.len() as u32).to_le_bytes());

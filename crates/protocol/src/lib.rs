@@ -2,6 +2,7 @@
 
 pub mod automation;
 pub mod budget;
+pub mod call;
 pub mod client;
 pub mod files;
 pub mod frame;

@@ -59,6 +59,11 @@ impl Paths {
         self.state.join("deckd.log")
     }
 
+    /// It exists while deckd has hosts. Without it, a command need not ask whose its ids are.
+    pub fn has_hosts(&self) -> PathBuf {
+        self.state.join("has-hosts")
+    }
+
     pub fn store(&self) -> PathBuf {
         self.state.join("store.redb")
     }

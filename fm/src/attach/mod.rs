@@ -1,5 +1,6 @@
 //! Showing a session in this terminal, until the person detaches or the session ends.
 
+mod far;
 pub mod job;
 mod relay;
 mod tty;
@@ -11,17 +12,21 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
 use anyhow::{anyhow, bail};
+use fleet::SessionId;
 use fleet::notices::Style;
 use fleet::sizing::Seat;
+use fleet::text::one_line;
+use protocol::client::Connection;
 use protocol::{Attach, Request, Response, SESSION_VARIABLE, Start};
 use terminal::Size;
 
 use self::relay::{Parting, Relay};
 use self::tty::Tty;
 pub use self::tty::{has_terminal, terminal_size, write_all};
-pub use self::upgrade::carry_on_if_upgraded;
+pub use self::upgrade::{carry_on_if_upgraded, is_upgraded};
 use crate::daemon::{Daemon, unexpected};
-use crate::failure::{Outcome, exit_as, say, usage};
+use crate::failure::{Outcome, exit_as, print, say, usage};
+use crate::remote;
 
 /// This terminal, as deckd needs to know it.
 pub fn describe(daemon: &Daemon, read_only: bool) -> Attach {
@@ -41,7 +46,9 @@ pub fn describe(daemon: &Daemon, read_only: bool) -> Attach {
 }
 
 pub fn existing(daemon: &Daemon, session: String, read_only: bool) -> Outcome {
-    if !has_terminal() {
+    if remote::caller().is_some() {
+        return hand_back(daemon.describe(&session)?.session.id);
+    } else if !has_terminal() {
         // A missing deckd or session is the more useful thing to say.
         daemon.ask(Request::List { all: false })?;
         return Err(usage(
@@ -49,21 +56,45 @@ pub fn existing(daemon: &Daemon, session: String, read_only: bool) -> Outcome {
         ));
     }
     let attach = describe(daemon, read_only);
-    show(daemon, attach.clone(), Request::Attach { session, attach })
+    show(daemon, None, attach.clone(), daemon.converse(Request::Attach { session, attach })?)
+}
+
+pub fn at_host(daemon: &Daemon, host: &str, session: &str, read_only: bool) -> Outcome {
+    let attach = describe(daemon, read_only);
+    let request = Request::Attach { session: session.to_owned(), attach: for_host(&attach) };
+    show(daemon, Some(host), attach, remote::converse(&daemon.paths, host, &request)?)
+}
+
+/// Without what means something only on this machine, or by its clock.
+fn for_host(attach: &Attach) -> Attach {
+    Attach { ssh_agent: None, inside: None, seat: Seat { typed_at: None, ..attach.seat }, ..attach.clone() }
+}
+
+/// The fm that this command is run for does the attaching.
+fn hand_back(id: SessionId) -> Outcome {
+    print(format!("{}{id}\n", protocol::call::ATTACH))?;
+    Ok(ExitCode::SUCCESS)
 }
 
 pub fn new(daemon: &Daemon, start: Start) -> Outcome {
+    if remote::caller().is_some() {
+        let Response::Started(id) = daemon.ask(Request::Start(start.into()))? else {
+            return Err(unexpected());
+        };
+        return hand_back(id);
+    }
     let attach = describe(daemon, false);
-    show(daemon, attach.clone(), Request::Start(Start { attach: Some(attach), ..start }.into()))
+    let request = Request::Start(Start { attach: Some(attach.clone()), ..start }.into());
+    show(daemon, None, attach, daemon.converse(request)?)
 }
 
-fn show(daemon: &Daemon, attach: Attach, request: Request) -> Outcome {
-    let (id, name, connection) = match daemon.converse(request)? {
+fn show(daemon: &Daemon, host: Option<&str>, attach: Attach, answer: (Response, Connection)) -> Outcome {
+    let (id, name, connection) = match answer {
         (Response::Attached { id, name }, connection) => (id, name, connection),
         (Response::Ended { exit_code }, _) => return Ok(exit_as(exit_code)),
         _ => return Err(unexpected()),
     };
-    let mut relay = Relay::new(daemon, id, name, attach)?;
+    let mut relay = Relay::new(daemon, host, id, one_line(&name), attach)?;
     relay.adopt(connection)?;
     stay(relay, Tty::take()?)
 }
@@ -95,7 +126,8 @@ fn stay(mut relay: Relay, mut tty: Tty) -> Outcome {
             parting => break parting,
         }
     };
-    let name = shell_words::quote(&relay.name);
+    let whole_name = relay.whole_name();
+    let name = shell_words::quote(&whole_name);
     match parting {
         Ok(Parting::Ended(exit_code)) => Ok(exit_as(exit_code)),
         Ok(Parting::Signalled(signal)) => {
@@ -107,7 +139,7 @@ fn stay(mut relay: Relay, mut tty: Tty) -> Outcome {
             Ok(ExitCode::SUCCESS)
         }
         Ok(Parting::Detached | Parting::Suspended | Parting::Next) => {
-            say(farewell(&relay.name));
+            say(farewell(&whole_name));
             Ok(ExitCode::SUCCESS)
         }
         Err(error) => bail!("lost {name}: {error:#}"),

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::bail;
 use fleet::card::{self, Card};
-use fleet::{Kind, SessionId};
+use fleet::text::one_line;
+use fleet::{Kind, Session, SessionId};
 use protocol::client::{self, Connection};
 use protocol::frame::{self, Frames};
 use protocol::handshake::Welcome;
@@ -19,6 +20,7 @@ use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::SignalOnly;
 use terminal::{Command, Filtered, InputFilter, PROBE};
 
+use super::far::Far;
 use super::tty::{Tty, terminal_size};
 use super::upgrade::{self, Handover};
 use crate::daemon::Daemon;
@@ -29,6 +31,9 @@ const PROBE_PATIENCE: Duration = Duration::from_millis(200);
 const WRITE_PIECE: usize = 32 * 1024;
 /// The keyboard is left unread while this much waits for deckd.
 const MAX_UNSENT: usize = 16 << 20;
+
+/// How long a session on a host may take to come back, as after a suspension, before that is shown.
+const RETURN_PATIENCE: Duration = Duration::from_millis(700);
 
 /// A key that comes sooner after a request appeared or moved was meant for what was there before.
 pub const GUARD: jiff::SignedDuration = jiff::SignedDuration::from_millis(400);
@@ -52,8 +57,10 @@ struct Link {
 
 pub struct Relay<'a> {
     daemon: &'a Daemon,
+    /// Set while the session is on another host.
+    far: Option<Far>,
     id: SessionId,
-    pub name: String,
+    name: String,
     attach: Attach,
     link: Option<Link>,
     /// Which file deckd ran from when this client last met it.
@@ -75,7 +82,13 @@ pub struct Relay<'a> {
 }
 
 impl<'a> Relay<'a> {
-    pub fn new(daemon: &'a Daemon, id: SessionId, name: String, attach: Attach) -> io::Result<Relay<'a>> {
+    pub fn new(
+        daemon: &'a Daemon,
+        host: Option<&str>,
+        id: SessionId,
+        name: String,
+        attach: Attach,
+    ) -> io::Result<Relay<'a>> {
         let (read, write) = UnixStream::pair()?;
         let signals = SignalDelivery::with_pipe(
             read,
@@ -85,6 +98,7 @@ impl<'a> Relay<'a> {
         )?;
         Ok(Relay {
             daemon,
+            far: host.map(Far::new),
             id,
             name,
             attach: Attach { again: true, ..attach },
@@ -106,9 +120,24 @@ impl<'a> Relay<'a> {
     /// Goes on with a connection that is attached already.
     pub fn adopt(&mut self, Connection { stream, frames, welcome }: Connection) -> io::Result<()> {
         stream.set_nonblocking(true)?;
-        self.server_program = welcome.program_identity;
+        match &mut self.far {
+            Some(far) => {
+                far.watch(&self.daemon.paths, &stream)?;
+                far.stamp(&mut self.unsent);
+            }
+            None => self.server_program = welcome.program_identity,
+        }
         self.link = Some(Link { stream, frames, is_greeted: true });
         Ok(())
+    }
+
+    fn host(&self) -> Option<&str> {
+        self.far.as_ref().map(|it| &*it.host)
+    }
+
+    /// As `fm attach` takes it.
+    pub fn whole_name(&self) -> String {
+        self.host().map_or_else(|| self.name.clone(), |host| format!("{host}:{}", self.name))
     }
 
     /// The terminal has been showing something else.
@@ -121,13 +150,24 @@ impl<'a> Relay<'a> {
         let listed = self.daemon.ask_within(Request::List { all: false }, Some(Duration::from_secs(1)));
         let sessions =
             if let Ok(Some(Response::Sessions(sessions))) = listed { sessions } else { Vec::new() };
-        let cards: Vec<Card> = sessions.iter().map(|it| Card::of(&it.session, 0)).collect();
-        let can_attach =
-            |it: &&Card| it.kind != Kind::Observed && it.pid.is_some() && Some(it.id) != self.attach.inside;
-        let next = card::next_in_need(cards.iter().filter(can_attach), Some(self.id));
+        let hosts = crate::remote::hosts(&self.daemon.paths, true).unwrap_or_default();
+        let theirs = hosts.iter().filter(|it| it.host.is_live());
+        let all =
+            sessions.iter().map(|it| (None, &it.session)).filter(|it| Some(it.1.id) != self.attach.inside);
+        let all: Vec<(Option<&str>, &Session)> = all
+            .chain(theirs.flat_map(|it| it.sessions.iter().map(|row| (Some(&*it.host.name), &row.session))))
+            .filter(|(_, it)| it.kind != Kind::Observed && it.pid.is_some())
+            .collect();
+        // Numbered afresh, as two hosts may use one id.
+        let cards =
+            Vec::from_iter((0..).zip(&all).map(|(id, it)| Card { id: SessionId(id), ..Card::of(it.1, 0) }));
+        let current = all.iter().position(|it| (it.0, it.1.id) == (self.host(), self.id));
+        let next = card::next_in_need(&cards, current.map(|it| cards[it].id)).map(|it| all[it.id.0 as usize]);
         self.attach.again = next.is_none();
-        let Some(next) = next else { return tty.write(b"\x07") };
-        (self.id, self.name, self.unsent) = (next.id, next.name.clone(), Vec::new());
+        let Some((host, next)) = next else { return tty.write(b"\x07") };
+        (self.id, self.name, self.unsent) = (next.id, one_line(&next.name), Vec::new());
+        self.far = host.map(Far::new);
+        self.hang_up();
         self.moved_at = Some(Instant::now());
         Ok(())
     }
@@ -136,6 +176,10 @@ impl<'a> Relay<'a> {
     pub fn run(&mut self, mut tty: Tty) -> anyhow::Result<Parting> {
         self.probe(&tty)?;
         self.check_size();
+        self.far
+            .iter_mut()
+            .flat_map(|it| &mut it.banner_at)
+            .for_each(|at| *at = Instant::now() + RETURN_PATIENCE);
         let parting = loop {
             match self.turn(&mut tty) {
                 Ok(None) => {}
@@ -161,22 +205,31 @@ impl<'a> Relay<'a> {
         }
         self.show_piece(tty)?;
         self.send();
-        let Some(link) = &mut self.link else { return self.reconnect().map(|()| None) };
+        let banner_at = self.show_banner(tty)?;
+        let (source, is_greeted, is_ready) = match (&self.link, &mut self.far) {
+            (Some(link), _) => (&link.stream, link.is_greeted, link.frames.is_ready()?),
+            (None, Some(far)) => (far.dial(&self.daemon.paths)?, false, false),
+            (None, None) => return self.reconnect().map(|()| None),
+        };
 
-        let is_busy = !self.output.is_empty() || link.frames.is_ready()?;
+        let is_busy = !self.output.is_empty() || is_ready;
         let timeout = if is_busy {
             Some(Duration::ZERO)
         } else {
-            self.key_deadline.map(|at| at.saturating_duration_since(Instant::now()))
+            self.key_deadline
+                .into_iter()
+                .chain(banner_at)
+                .min()
+                .map(|at| at.saturating_duration_since(Instant::now()))
         };
         let wanted = |flags, is_wanted| if is_wanted { flags } else { PollFlags::empty() };
         let stdin = rustix::stdio::stdin();
         let mut fds = [
             PollFd::new(&stdin, wanted(PollFlags::IN, self.unsent.len() < MAX_UNSENT)),
             PollFd::new(
-                &link.stream,
+                source,
                 wanted(PollFlags::IN, !is_busy)
-                    | wanted(PollFlags::OUT, link.is_greeted && !self.unsent.is_empty()),
+                    | wanted(PollFlags::OUT, is_greeted && !self.unsent.is_empty()),
             ),
             PollFd::new(self.signals.get_read(), PollFlags::IN),
         ];
@@ -186,11 +239,19 @@ impl<'a> Relay<'a> {
         }
         let [has_keys, has_frames, has_signal] = fds.map(|fd| !(fd.revents() - PollFlags::OUT).is_empty());
 
-        if has_frames
-            && !is_busy
-            && link.frames.fill(&link.stream).is_err_and(|error| error.kind() != io::ErrorKind::WouldBlock)
-        {
-            self.hang_up();
+        match &mut self.link {
+            _ if !has_frames || is_busy => {}
+            None => self.enter_tunnel()?,
+            Some(link) => {
+                if link
+                    .frames
+                    .fill(&link.stream)
+                    .is_err_and(|error| error.kind() != io::ErrorKind::WouldBlock)
+                {
+                    self.far.iter_mut().for_each(|it| it.lose(Duration::ZERO));
+                    self.hang_up();
+                }
+            }
         }
         if has_signal {
             for signal in self.signals.pending() {
@@ -208,6 +269,15 @@ impl<'a> Relay<'a> {
             _ => return Ok(None),
         };
         filtered.map_or(Ok(Some(Parting::Signalled(SIGHUP))), |filtered| self.take_keys(filtered, tty))
+    }
+
+    /// Says that the link is down, if it is time to. Otherwise returns when it will be.
+    fn show_banner(&mut self, tty: &Tty) -> io::Result<Option<Instant>> {
+        let Some(far) = &mut self.far else { return Ok(None) };
+        if far.banner_at.take_if(|at| self.output.is_empty() && *at <= Instant::now()).is_some() {
+            tty.write(&far.banner(self.attach.seat.size))?;
+        }
+        Ok(far.banner_at)
     }
 
     /// `None` if the terminal is gone.
@@ -232,7 +302,11 @@ impl<'a> Relay<'a> {
             self.probe(tty)?;
         }
         let is_early = filtered.typed && self.moved_at.is_some_and(|at| at.elapsed() < GUARD.unsigned_abs());
-        if !filtered.bytes.is_empty() && !self.attach.seat.read_only && !is_early {
+        let is_down = self.far.as_ref().is_some_and(|it| it.is_down);
+        if !filtered.bytes.is_empty() && !self.attach.seat.read_only && !is_early && !is_down {
+            if let Some(far) = &self.far {
+                far.stamp(&mut self.unsent);
+            }
             if filtered.typed {
                 self.attach.seat.typed_at = Some(jiff::Timestamp::now());
             }
@@ -241,6 +315,11 @@ impl<'a> Relay<'a> {
                 if filtered.typed { frame::TYPED } else { frame::REPORTED },
                 &filtered.bytes,
             );
+            if self.far.is_some() {
+                // First, so that the echo does not wait for another thread to be woken.
+                self.send();
+                self.far.iter().for_each(Far::note_keys);
+            }
         }
         Ok(filtered
             .command
@@ -283,22 +362,38 @@ impl<'a> Relay<'a> {
                     self.meet(&welcome, tty)?;
                 }
                 frame::JSON => match frame::json(payload)? {
-                    Response::Attached { name, .. } => (self.name, self.attach.again) = (name, true),
+                    Response::Attached { name, .. } => {
+                        (self.name, self.attach.again) = (one_line(&name), true)
+                    }
                     Response::Ended { exit_code } => return Ok(Some(Parting::Ended(exit_code))),
                     Response::Parked => return Ok(Some(Parting::Parked)),
                     Response::RollCall => self.probe(tty)?,
                     Response::Relaunching => self.hang_up(),
+                    // A host cannot stop this job unasked.
+                    Response::Suspended if self.far.is_some() && self.attach.seat.typed_at.is_none() => {
+                        self.hang_up()
+                    }
                     Response::Suspended => return Ok(Some(Parting::Suspended)),
-                    Response::Refused(why) => bail!(why),
+                    Response::Refused(why) => match self.far.as_ref() {
+                        Some(far) => bail!(crate::remote::words_of(&far.host, &why)),
+                        None => bail!(why),
+                    },
                     _ => {}
                 },
+                frame::UNDO if self.far.is_some() => self.next_undo = Some(Far::filtered(payload)),
                 frame::UNDO => self.next_undo = Some(payload.to_vec()),
                 _ => {
                     if kind == frame::DRAWING {
                         // In one synchronized update with the drawing, so that the undoing is not seen.
                         self.output = [terminal::RESET, b"\x1b[?2026h", &tty.undo].concat();
+                        if self.far.as_mut().is_some_and(Far::regain) {
+                            self.moved_at = Some(Instant::now());
+                        }
                     }
-                    self.output.extend_from_slice(payload);
+                    match &mut self.far {
+                        Some(far) => far.filter(payload, &mut self.output),
+                        None => self.output.extend_from_slice(payload),
+                    }
                     if let Some(undo) = self.next_undo.take() {
                         tty.undo = undo;
                     }
@@ -335,6 +430,17 @@ impl<'a> Relay<'a> {
         self.link = None;
         let whole = frame::boundary_after(&self.unsent, std::mem::take(&mut self.sent));
         self.unsent.drain(..whole);
+        if let Some(far) = &mut self.far {
+            far.lose(RETURN_PATIENCE);
+            self.unsent.clear();
+        }
+    }
+
+    fn enter_tunnel(&mut self) -> anyhow::Result<()> {
+        let Some(far) = &mut self.far else { return Ok(()) };
+        let Some(stream) = far.tunnel()? else { return Ok(()) };
+        far.watch(&self.daemon.paths, &stream)?;
+        self.open(stream, super::for_host(&self.attach))
     }
 
     fn reconnect(&mut self) -> anyhow::Result<()> {
@@ -344,7 +450,11 @@ impl<'a> Relay<'a> {
             }
             stream => stream?,
         };
-        let request = Request::Attach { session: self.id.to_string(), attach: self.attach.clone() };
+        self.open(stream, self.attach.clone())
+    }
+
+    fn open(&mut self, stream: UnixStream, attach: Attach) -> anyhow::Result<()> {
+        let request = Request::Attach { session: self.id.to_string(), attach };
         // A failure shows as a lost connection.
         let _ = rustix::io::write(&stream, &client::opening(&request));
         stream.set_nonblocking(true)?;
@@ -353,6 +463,12 @@ impl<'a> Relay<'a> {
     }
 
     fn meet(&mut self, welcome: &Welcome, tty: &Tty) -> anyhow::Result<()> {
+        // Its program is not ours to run, and the link is live only while our protocols agree.
+        if let Some(far) = &self.far {
+            far.stamp(&mut self.unsent);
+            self.probed_at.is_none().then(|| self.probe(tty)).transpose()?;
+            return Ok(());
+        }
         if let Some(program) = upgrade::newer_program(self.server_program, welcome) {
             let (name, attach, unsent) = (self.name.clone(), self.attach.clone(), self.unsent.clone());
             upgrade::exec(program, &Handover { id: self.id, name, attach, tty: tty.state(), unsent });

@@ -11,11 +11,16 @@ use terminal::{RESET, Size};
 const PUSH_TITLE: &[u8] = b"\x1b[22;0t";
 const POP_TITLE: &[u8] = b"\x1b[23;0t";
 
+/// This and the size are the caller's, in a command that is run for another machine.
 pub fn has_terminal() -> bool {
-    io::stdin().is_terminal() && io::stdout().is_terminal()
+    crate::remote::caller()
+        .map_or_else(|| io::stdin().is_terminal() && io::stdout().is_terminal(), |it| it.can_attach)
 }
 
 pub fn terminal_size() -> Option<Size> {
+    if let Some(caller) = crate::remote::caller() {
+        return caller.size;
+    }
     let streams = [rustix::stdio::stdout(), rustix::stdio::stdin(), rustix::stdio::stderr()];
     streams
         .into_iter()

@@ -46,12 +46,16 @@ pub fn exec(program: PathBuf, handover: &Handover) {
     }
 }
 
+pub fn is_upgraded() -> bool {
+    std::env::var_os(VARIABLE).is_some()
+}
+
 /// Goes on with the attachment that an older `fm` handed over, if this process is one.
 pub fn carry_on_if_upgraded(daemon: &Daemon) -> Option<Outcome> {
     let Handover { id, name, attach, tty, unsent } =
         serde_json::from_str(&std::env::var(VARIABLE).ok()?).ok()?;
     Some(Tty::take_over(tty).map_err(Into::into).and_then(|tty| {
-        let mut relay = Relay::new(daemon, id, name, attach)?;
+        let mut relay = Relay::new(daemon, None, id, name, attach)?;
         relay.unsent = unsent;
         super::stay(relay, tty)
     }))

@@ -2,6 +2,7 @@
 //! reading, as over a dead ssh link.
 
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
@@ -12,9 +13,16 @@ pub const FATAL: [i32; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1,
 /// How long fm gets to give the terminal back.
 const GRACE: Duration = Duration::from_secs(2);
 
+static IS_STARTED: AtomicBool = AtomicBool::new(false);
+
+pub fn is_started() -> bool {
+    IS_STARTED.load(Ordering::SeqCst)
+}
+
 /// Calls `last_resort` and ends the process if it is still there a while after one of `signals`.
 pub fn start(signals: &[i32], last_resort: impl FnOnce() + Send + 'static) -> io::Result<()> {
     let mut signals = Signals::new(signals)?;
+    IS_STARTED.store(true, Ordering::SeqCst);
     std::thread::Builder::new().spawn(move || {
         let signal = signals.forever().next().unwrap_or(SIGTERM);
         std::thread::sleep(GRACE);

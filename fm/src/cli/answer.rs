@@ -56,7 +56,7 @@ pub fn give(daemon: &Daemon, id: RequestId, answer: Answer, more: &str) -> anyho
         Answer::Reply(_) => "answered",
     };
     match daemon.ask(Request::Answer { id, answer })? {
-        Response::Answered(_) => print(format!("{done} {id}{more}\n"))?,
+        Response::Answered(_) => print(format!("{done} {}{more}\n", crate::remote::own(id)))?,
         Response::Unverified(why) => say(why),
         _ => return Err(unexpected()),
     }

@@ -3,13 +3,14 @@ use std::process::ExitCode;
 
 use fleet::Session;
 use fleet::agent::Tokens;
+use fleet::host::LOCAL;
 use serde::Serialize;
 
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, say};
-use crate::table;
+use crate::{remote, table};
 
-/// Show what Claude sessions have cost
+/// Show what Claude sessions have cost, on this machine and every host
 ///
 /// The figures are Claude Code's own, in US dollars at API prices; on a subscription they are what the use
 /// would have cost. fm estimates nothing, and says where there is no figure. A session that you remove
@@ -49,8 +50,10 @@ struct Row {
 }
 
 pub fn run(daemon: &Daemon, Args { by, json, .. }: Args) -> Outcome {
-    let sessions: Vec<Session> = daemon.list(true)?.into_iter().map(|it| it.session).collect();
-    let rows = add_up(&sessions, by);
+    let asked = remote::all_sessions(&daemon.paths, &remote::hosts(&daemon.paths, false)?);
+    let mut hosts = vec![(remote::here().to_owned(), daemon.list(true)?)];
+    hosts.extend(asked.answers("is left out"));
+    let rows = add_up(hosts.iter().flat_map(|(host, all)| all.iter().map(|it| (&**host, &it.session))), by);
     if json {
         table::print_json(rows)?;
     } else if rows.is_empty() {
@@ -65,12 +68,10 @@ pub fn run(daemon: &Daemon, Args { by, json, .. }: Args) -> Outcome {
             row.tokens.map(|tokens| part(tokens).to_string()).unwrap_or_default()
         };
         let cells = |row: &Row| {
-            let label = row
-                .key
-                .iter()
-                .find(|(name, _)| **name != "id")
-                .map(|(_, label)| label.clone())
-                .unwrap_or_default();
+            let label =
+                row.key.iter().find(|(name, _)| !["id", "host"].contains(name)).map(|it| it.1.clone());
+            let host = row.key.get("host").filter(|it| *it != LOCAL).map(|it| format!("{it}:"));
+            let label = host.unwrap_or_default() + &label.unwrap_or_default();
             let input = |it: Tokens| it.input.saturating_add(it.cache_read).saturating_add(it.cache_write);
             [label, cost(row.cost_usd, row.unknown), count(row, input), count(row, |it| it.output)]
         };
@@ -94,15 +95,19 @@ pub fn run(daemon: &Daemon, Args { by, json, .. }: Args) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn add_up(sessions: &[Session], by: By) -> Vec<Row> {
+fn add_up<'a>(sessions: impl Iterator<Item = (&'a str, &'a Session)>, by: By) -> Vec<Row> {
     let mut rows: BTreeMap<String, Row> = BTreeMap::new();
-    for (session, agent) in sessions.iter().filter_map(|session| Some((session, session.agent.as_ref()?))) {
+    for (host, session, agent) in sessions.filter_map(|(host, it)| Some((host, it, it.agent.as_ref()?))) {
         // With no prompt there was nothing to pay for.
         let cost = agent.cost_usd().or(agent.worked_at.is_none().then_some(0.0));
         let shares = match by {
             By::Session => vec![(
-                format!("{}{}", session.started_at.as_nanosecond(), session.id),
-                vec![("id", session.id.to_string()), ("name", session.name.clone())],
+                format!("{}{}{host}", session.started_at.as_nanosecond(), session.id),
+                vec![
+                    ("id", remote::qualified(host, session.id)),
+                    ("host", host.to_owned()),
+                    ("name", session.name.clone()),
+                ],
                 cost,
             )],
             By::Project => {

@@ -1,4 +1,3 @@
-use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -127,7 +126,8 @@ fn summary(files: &[FileChange]) -> String {
 
 /// A unified diff with every control character but tabs and line feeds spelled out.
 fn render(diff: &str) -> String {
-    let in_colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+    let in_colour =
+        crate::remote::prints_to_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
     let (mut text, mut in_header) = (String::new(), false);
     for line in diff.split_terminator('\n') {
         in_header = line.starts_with("diff ") || in_header && !line.starts_with("@@");

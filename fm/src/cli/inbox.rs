@@ -1,4 +1,3 @@
-use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use fleet::request::{Format, Kind, Request, RequestId};
@@ -6,15 +5,17 @@ use fleet::text::{one_line, printable_lines, shorten};
 use fleet::tier::Tier;
 use jiff::Timestamp;
 use protocol::Waiting;
+use protocol::hosts::Known;
 use serde_json::{Value, json};
 
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, print, say};
+use crate::remote::{self, Listings};
 use crate::table;
 
 /// List what waits for you, or show one request whole
 ///
-/// Permission prompts, questions, plans and start-up dialogs of every session are here, each with its risk
+/// Permission prompts, questions, plans and start-up dialogs of every session and host are here, each with its risk
 /// tier. Answer with `fm allow`, `fm deny` or `fm answer`.
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,12 +25,56 @@ pub struct Args {
     /// Also what has been answered or has expired, as far as the audit has it
     #[arg(short, long, conflicts_with = "request")]
     all: bool,
-    /// Show all of this one, such as Q7
+    /// Show all of this one, such as Q7 or box:Q7
     request: Option<RequestId>,
 }
 
+struct Row<'a> {
+    /// With its host, unless it is this machine's and can be no other's.
+    id: String,
+    host: &'a str,
+    stale_since: Option<Timestamp>,
+    waiting: &'a Waiting,
+}
+
+/// Notes what is shown, so that no id of those is later taken for another host's.
+fn rows<'a>(daemon: &Daemon, ours: &'a [Waiting], hosts: &'a [Known]) -> Vec<Row<'a>> {
+    let row = |waiting: &'a Waiting| Row {
+        id: remote::own(waiting.request.id),
+        host: remote::here(),
+        stale_since: None,
+        waiting,
+    };
+    let theirs = hosts.iter().flat_map(|Known { host, inbox, .. }| {
+        inbox.iter().map(|it| Row {
+            id: host.qualify(it.request.id),
+            host: &host.name,
+            stale_since: host.stale_since,
+            waiting: it,
+        })
+    });
+    let mut rows: Vec<Row> = ours.iter().map(row).chain(theirs).collect();
+    if !hosts.is_empty() {
+        let mut listings = Listings::read(&daemon.paths);
+        listings.add(rows.iter().map(|it| (it.host, it.waiting.request.id)));
+        for row in &mut rows[..ours.len()] {
+            if listings.hosts(row.waiting.request.id).any(|it| it != row.host) {
+                row.id = format!("{}:{}", row.host, row.id);
+            }
+        }
+    }
+    rows
+}
+
 pub fn run(daemon: &Daemon, Args { json, all, request }: Args) -> Outcome {
-    let waiting = daemon.inbox(request)?;
+    let (ours, mut hosts) = (daemon.inbox(request)?, remote::hosts(&daemon.paths, true)?);
+    if request.is_some() {
+        hosts.iter_mut().for_each(|it| it.inbox.retain(|it| Some(it.request.id) == request));
+    } else {
+        hosts.iter().filter_map(|it| it.host.trouble()).for_each(say);
+    }
+    let mut waiting = rows(daemon, &ours, &hosts);
+    waiting.truncate(if request.is_some() { ours.len() } else { usize::MAX });
     let closed = if all { super::audit::closed_requests(daemon)? } else { Vec::new() };
     if json {
         table::print_json(closed.iter().map(closed_json).chain(waiting.iter().map(as_json)))?;
@@ -39,11 +84,12 @@ pub fn run(daemon: &Daemon, Args { json, all, request }: Args) -> Outcome {
         say("nothing waits for you");
     } else {
         let now = Timestamp::now();
-        let row = |Waiting { request: it, name, .. }: &Waiting| {
+        let row = |Row { id, host, stale_since, waiting: Waiting { request: it, name, .. } }: &Row| {
             let miss = if it.miss.is_some() { "(your answer missed) " } else { "" };
             [
-                it.id.to_string(),
-                name.clone(),
+                id.clone(),
+                shorten(name, 80),
+                remote::label(host, *stale_since, now),
                 table::age(it.opened_at, now),
                 it.verdict.tier.word().into(),
                 it.tool()
@@ -55,20 +101,33 @@ pub fn run(daemon: &Daemon, Args { json, all, request }: Args) -> Outcome {
             ]
         };
         let closed_row = |it: &fleet::audit::Row| {
-            let (id, session) = (it.request.map(|id| id.to_string()), it.session.map(|id| id.to_string()));
+            let (id, session) = (it.request.map(remote::own), it.session.map(|id| id.to_string()));
             let cells =
                 [id, session, Some(it.action.word()), it.tier.map(|it| it.word().into()), it.tool.clone()];
             let [id, session, state, tier, tool] = cells.map(Option::unwrap_or_default);
-            [id, session, state, tier, tool, shorten(&one_line(it.summary()), 60), String::new()]
+            [
+                id,
+                session,
+                remote::here().into(),
+                state,
+                tier,
+                tool,
+                shorten(&one_line(it.summary()), 60),
+                String::new(),
+            ]
         };
         let rows = closed.iter().map(closed_row).chain(waiting.iter().map(row));
-        table::print(["ID", "SESSION", "FOR", "TIER", "WHAT", "SUMMARY", "WHY"], rows)?;
+        table::print_by_host(
+            !hosts.is_empty(),
+            ["ID", "SESSION", "HOST", "FOR", "TIER", "WHAT", "SUMMARY", "WHY"],
+            rows,
+        )?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn as_json(Waiting { request, name, repo }: &Waiting) -> Value {
-    let Request { id, session, opened_at, content, verdict, call, options, miss } = request;
+fn as_json(Row { id, host, stale_since, waiting: Waiting { request, name, repo } }: &Row) -> Value {
+    let Request { id: _, session, opened_at, content, verdict, call, options, miss } = request;
     json!({
         "id": id, "session": session, "kind": content.kind.word(), "tier": verdict.tier, "tool": request.tool(),
         "summary": content.summary, "why": verdict.why, "state": "open", "name": name, "repo": repo,
@@ -76,21 +135,23 @@ fn as_json(Waiting { request, name, repo }: &Waiting) -> Value {
         "questions": if let Kind::Question(questions) = &content.kind { Some(questions) } else { None },
         "options": options, "cwd": call.as_ref().map(|it| &it.cwd),
         "subagent": call.as_ref().map(|it| &it.agent).filter(|it| !it.is_empty()), "miss": miss,
+        "host": host, "stale_since": stale_since,
     })
 }
 
 fn closed_json(row: &fleet::audit::Row) -> Value {
     json!({
-        "id": row.request, "session": row.session, "kind": row.kind, "tier": row.tier, "tool": row.tool,
+        "id": row.request.map(remote::own), "session": row.session, "kind": row.kind, "tier": row.tier, "tool": row.tool,
         "summary": row.summary(), "why": row.detail(), "state": row.action, "repo": row.repo,
+        "host": remote::here(), "stale_since": null,
     })
 }
 
 /// The agent's text is behind a bar, so that none of it can pass for ours.
-fn whole(Waiting { request, name, .. }: &Waiting) -> String {
-    let Request { id, content, verdict, call, options, miss, .. } = request;
+fn whole(Row { id, waiting: Waiting { request, name, .. }, .. }: &Row) -> String {
+    let Request { content, verdict, call, options, miss, .. } = request;
     let has_colour =
-        std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        remote::prints_to_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
     let quote = |text: &str, is_diff: bool| -> String {
         let line = |line: String| match line.chars().next().filter(|_| is_diff && has_colour) {
             Some('+') => format!("│ \x1b[32m{line}\x1b[m\n"),

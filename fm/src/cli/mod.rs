@@ -73,17 +73,21 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, report, say};
+use crate::remote::{self, serve};
+
+pub use self::secret::prompt as prompt_for_secret;
 
 /// Run many Claude Code sessions from a terminal
 ///
 /// Sessions run inside a daemon, deckd, and go on when you detach, close the terminal or log out. With no
 /// command, fm opens the board, or lists them if it has no terminal.
 ///
-/// SESSION is a session's id, the start of its id, its name, or its repository's name. The exit status is
+/// SESSION is a session's id, the start of its id, its name, or its repository's name. Any id or
+/// --repo folder may follow a host's name, as in box:Q7 or box:/src/shop. The exit status is
 /// 0 for success, 1 for a refusal or failure, and 2 for wrong usage or no daemon. Settings, data and the
 /// socket are under $FM_HOME if that is set, and otherwise in the XDG folders.
 #[derive(Parser)]
-#[command(name = "fm", version, max_term_width = 100)]
+#[command(name = "fm", version, max_term_width = 100, arg = remote::host_option())]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -170,17 +174,31 @@ fn parse(args: Vec<OsString>) -> Cli {
     if args.get(1).is_some_and(|word| cli.find_subcommand(word).is_none()) {
         cli.build();
     }
-    let is_answer = args.get(1).is_some_and(|word| word == "answer");
-    cli.try_get_matches_from(args).and_then(|it| Cli::from_arg_matches(&it)).unwrap_or_else(|error| {
-        use clap::error::ErrorKind::{UnknownArgument, ValueValidation};
-        // clap would repeat the word, which may be a secret.
-        if is_answer && matches!(error.kind(), UnknownArgument | ValueValidation) {
-            let help = "give a request, such as Q7, and its answer: after `--` if that starts with a dash, or `-` \
-                        to type or pipe a secret\n";
-            clap::Error::raw(error.kind(), help).exit()
+    let read = cli.try_get_matches_from(&args).and_then(|it| match it.contains_id(remote::HOST_OPTION) {
+        // Routing takes it out, and a command for a host must never run here instead.
+        true => {
+            Err(clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, "--host does not go with that\n"))
         }
-        error.exit()
-    })
+        false => Cli::from_arg_matches(&it),
+    });
+    read.unwrap_or_else(|error| refuse(&args, error))
+}
+
+/// Exits if this is wrong usage.
+pub fn check(args: Vec<OsString>) {
+    parse(args);
+}
+
+pub fn refuse(args: &[OsString], error: clap::Error) -> ! {
+    let is_answer = args.iter().any(|word| word == "answer");
+    use clap::error::ErrorKind::{UnknownArgument, ValueValidation};
+    // clap would repeat the word, which may be a secret.
+    if is_answer && matches!(error.kind(), UnknownArgument | ValueValidation) {
+        let help = "give a request, such as Q7, and its answer: after `--` if that starts with a dash, or `-` \
+                        to type or pipe a secret\n";
+        clap::Error::raw(error.kind(), help).exit()
+    }
+    error.exit()
 }
 
 pub fn main() -> ExitCode {
@@ -194,10 +212,10 @@ pub fn main() -> ExitCode {
         [_, command] if command == "bridge" => bridge(),
         [_, command, rest @ ..] if command == "complete" => crate::completion::run(rest),
         [_, command, rest @ ..] if command == "recall" => crate::recall::run(rest),
-        // Past clap, which would take a leading `--` for its own.
-        [_, command, rest @ ..] if command == "claude" => claude::run(claude::Args { args: rest.to_vec() }),
+        [_, command] if command == serve::CALL => serve::call(),
+        [_, command, rest @ ..] if command == serve::CALLED => serve::called(rest).and_then(run_here),
         [_] if crate::attach::has_terminal() => crate::tui::run(),
-        _ => run_args(args),
+        _ => remote::route(&args).unwrap_or_else(|| run_here(args)),
     };
     outcome.unwrap_or_else(|error| report(&error))
 }
@@ -211,8 +229,12 @@ fn bridge() -> Outcome {
     deckd::bridge(protocol::Paths::from_env()?).map(|()| ExitCode::SUCCESS)
 }
 
-fn run_args(args: Vec<OsString>) -> Outcome {
-    run(parse(args).command.unwrap_or(Command::Ls(ls::Args::default())))
+pub fn run_here(args: Vec<OsString>) -> Outcome {
+    match &args[..] {
+        // Past clap, which would take a leading `--` for its own.
+        [_, command, rest @ ..] if command == "claude" => claude::run(claude::Args { args: rest.to_vec() }),
+        _ => run(parse(args).command.unwrap_or(Command::Ls(ls::Args::default()))),
+    }
 }
 
 fn run(command: Command) -> Outcome {

@@ -51,7 +51,10 @@ pub fn run(daemon: &Daemon, Args { detach, asks, json, text }: Args) -> Outcome 
     let (text, folder) = (clean(text)?, daemon.paths.navi());
     let start = launch::claude(&daemon.settings, Vec::new())?;
     if !folder.exists() {
-        explain_trust(&folder, !detach && crate::attach::has_terminal())?;
+        explain_trust(
+            &folder,
+            !detach && crate::attach::has_terminal() && crate::remote::caller().is_none(),
+        )?;
     }
     let origin = launch::origin_of(folder, Some(start)).into();
     join(daemon, Request::Navi(Ask::Start { origin, text, asked_at: Timestamp::now() }), detach)

@@ -1,22 +1,29 @@
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
+use std::time::Duration;
 
+use anyhow::Context;
 use claude::transcript::{Finder, Hit};
 use fleet::search::{LineHit, Matcher, Query};
 use fleet::text::printable;
 use fleet::{Kind, Session, SessionId};
 use jiff::Timestamp;
-use protocol::{Request, Response};
-use serde::Serialize;
+use protocol::{Paths, Request, Response};
+use serde::{Deserialize, Serialize};
 
 use crate::conversations::search::search;
 use crate::conversations::{self, Transcript, local_time, short};
 use crate::daemon::{Daemon, unexpected};
 use crate::failure::{Outcome, say, usage};
+use crate::remote::{self, Asked};
 use crate::table;
 
-/// Find text in every conversation and in every session's history
+/// How long a host's search is waited for.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// Find text in every conversation and in every session's history, on this machine and every host
 ///
 /// This covers all of Claude Code's conversations, also those that fm never ran: prompts, replies, tool calls
 /// and their output, and subagents. Case matters only if TEXT has a capital letter. The newest hits are
@@ -37,24 +44,30 @@ pub struct Args {
 }
 
 /// Scripts rely on these names.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 struct Row<'a> {
+    host: Cow<'a, str>,
     session: Option<SessionId>,
-    name: Option<&'a str>,
-    conversation: Option<&'a str>,
-    subagent: Option<&'a str>,
-    cwd: Option<&'a str>,
+    name: Option<Cow<'a, str>>,
+    conversation: Option<Cow<'a, str>>,
+    subagent: Option<Cow<'a, str>>,
+    cwd: Option<Cow<'a, str>>,
     /// History has no times, so there it is the session's start.
     at: Option<Timestamp>,
-    who: &'static str,
-    tool: Option<&'a str>,
+    who: Cow<'a, str>,
+    tool: Option<Cow<'a, str>>,
     line: Option<u64>,
-    snippet: &'a str,
+    snippet: Cow<'a, str>,
 }
 
 pub fn run(daemon: &Daemon, Args { regex, limit, json, text }: Args) -> Outcome {
     let (query, limit) = (Query { text, is_regex: regex }, if limit == 0 { usize::MAX } else { limit });
     let finder = Matcher::new(&query).and_then(Finder::new).map_err(|error| usage(&error.to_string()))?;
+    let asked =
+        Asked::new(&daemon.paths, &remote::hosts(&daemon.paths, false).unwrap_or_default(), PATIENCE, {
+            let query = query.clone();
+            move |paths, host| search_host(paths, host, &query, limit)
+        });
     let mut is_whole = true;
     let mut fall_short = |why: String| {
         say(why);
@@ -87,9 +100,12 @@ pub fn run(daemon: &Daemon, Args { regex, limit, json, text }: Args) -> Outcome 
     let rows = said.map(|(file, hit)| Row::said(file, hit, owners.get(&*file.conversation).copied())).chain(
         history[history.len() - from_history..].iter().map(|(session, hit)| Row::printed(session, hit)),
     );
-    write(rows, json)?;
+    let theirs: Vec<Row> = asked.answers("is left out").into_iter().flat_map(|it| it.1).collect();
+    let total = found.hits.len() + history.len() + theirs.len();
+    let rows = newest(rows.chain(theirs).collect(), limit);
+    let shown = rows.len();
+    write(rows.into_iter(), json)?;
 
-    let (shown, total) = (from_files + from_history, found.hits.len() + history.len());
     if shown < total || more_history && shown == limit {
         say(format_args!("these are the newest {shown} hits; --limit shows more"));
     } else if more_history {
@@ -98,6 +114,26 @@ pub fn run(daemon: &Daemon, Args { regex, limit, json, text }: Args) -> Outcome 
         say(format_args!("found no \"{}\"", printable(&query.text)));
     }
     Ok(if is_whole { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn search_host(paths: &Paths, host: &str, query: &Query, limit: usize) -> anyhow::Result<Vec<Row<'static>>> {
+    let limit = format!("--limit={limit}");
+    let regex = if query.is_regex { &["--regex"][..] } else { &[] };
+    let words = [&["search", "--json", &limit], regex, &["--", &query.text]].concat();
+    let rows: Vec<Row> =
+        serde_json::from_str(&remote::capture(paths, host, &words)?).ok().context("it gave no hits")?;
+    Ok(rows.into_iter().map(|it| Row { host: host.to_owned().into(), ..it }).collect())
+}
+
+/// In the order that they have.
+fn newest(rows: Vec<Row>, limit: usize) -> Vec<Row> {
+    let mut rows = Vec::from_iter(rows.into_iter().enumerate());
+    if rows.len() > limit {
+        rows.sort_by_key(|(index, it)| std::cmp::Reverse((it.at, *index)));
+        rows.truncate(limit);
+        rows.sort_by_key(|it| it.0);
+    }
+    rows.into_iter().map(|it| it.1).collect()
 }
 
 /// Those in Claude's folder, those of sessions that use another, and their subagents'.
@@ -156,11 +192,13 @@ fn write<'a>(rows: impl Iterator<Item = Row<'a>>, json: bool) -> io::Result<()> 
     }
     let (home, mut last_place) = (std::env::home_dir(), None);
     for row in rows {
-        let place = (row.session, row.conversation, row.subagent);
-        match last_place.replace(place) {
+        let place = (row.host.clone(), row.session, row.conversation.clone(), row.subagent.clone());
+        match last_place.replace(place.clone()) {
             Some(last) if last == place => {}
             last => {
-                let folder = table::folder(row.cwd.unwrap_or_default(), home.as_deref());
+                let home = home.as_deref().filter(|_| row.host == remote::here());
+                let folder =
+                    remote::qualified(&row.host, table::folder(row.cwd.as_deref().unwrap_or_default(), home));
                 let heading = printable(format!("{}  {folder}", row.place()).trim_end());
                 writeln!(out, "{}{heading}", if last.is_some() { "\n" } else { "" })?;
             }
@@ -172,7 +210,7 @@ fn write<'a>(rows: impl Iterator<Item = Row<'a>>, json: bool) -> io::Result<()> 
                 out,
                 "  {}  {}: {snippet}",
                 local_time(row.at),
-                printable(row.tool.unwrap_or(row.who))
+                printable(row.tool.as_ref().unwrap_or(&row.who))
             )?,
         }
     }
@@ -182,40 +220,49 @@ fn write<'a>(rows: impl Iterator<Item = Row<'a>>, json: bool) -> io::Result<()> 
 impl<'a> Row<'a> {
     fn said(file: &'a Transcript, hit: &'a Hit, session: Option<&'a Session>) -> Row<'a> {
         Row {
+            host: remote::here().into(),
             session: session.map(|it| it.id),
-            name: session.map(|it| &*it.name),
-            conversation: Some(&file.conversation),
-            subagent: file.subagent.as_deref(),
-            cwd: hit.cwd.as_deref(),
+            name: session.map(|it| Cow::from(&it.name)),
+            conversation: Some(Cow::from(&file.conversation)),
+            subagent: file.subagent.as_deref().map(Cow::from),
+            cwd: hit.cwd.as_deref().map(Cow::from),
             at: hit.at,
-            who: hit.speaker.word(),
-            tool: hit.tool.as_deref(),
+            who: hit.speaker.word().into(),
+            tool: hit.tool.as_deref().map(Cow::from),
             line: None,
-            snippet: &hit.snippet,
+            snippet: Cow::from(&hit.snippet),
         }
     }
 
     fn printed(session: &'a Session, hit: &'a LineHit) -> Row<'a> {
         Row {
+            host: remote::here().into(),
             session: Some(session.id),
-            name: Some(&session.name),
+            name: Some(Cow::from(&session.name)),
             conversation: None,
             subagent: None,
-            cwd: Some(&session.cwd),
+            cwd: Some(Cow::from(&session.cwd)),
             at: Some(session.started_at),
-            who: "history",
+            who: "history".into(),
             tool: None,
             line: Some(hit.line),
-            snippet: &hit.snippet,
+            snippet: Cow::from(&hit.snippet),
         }
     }
 
     fn place(&self) -> String {
-        let part = match self.conversation {
+        let part = match &self.conversation {
             Some(id) => format!("conversation {}", short(id)),
             None => format!("history since {}", local_time(self.at)),
         };
-        let subagent = self.subagent.map(|id| format!("subagent {}", short(id)));
-        self.name.map(String::from).into_iter().chain([part]).chain(subagent).collect::<Vec<_>>().join(", ")
+        let subagent = self.subagent.as_ref().map(|id| format!("subagent {}", short(id)));
+        self.name
+            .as_deref()
+            .map(String::from)
+            .into_iter()
+            .chain([part])
+            .chain(subagent)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }

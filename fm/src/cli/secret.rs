@@ -147,7 +147,7 @@ fn list(secrets: &[Secret], json: bool) -> io::Result<()> {
 pub fn give(daemon: &Daemon, id: RequestId, content: &Content) -> anyhow::Result<()> {
     let text = if io::stdin().is_terminal() {
         daemon.ensure_person(Privilege::Answer)?;
-        prompt(content)?
+        prompt([&content.body].into_iter().chain(&content.notes).map(String::as_str))?
     } else {
         // Enough that too long a value is still too long when it is decoded.
         let mut bytes = Vec::new();
@@ -158,12 +158,12 @@ pub fn give(daemon: &Daemon, id: RequestId, content: &Content) -> anyhow::Result
         return Err(unexpected());
     };
     let Secret { key, sink, fingerprint, .. } = *secret;
+    let id = crate::remote::own(id);
     Ok(print(format!("answered {id}: {key} is in {}, with the fingerprint {fingerprint}\n", sink.place()))?)
 }
 
-fn prompt(content: &Content) -> anyhow::Result<String> {
-    let shown = [&content.body].into_iter().chain(&content.notes).flat_map(|it| printable_lines(it));
-    let shown: String = shown.map(|line| line + "\r\n").collect();
+pub fn prompt<'a>(about: impl IntoIterator<Item = &'a str>) -> anyhow::Result<String> {
+    let shown: String = about.into_iter().flat_map(printable_lines).map(|line| line + "\r\n").collect();
     terminal::enable_raw_mode()?;
     let question = crossterm::style::Print(shown + "value (not shown): ");
     let typed =

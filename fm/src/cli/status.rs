@@ -24,6 +24,7 @@ pub fn run(daemon: &Daemon, Args { json }: Args) -> Outcome {
     };
     let Welcome { protocol, version, server_pid, keeper_pid, mut problems, .. } = connection.welcome;
     problems.extend(daemon.mistake.clone());
+    problems.extend(crate::remote::troubles(&daemon.paths));
     // Not through `daemon`, which would say the problems once more.
     let standing = match Connection::request(&daemon.paths, &Request::Usage(Ask::Show))?.receive()? {
         Response::Usage(reply) => reply.standing,

@@ -32,7 +32,7 @@ pub struct Args {
 
 pub fn run(daemon: &Daemon, Args { name, arguments, json, help }: Args) -> Outcome {
     match name {
-        None if help => return super::run_args(["fm", "help", "tool"].map(Into::into).into()),
+        None if help => return super::run_here(["fm", "help", "tool"].map(Into::into).into()),
         None => list(daemon, json)?,
         Some(name) if help => print(Tool::find(&name, None).map_err(anyhow::Error::msg)?.help())?,
         Some(name) => {

@@ -50,6 +50,13 @@ fn running(welcome: Welcome, log: &str, report: &mut Report) {
     }
 }
 
+pub fn hosts(subject: &Subject, report: &mut Report) -> anyhow::Result<()> {
+    for trouble in crate::remote::troubles(&subject.paths) {
+        report.advice(trouble, "deckd keeps trying; `fm host rm` forgets a host");
+    }
+    Ok(())
+}
+
 pub fn spool(subject: &Subject, report: &mut Report) -> anyhow::Result<()> {
     let spool = subject.paths.spool();
     let waiting = protocol::spool::names(&subject.paths);

@@ -64,6 +64,7 @@ const CHECKS: &[(&str, Check, Level)] = &[
     ("deckd", daemon::deckd, Level::Problem),
     ("store", folders::store, Level::Advice),
     ("spool", daemon::spool, Level::Advice),
+    ("hosts", daemon::hosts, Level::Advice),
     ("hooks", installed::hooks, Level::Problem),
     ("alias", installed::alias, Level::Advice),
     ("service", installed::service, Level::Advice),

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use fleet::notices::{Notice, Style};
 use fleet::sizing;
+use fleet::whereabouts::Delay;
 use protocol::frame::{self, Frames};
 use protocol::{Attach, Response, ViewerMessage};
 use terminal::{Key, Modes, Size};
@@ -63,6 +64,7 @@ impl Live {
         let check = |viewer: &mut Viewer, _: &mut _| {
             (!viewer.is_finished()).then(|| (viewer.wake.clone(), viewer.is_blocked()))
         };
+        let (mut delay, began) = (Delay::default(), std::time::Instant::now());
         while let Some((wake, is_blocked)) = self.with_viewer(wire, check).flatten() {
             tokio::select! {
                 ready = wire.wait_for_frame(frames) => ready?,
@@ -92,6 +94,13 @@ impl Live {
                             self.take_encoded(wire, |modes| modes.encode_mouse(mouse))
                         }
                     },
+                    // The client attaches again, and what it had typed goes with this connection.
+                    None if kind == frame::STAMP => {
+                        let sent = payload.try_into().map(i64::from_le_bytes).unwrap_or_default();
+                        if delay.is_late(sent, began.elapsed().as_millis() as i64) {
+                            return Ok(());
+                        }
+                    }
                     None => self.take_input(wire, payload, kind == frame::TYPED),
                 }
             }

@@ -1,6 +1,6 @@
 //! The conversations that could be adopted, and choosing one.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
 use anyhow::{Context, ensure};
 use fleet::{Session, SessionId};
@@ -64,7 +64,7 @@ impl List {
         match json {
             true => table::print_json(&self.rows)?,
             false if self.rows.is_empty() => say(NONE),
-            false => print(self.table(io::stdout().is_terminal(), false))?,
+            false => print(self.table(crate::remote::prints_to_terminal(), false))?,
         }
         self.say_if_cut();
         Ok(())

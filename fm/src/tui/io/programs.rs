@@ -91,7 +91,7 @@ impl Programs {
 /// The board's own version, even once another is installed.
 fn fm() -> Command {
     let mut fm = Command::new(runnable());
-    fm.arg0("fm");
+    fm.arg0("fm").arg(crate::remote::BARE_IS_LOCAL);
     fm
 }
 

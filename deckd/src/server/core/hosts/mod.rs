@@ -104,8 +104,16 @@ impl Core {
         let (name, task) = (host.name.clone(), spawn_local(link.clone().keep()).abort_handle());
         let update = mirror.for_board();
         self.hosts.0.insert(name.clone(), Kept { record, host, mirror, link, task, noticed_at: Vec::new() });
-        self.shared.has_hosts.set(true);
+        self.show_whether_hosts();
         self.tell_boards(&name, &update, true);
+    }
+
+    fn show_whether_hosts(&self) {
+        let (has_hosts, file) = (!self.hosts.0.is_empty(), self.shared.paths.has_hosts());
+        self.shared.has_hosts.set(has_hosts);
+        if let Err(error) = if has_hosts { std::fs::write(&file, "") } else { std::fs::remove_file(&file) } {
+            log!("cannot change {}: {error}", file.display());
+        }
     }
 
     pub(super) fn take_hosts_ask(&mut self, ask: Ask) -> anyhow::Result<Step> {
@@ -181,7 +189,7 @@ impl Core {
         task.abort();
         self.shared.archive.put(HOSTS, record.key, None);
         self.shared.archive.put(MIRRORS, record.key, None);
-        self.shared.has_hosts.set(!self.hosts.0.is_empty());
+        self.show_whether_hosts();
         self.watchers.of(Audience::Board).for_each(|it| it.tell_of_host(name, None));
         self.host_changed(name);
     }
