@@ -176,12 +176,16 @@ impl Host {
 
     /// Attaches and waits for `marker` to be drawn. Returns how long that took from the client's start.
     pub fn attach(&self, name: &str, marker: &str) -> Result<(Terminal, Duration)> {
-        let command = match self.subject {
-            Subject::Fm => self.gated(&["attach", name]),
-            Subject::Tmux => self.gated(&["attach-session", "-t", name]),
+        match self.subject {
+            Subject::Fm => self.show(&["attach", name], marker),
+            Subject::Tmux => self.show(&["attach-session", "-t", name], marker),
             Subject::Bare => bail!("a bare PTY has no sessions to attach to"),
-        };
-        let mut terminal = Terminal::spawn(command)?;
+        }
+    }
+
+    /// The same for any command.
+    pub fn show(&self, args: &[&str], marker: &str) -> Result<(Terminal, Duration)> {
+        let mut terminal = Terminal::spawn(self.gated(args))?;
         terminal.wait_for(ARMED)?;
         let start = Instant::now();
         terminal.send(b"\n")?;

@@ -57,6 +57,7 @@ struct Sizes {
     stored_tasks: usize,
     decisions: usize,
     automations: usize,
+    hosts: usize,
     /// In the large repository.
     files: usize,
     train_files: usize,
@@ -64,6 +65,8 @@ struct Sizes {
     repeats: usize,
     idle: Duration,
     stall: Duration,
+    /// How long idle links are watched.
+    link_idle: Duration,
 }
 
 impl Sizes {
@@ -79,11 +82,13 @@ impl Sizes {
         stored_tasks: 10_000,
         decisions: 10_000,
         automations: 1000,
+        hosts: 10,
         files: 10_000,
         train_files: 50_000,
         repeats: 10,
         idle: Duration::from_secs(5),
         stall: Duration::from_secs(6),
+        link_idle: Duration::from_secs(60),
     };
 
     const QUICK: Self = Self {
@@ -98,11 +103,13 @@ impl Sizes {
         stored_tasks: 200,
         decisions: 200,
         automations: 10,
+        hosts: 2,
         files: 200,
         train_files: 200,
         repeats: 3,
         idle: Duration::from_millis(500),
         stall: Duration::from_millis(500),
+        link_idle: Duration::from_secs(1),
     };
 }
 

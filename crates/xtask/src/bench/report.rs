@@ -42,6 +42,12 @@ impl Row {
         Self { label: label.into(), target, samples: samples.into_iter().collect() }
     }
 
+    /// A row of one figure: fm's median here, divided by the bare one.
+    pub fn over_bare(&self, label: impl Into<String>, target: Target) -> Self {
+        let ratio = self.median(Subject::Fm).zip(self.median(Subject::Bare)).map(|(fm, bare)| fm / bare);
+        Self { label: label.into(), target, samples: ratio.map(|it| (Subject::Fm, it)).into_iter().collect() }
+    }
+
     fn median(&self, subject: Subject) -> Option<f64> {
         let mut values: Vec<_> = self.samples.iter().filter(|(of, _)| *of == subject).map(|s| s.1).collect();
         values.sort_by(f64::total_cmp);

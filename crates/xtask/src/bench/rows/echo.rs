@@ -65,7 +65,7 @@ pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
     Ok(vec![quiet, flooded, crowded])
 }
 
-fn type_keys(terminal: &mut Terminal, repeats: usize, mut record: impl FnMut(f64)) -> Result<()> {
+pub fn type_keys(terminal: &mut Terminal, repeats: usize, mut record: impl FnMut(f64)) -> Result<()> {
     for key in KEYS.repeat(repeats) {
         terminal.watch(BETWEEN_KEYS)?;
         let start = Instant::now();

@@ -8,6 +8,7 @@ mod crash;
 mod decisions;
 mod echo;
 mod history;
+mod hosts;
 mod idle;
 mod inbox;
 mod memory;
@@ -59,6 +60,8 @@ pub enum Group {
     Decisions,
     /// Wake-ups, commands and restarts with many scheduled automations
     Automations,
+    /// Key echo beside bare ssh, and the board over many hosts
+    Hosts,
 }
 
 impl Group {
@@ -80,6 +83,7 @@ impl Group {
             Self::Train => train::measure(bench),
             Self::Decisions => decisions::measure(bench),
             Self::Automations => automations::measure(bench),
+            Self::Hosts => hosts::measure(bench),
             Self::Tiers => tiers::measure(bench),
         }
     }
