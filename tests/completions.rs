@@ -35,6 +35,9 @@ fn tab_completes_names_as_text_in_each_shell() {
         .collect::<Vec<_>>());
     expect(&world, "attach box:", &["box:far away"]);
     expect(&world, "host rm ", &["box"]);
+    expect(&world, "--host ", &["box"]);
+    expect(&world, "--host box attach ", &["far away"]);
+    expect(&world, "kill --host=box ", &["far away"]);
     world.write("repo/some folder/file", "");
 
     // In each shell `fm` is a function that writes down its arguments.
