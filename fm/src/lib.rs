@@ -10,6 +10,7 @@ mod daemon;
 mod doctor;
 mod failure;
 mod gated;
+mod guests;
 mod hook;
 mod json;
 mod launch;

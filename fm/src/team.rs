@@ -31,7 +31,7 @@ impl Teams {
     /// A task's own record has its cost only as of its last move.
     pub fn take_costs(&mut self, of_session: impl Fn(SessionId) -> Option<f64>) {
         for task in self.tasks.values_mut() {
-            task.cost_usd = task.session.and_then(&of_session).or(task.cost_usd);
+            task.cost_usd = task.local_session().and_then(&of_session).or(task.cost_usd);
         }
     }
 

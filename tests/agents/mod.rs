@@ -37,7 +37,7 @@ mod parking;
 mod setup;
 mod skills;
 mod states;
-mod team;
+pub mod team;
 mod train;
 mod usage;
 mod vault;

@@ -20,6 +20,8 @@ pub enum NameError {
     Taken(String, SessionId),
     #[error("task {0} has no session; `fm tasks {0}` says why")]
     Unstarted(crate::team::TaskId),
+    #[error("task {0} is on another host, where its session is {1}")]
+    Elsewhere(crate::team::TaskId, String),
 }
 
 /// `shop-1`, `shop-2` and so on. Always numbered, so that `shop` alone still means the repository.

@@ -43,6 +43,9 @@ pub struct Grant {
     /// With this it is for every task of that order instead, at this place in its own worktree.
     #[serde(default)]
     pub order: Option<(OrderId, PathBuf)>,
+    /// The order is of the machine that this stands for, and its tasks are guests here.
+    #[serde(default)]
+    pub home: Option<u64>,
 }
 
 impl Grant {
@@ -54,17 +57,15 @@ impl Grant {
             command: call.command()?.to_owned(),
             is_unsandboxed,
             order: None,
+            home: None,
         })
     }
 
-    /// `None` unless it is a task's, in its own worktree.
-    pub fn for_order(session: &Session, call: &Call) -> Option<Grant> {
+    /// For a task's session. `None` unless the call is in its own worktree.
+    pub fn for_order(session: &Session, call: &Call, order: OrderId, home: Option<u64>) -> Option<Grant> {
         let tops = [&session.worktree.as_ref()?.path, Path::new(&session.cwd)];
         let place = tops.into_iter().find_map(|top| Path::new(&call.cwd).strip_prefix(top).ok())?;
-        Some(Grant {
-            order: Some((session.post.as_ref()?.order?, place.into())),
-            ..Grant::of(session.id, call)?
-        })
+        Some(Grant { order: Some((order, place.into())), home, ..Grant::of(session.id, call)? })
     }
 
     pub fn order_id(&self) -> Option<OrderId> {
@@ -72,8 +73,8 @@ impl Grant {
     }
 
     pub fn covers(&self, other: &Grant) -> bool {
-        (&self.command, self.is_unsandboxed, &self.order)
-            == (&other.command, other.is_unsandboxed, &other.order)
+        (&self.command, self.is_unsandboxed, &self.order, self.home)
+            == (&other.command, other.is_unsandboxed, &other.order, other.home)
             && (self.order.is_some() || self == other)
     }
 }

@@ -45,6 +45,8 @@ pub struct Settings {
     pub offer_rule_after: u32,
     /// Zero is what the machine fits.
     pub max_agents: u32,
+    /// On all hosts together. Zero is no limit.
+    pub fleet_max_agents: u32,
     pub agent_disk_gb: u32,
     pub budget: Budget,
     /// Zero is never.
@@ -87,6 +89,7 @@ impl Default for Settings {
             scan_root: "~".into(),
             offer_rule_after: 5,
             max_agents: 0,
+            fleet_max_agents: 0,
             agent_disk_gb: 5,
             budget: Budget::default(),
             breaker_wakes: 30,

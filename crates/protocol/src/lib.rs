@@ -6,6 +6,7 @@ pub mod call;
 pub mod client;
 pub mod files;
 pub mod frame;
+pub mod guests;
 pub mod handshake;
 pub mod hosts;
 pub mod loading;

@@ -216,6 +216,7 @@ pub enum Request {
     Usage(crate::usage::Ask),
     Web(crate::web::Ask),
     Hosts(crate::hosts::Ask),
+    Guests(Box<crate::guests::Visit>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

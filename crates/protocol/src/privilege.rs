@@ -54,6 +54,7 @@ impl Request {
             Request::Usage(ask) => ask.privilege(),
             Request::Web(ask) => ask.privilege(),
             Request::Hosts(ask) => ask.privilege(),
+            Request::Guests(_) => Some(Privilege::Start),
             Request::May(privilege) => Some(*privilege),
         }
     }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use fleet::request::Call;
+use fleet::settings::agents::Ground;
 use fleet::team::Role;
 use fleet::tier::Verdict;
 use fleet::{Settings, Worktree};
@@ -23,6 +24,17 @@ pub struct Station {
     pub role: Role,
     pub project: PathBuf,
     pub worktree: Option<Worktree>,
+    /// For a task of another machine's, whose project has no settings here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub leave: Option<Leave>,
+}
+
+/// What a project lets its agents do unasked.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Leave {
+    /// Its `setup` and `check`.
+    pub commands: [String; 2],
+    pub unasked: Vec<Ground>,
 }
 
 pub struct Tiers {
@@ -104,12 +116,19 @@ impl Tiers {
         &self,
         paths: &Paths,
         settings: &Settings,
-        Station { role, project, worktree }: &Station,
+        Station { role, project, worktree, leave }: &Station,
         call: &Call,
         home: &Path,
     ) -> (Verdict, Ruling) {
-        let own = worktree.as_ref().map(|it| settings_file::project(settings, &it.repo)).unwrap_or_default();
-        let commands: Vec<_> = [&*own.setup, &own.check].into_iter().filter(|it| !it.is_empty()).collect();
+        let Leave { commands, unasked } = leave.clone().unwrap_or_else(|| {
+            let own =
+                worktree.as_ref().map(|it| settings_file::project(settings, &it.repo)).unwrap_or_default();
+            Leave {
+                commands: [own.setup, own.check],
+                unasked: settings_file::project(settings, project).agents.unasked,
+            }
+        });
+        let commands: Vec<_> = commands.iter().map(String::as_str).filter(|it| !it.is_empty()).collect();
         let agent = Agent {
             // Without a worktree it is in the person's own checkout.
             role: if worktree.is_none() && !role.leads() { Role::Lead } else { *role },
@@ -117,7 +136,7 @@ impl Tiers {
             repos: &settings_file::repos(settings, project),
             skills: &[Shelf::new(paths, None).folder()],
             commands: &commands,
-            unasked: &settings_file::project(settings, project).agents.unasked,
+            unasked: &unasked,
         };
         let repo = worktree.as_ref().map_or(project, |it| &it.path);
         at_site(paths, Path::new(&call.cwd), repo, home, |site| {

@@ -61,7 +61,7 @@ impl Home {
         let worktree = Worktree { path: own.clone(), branch: "own".into(), repo: project.clone(), port: 0 };
         let project = if role == Role::Navi { self.path.join("fm/navi") } else { project };
         let cwd = if role.leads() { &project } else { &own }.display().to_string();
-        let station = Station { role, project, worktree: (!role.leads()).then_some(worktree) };
+        let station = Station { role, project, worktree: (!role.leads()).then_some(worktree), leave: None };
         let input = serde_json::from_str(&self.fill(&input.to_string())).unwrap();
         let (nonce, agent, name) = Default::default();
         let call = Call { nonce, tool: tool.into(), input, cwd, agent, name };

@@ -108,6 +108,7 @@ impl Connection {
         };
         let response = match answer {
             Answer::Reply(response) => response,
+            Answer::Kept => return Ok(()),
             Answer::Watch(watcher) => return watcher.serve(&self.shared, &self.wire, &mut self.frames).await,
             Answer::Tunnel(link, service) => return link.serve(&self.wire, service).await,
             Answer::Events(session) => self.events(request, session).await?,

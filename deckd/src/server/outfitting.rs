@@ -12,40 +12,62 @@ use claude::outfit::{Outfit, sandbox};
 use claude::skills;
 use fleet::Session;
 use fleet::automation::Charter;
+use fleet::settings::project::Project;
 use fleet::team::{Post, Role};
 use protocol::skills::Shelf;
-use protocol::tiering::Station;
+use protocol::tiering::{Leave, Station};
 use protocol::{Launch, OsText, Paths, files, roles, settings_file};
+use serde::{Deserialize, Serialize};
 
 use super::hooking;
 
-/// In place of [`hooking::add`]. On an error the session must not start.
+/// What the settings and role files give an agent. A task on another host takes it along.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Kit {
+    outfit: Outfit,
+    prompt: String,
+    leave: Leave,
+    pub setup: String,
+    pub teardown: String,
+}
+
+impl Kit {
+    /// `repo` is the one that it works in, whose commands it has.
+    pub fn choose(paths: &Paths, post: &Post, repo: &Path, charter: Option<Charter>) -> anyhow::Result<Kit> {
+        // The person may have changed them a moment ago.
+        let settings = &settings_file::peek(paths);
+        let project = settings_file::project(settings, &post.project);
+        let of_terms = charter.as_ref().map(|it| &*it.terms.profile).filter(|it| !it.is_empty());
+        let profile = match (post.role, of_terms.or(post.profile.as_deref())) {
+            (Role::Lead, None) => settings.profile_of_lead(),
+            (_, name) => settings.profile(&project, name),
+        };
+        let outfit = Outfit::new(post.role, profile.map_err(|why| anyhow!(why))?, &project.agents);
+        let outfit = charter.into_iter().fold(outfit, Outfit::under);
+
+        let Project { check, setup, teardown, .. } = settings_file::project(settings, repo);
+        let repos = settings_file::repos(settings, &post.project);
+        let facts = Facts { repos: &repos, profiles: &settings.profiles(&project), check: &check };
+        let own = roles::find(paths, post.role, Some(&post.project)).map_err(|why| anyhow!(why))?;
+        let style = own.as_ref().map_or(prompt::shipped_style(post.role), |(_, text)| text);
+        let prompt = prompt::system_prompt(post.role, &facts, style) + &prompt::terms(&outfit);
+        let leave = Leave { commands: [setup.clone(), check], unasked: project.agents.unasked };
+        Ok(Kit { outfit, prompt, leave, setup, teardown })
+    }
+}
+
+/// In place of [`hooking::add`]. `brought` is a guest's. On an error the session must not start.
 pub fn add(
     paths: &Paths,
     record: &Session,
     post: &Post,
-    charter: Option<Charter>,
+    (charter, brought): (Option<Charter>, Option<Kit>),
     launch: &mut Launch,
     command_words: usize,
 ) -> anyhow::Result<()> {
-    // The person may have changed them a moment ago.
-    let settings = &settings_file::peek(paths);
-    let project = settings_file::project(settings, &post.project);
-    let of_terms = charter.as_ref().map(|it| &*it.terms.profile).filter(|it| !it.is_empty());
-    let profile = match (post.role, of_terms.or(post.profile.as_deref())) {
-        (Role::Lead, None) => settings.profile_of_lead(),
-        (_, name) => settings.profile(&project, name),
-    };
-    let outfit = Outfit::new(post.role, profile.map_err(|why| anyhow!(why))?, &project.agents);
-    let outfit = charter.into_iter().fold(outfit, Outfit::under);
-
-    // A task in another of the project's repositories has that one's check.
     let repo = record.worktree.as_ref().map_or(&post.project, |it| &it.repo);
-    let check = settings_file::project(settings, repo).check;
-    let repos = settings_file::repos(settings, &post.project);
-    let facts = Facts { repos: &repos, profiles: &settings.profiles(&project), check: &check };
-    let own = roles::find(paths, post.role, Some(&post.project)).map_err(|why| anyhow!(why))?;
-    let style = own.as_ref().map_or(prompt::shipped_style(post.role), |(_, text)| text);
+    let leave = brought.as_ref().map(|it| it.leave.clone());
+    let Kit { outfit, prompt, .. } = brought.map_or_else(|| Kit::choose(paths, post, repo, charter), Ok)?;
 
     let fm = paths.fm();
     anyhow::ensure!(fm.exists(), "the fm that it would run is gone; run `fm lead` to point it at yours");
@@ -69,10 +91,10 @@ pub fn add(
     }
 
     let station =
-        Station { role: post.role, project: post.project.clone(), worktree: record.worktree.clone() };
+        Station { role: post.role, project: post.project.clone(), worktree: record.worktree.clone(), leave };
     let mut write = || {
         prompt_file.parent().map(fs::create_dir_all).transpose()?;
-        fs::write(&prompt_file, prompt::system_prompt(post.role, &facts, style) + &prompt::terms(&outfit))?;
+        fs::write(&prompt_file, &prompt)?;
         fs::write(&outfit_file, serde_json::to_string(&outfit)?)?;
         let readable = shelf.readable();
         let allow = outfit.allow.iter().cloned().chain(readable.iter().map(|it| skills::reading_rule(it)));

@@ -211,6 +211,7 @@ pub fn main() -> ExitCode {
         [_, command, rest @ ..] if command == "gated" => crate::gated::run(rest),
         [_, command] if command == "bridge" => bridge(),
         [_, command, rest @ ..] if command == "complete" => crate::completion::run(rest),
+        [_, command, rest @ ..] if command == protocol::guests::COMMAND => crate::guests::run(rest),
         [_, command, rest @ ..] if command == "recall" => crate::recall::run(rest),
         [_, command] if command == serve::CALL => serve::call(),
         [_, command, rest @ ..] if command == serve::CALLED => serve::called(rest).and_then(run_here),

@@ -2,6 +2,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use fleet::SessionId;
+use fleet::host::LOCAL;
 use fleet::team::{Move, OrderId, Priority, Task, TaskId, TaskKind, TaskState};
 use fleet::text::{one_line, shorten};
 use fleet::train::{ChangeId, ChangeState};
@@ -47,6 +48,8 @@ struct Row<'a> {
     branch: Option<&'a str>,
     order: OrderId,
     kind: TaskKind,
+    /// That of its session and worktree.
+    host: &'a str,
     session: Option<SessionId>,
     change: Option<ChangeId>,
     change_state: Option<ChangeState>,
@@ -76,6 +79,7 @@ fn row(task: &Task) -> Row<'_> {
         branch: task.branch(),
         order: task.order,
         kind: task.kind,
+        host: task.host.as_deref().unwrap_or(LOCAL),
         session: task.session,
         change: task.change.map(|(id, _)| id),
         change_state: task.change.map(|(_, state)| state),
@@ -115,7 +119,8 @@ pub fn run(daemon: &Daemon, Args { all, json, only }: Args) -> Outcome {
                 std::env::home_dir().as_deref(),
                 &TimeZone::system(),
             );
-            sheet.splice(1..1, task.session.map(|it| ("Session", vec![it.to_string()])));
+            let host = task.host.as_ref().map(|it| format!("{it}:")).unwrap_or_default();
+            sheet.splice(1..1, task.session.map(|it| ("Session", vec![format!("{host}{it}")])));
             print(format!("{id} {}, of {}\n\n{}", one_line(&task.title), task.order, team::text(&sheet)))?
         }
         (Some(Only::Order(id)), []) => {
@@ -136,7 +141,7 @@ pub fn list<'a>(tasks: impl IntoIterator<Item = &'a Task>) -> std::io::Result<()
             task.id.to_string(),
             task.order.to_string(),
             task.kind.word().to_owned(),
-            task.state.word().to_owned(),
+            task.host.iter().fold(task.state.word().to_owned(), |state, host| format!("{state} on {host}")),
             table::age(task.state_since, now),
             team::ids(&task.depends_on),
             task.change.map(|(id, state)| format!("{id} {}", state.word())).unwrap_or_default(),

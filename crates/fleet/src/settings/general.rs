@@ -24,6 +24,12 @@ pub const ALL: &[Setting] = &[
         set: |it, text| count(text).map(|number| it.agent_disk_gb = number),
     },
     Setting {
+        key: "agents.fleet_max",
+        help: "How many of this machine's tasks run at once on all [hosts](hosts.md) together. 0 is no limit.",
+        get: |it| i64::from(it.fleet_max_agents).into(),
+        set: |it, text| count(text).map(|number| it.fleet_max_agents = number),
+    },
+    Setting {
         key: "attach.prefix",
         help: "The key that, followed by `d`, detaches: Ctrl and one key, such as `C-b`.",
         get: |it| it.prefix.to_string().into(),

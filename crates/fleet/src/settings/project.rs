@@ -8,6 +8,7 @@ use super::{
     Budget, Mistake, Setting, agents, count, dollars, edit_under, line_at, list, normal, number, profile,
     read_table, switch, train, whole_number, words,
 };
+use crate::host;
 
 const TABLE: &str = "project";
 
@@ -23,6 +24,8 @@ pub struct Project {
     pub allow_safe: bool,
     pub budget: Budget,
     pub check: String,
+    pub hosts: Vec<String>,
+    pub hosts_only: bool,
     pub lead_automations: bool,
     /// Empty is the default branch.
     pub base: String,
@@ -127,6 +130,18 @@ pub const ALL: &[Setting<Project>] = &[
         set: |it, text| train::time_limit(text).map(|time| it.train.check_time = time),
     },
     Setting {
+        key: "hosts",
+        help: "The [hosts](hosts.md) that its tasks may run on besides this machine, such as `box gpu`.",
+        get: |it| list(&it.hosts),
+        set: |it, text| hosts(text).map(|names| it.hosts = names),
+    },
+    Setting {
+        key: "hosts_only",
+        help: "Whether its tasks keep off this machine, if it has `hosts` and they can run there.",
+        get: |it| it.hosts_only.into(),
+        set: |it, text| switch(text).map(|on| it.hosts_only = on),
+    },
+    Setting {
         key: "lead_automations",
         help: "Whether its lead may make, change and run [automations](automations.md#a-leads-own).",
         get: |it| it.lead_automations.into(),
@@ -134,7 +149,7 @@ pub const ALL: &[Setting<Project>] = &[
     },
     Setting {
         key: "max_agents",
-        help: "How many of its [tasks](leads.md#slots) run at once. 0 is as many as the machine takes.",
+        help: "How many of its [tasks](leads.md#slots) run at once. 0 is as many as the machine and its hosts take.",
         get: |it| i64::from(it.max_agents).into(),
         set: |it, text| count(text).map(|number| it.max_agents = number),
     },
@@ -194,6 +209,20 @@ pub const ALL: &[Setting<Project>] = &[
         set: |it, text| command(text).map(|command| it.teardown = command),
     },
 ];
+
+fn hosts(text: &str) -> Result<Vec<String>, String> {
+    let mut names = Vec::new();
+    for name in words(&text.replace(',', " "))? {
+        let name = match name.eq_ignore_ascii_case(host::LOCAL) {
+            true => host::LOCAL.to_owned(),
+            false => host::check_name(&name).map(|()| name)?,
+        };
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    Ok(names)
+}
 
 fn command(text: &str) -> Result<String, String> {
     if text.contains('\0') {

@@ -214,9 +214,10 @@ impl Roster {
         if !task.state.is_open() {
             self.check_room(&task.project, slots)?;
         }
-        if task.listener().is_none()
-            && task.run.mail.iter().chain([&text]).map(String::len).sum::<usize>() > MAX_MAIL_BYTES
-        {
+        let letters = task.away().into_iter().flat_map(|it| &it.letters).map(|it| &it.text);
+        let waiting = task.run.mail.iter().chain(letters).map(String::len).sum::<usize>();
+        let is_prompt = task.listener().is_some() || task.away().is_some() && waiting == 0;
+        if !is_prompt && waiting + text.len() > MAX_MAIL_BYTES {
             return Err(format!(
                 "{id} has {} KB of messages waiting; let it start first",
                 MAX_MAIL_BYTES / 1000
@@ -249,6 +250,9 @@ impl Roster {
                 Some(if reason.is_empty() { "stopped".into() } else { format!("stopped: {reason}") });
             (task.run.mail, task.run.said, task.run.outcome) = Default::default();
             (task.run.has_asked, task.run.was_sent_back) = (false, false);
+            if let Some(away) = &mut task.run.away {
+                (away.asked.stops, away.letters) = (away.asked.stops + 1, Vec::new());
+            }
         });
         self.move_task(id, TaskState::Cancelled, by, reason, now);
     }
@@ -305,7 +309,7 @@ fn check_peers(own: &Task, other: &Task, is_urgent: bool) -> Result<(), String> 
 impl Task {
     /// Its session, if a message may go straight there.
     fn listener(&self) -> Option<SessionId> {
-        self.session.filter(|_| self.state.holds_slot() && !self.run.is_starting)
+        self.local_session().filter(|_| self.state.holds_slot() && !self.run.is_starting)
     }
 
     /// The task that this one reviews, unless that is a branch.

@@ -4,9 +4,11 @@ mod acts;
 pub mod desk;
 mod order;
 pub mod overlap;
+pub mod placing;
 pub mod progress;
 mod roster;
 pub mod slots;
+pub mod stay;
 mod task;
 #[cfg(test)]
 mod tests;

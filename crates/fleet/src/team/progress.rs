@@ -43,6 +43,28 @@ pub struct Run {
     pub wants_park: bool,
     /// When it last messaged others.
     pub sent: Vec<Timestamp>,
+    /// While a host has it.
+    pub away: Option<Box<super::placing::Away>>,
+    /// The branch with the work that it did on a host that has it no more, until it has started from that.
+    pub left: Option<String>,
+}
+
+impl Run {
+    /// A turn has ended with these words. `has_queue`: a prompt that was typed during it is still to come.
+    pub fn hear(&mut self, at: Timestamp, words: &str, has_queue: bool) {
+        // A message that came as a turn ended has started another, whose words may be only its reply.
+        let earlier = self.said.as_ref().filter(|it| it.at < at && it.what != words);
+        let earlier = earlier.map(|it| shorten(&it.what, MAX_RESULT_CHARS) + "\n\n");
+        Seen::offer(&mut self.said, at, earlier.unwrap_or_default() + words);
+        self.check_after = if has_queue { at + LULL } else { at };
+    }
+
+    /// Its worktree starts at this commit. Work that it left on a host is still its own.
+    pub fn begin_at(&mut self, commit: String) {
+        if self.left.take().is_none() {
+            self.since = commit;
+        }
+    }
 }
 
 /// A task's session, just now.
@@ -67,7 +89,7 @@ pub enum Next {
     Park,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Trouble {
     Ended,
     /// By force, or by a restart of the machine.
@@ -79,7 +101,7 @@ pub enum Trouble {
 }
 
 /// What git says of a writer's worktree.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Findings {
     pub commits: usize,
     pub files: Vec<String>,
@@ -119,16 +141,10 @@ pub fn next(task: &Task, sight: Sight, now: Timestamp) -> Next {
 }
 
 impl Roster {
-    /// A turn has ended with these words. `has_queue`: a prompt that was typed during it is still to come.
+    /// As [`Run::hear`], unless that turn has been dealt with.
     pub fn hear(&mut self, id: TaskId, at: Timestamp, words: &str, has_queue: bool) {
         if self.task(id).is_some_and(|it| at > it.run.judged_at) {
-            self.edit(id, |task| {
-                // A message that came as a turn ended has started another, whose words may be only its reply.
-                let earlier = task.run.said.as_ref().filter(|it| it.at < at && it.what != words);
-                let earlier = earlier.map(|it| shorten(&it.what, MAX_RESULT_CHARS) + "\n\n");
-                Seen::offer(&mut task.run.said, at, earlier.unwrap_or_default() + words);
-                task.run.check_after = if has_queue { at + LULL } else { at };
-            });
+            self.edit(id, |task| task.run.hear(at, words, has_queue));
         }
     }
 

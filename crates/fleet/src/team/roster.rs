@@ -122,11 +122,7 @@ impl Roster {
 
     pub fn move_task(&mut self, id: TaskId, to: TaskState, by: Mover, note: &str, at: Timestamp) {
         let Some(task) = self.task_mut(id) else { return };
-        if task.state != to {
-            (task.state, task.state_since, task.why) = (to, at, None);
-            task.run.wants_park = !to.is_open();
-            task.run.is_starting &= to == TaskState::Running;
-        }
+        task.enter(to, at);
         if task.history.len() >= MAX_MOVES {
             task.history.remove(MAX_MOVES / 2);
         }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::progress::Run;
-use super::{OrderId, Role};
+use super::{OrderId, Post, Role};
 use crate::numbered::numbered_id;
 use crate::train::{ChangeId, ChangeState};
 use crate::{SessionId, Worktree};
@@ -195,6 +195,19 @@ impl Task {
             history: Vec::new(),
             change: None,
             run: Run::default(),
+        }
+    }
+
+    pub fn post(&self) -> Post {
+        let (project, role, profile) = (self.project.clone(), self.kind.role(), self.profile.clone());
+        Post { project, role, order: Some(self.order), task: Some(self.id), profile }
+    }
+
+    pub(super) fn enter(&mut self, to: TaskState, at: Timestamp) {
+        if self.state != to {
+            (self.state, self.state_since, self.why) = (to, at, None);
+            self.run.wants_park = !to.is_open();
+            self.run.is_starting &= to == TaskState::Running;
         }
     }
 

@@ -68,8 +68,21 @@ fn running(titles: &[&str]) -> Roster {
     roster
 }
 
+/// One machine.
+const ROOM: Room = Room {
+    machine: ROOMY,
+    max_agents: 0,
+    project_max: &|_| 0,
+    disk_gb: 5,
+    hold: &|_| None,
+    fleet_max: 0,
+    guests: 0,
+    places: &|_| vec![None],
+    offer: &|_| slots::Offer::default(),
+};
+
 fn plan(roster: &Roster, machine: Machine, max: u32) -> slots::Plan {
-    slots::plan(roster, &Room { machine, max_agents: 0, project_max: &|_| max, disk_gb: 5, hold: &|_| None })
+    slots::plan(roster, &Room { machine, project_max: &|_| max, ..ROOM })
 }
 
 fn wakes(roster: &mut Roster) -> Vec<String> {
@@ -268,5 +281,120 @@ proptest! {
             roster.move_task(*end.get(&running), TaskState::Done, Mover::Task, "", at(2));
         }
         prop_assert_eq!(roster.open_tasks().count(), 0);
+    }
+}
+
+#[test]
+fn slots_add_up_over_hosts_and_a_task_stays_where_it_began() {
+    let mut roster = roster();
+    for title in ["a", "b", "c", "d", "e"] {
+        spawn(&mut roster, title, json!({})).unwrap();
+    }
+    let offer =
+        |host: &str| slots::Offer { slots: 2, trouble: (host == "old").then(|| "old is down".into()) };
+    let places = |task: &Task| match task.begun_at() {
+        Some(place) => vec![place.map(String::from)],
+        None => vec![None, Some("box".into()), Some("old".into())],
+    };
+    roster.edit(TaskId(5), |task| task.place(Some("old".into()), 7));
+    let room = Room { max_agents: 2, guests: 1, places: &places, offer: &offer, ..ROOM };
+    let plan = slots::plan(&roster, &room);
+    let hosts: Vec<_> = plan.start.iter().map(|id| plan.hosts.get(id).map(String::as_str)).collect();
+    assert_eq!(hosts, [Some("box"), None, Some("box")]);
+    assert_eq!(
+        plan.waiting.into_iter().map(|it| it.1).collect::<Vec<_>>(),
+        [
+            "waits for a slot: this machine's max_agents is 2; box has no free slot; old is down",
+            "waits for a slot: old is down"
+        ]
+    );
+    assert_eq!(slots::plan(&roster, &Room { fleet_max: 2, ..room }).start.len(), 2);
+    assert_eq!(slots::plan(&roster, &Room { project_max: &|_| 1, ..room }).start.len(), 1);
+}
+
+const T1: TaskId = TaskId(1);
+
+fn place(roster: &mut Roster, now: Timestamp) {
+    roster.edit(T1, |task| task.place(Some("box".into()), 7));
+    roster.move_task(T1, TaskState::Running, Mover::Deckd, "", now);
+    roster.edit(T1, |task| task.run.is_starting = true);
+}
+
+#[test]
+fn a_host_is_believed_only_within_bounds() {
+    use placing::{Cursor, Report, Spend};
+    let mut roster = roster();
+    spawn(&mut roster, "a", json!({})).unwrap();
+    place(&mut roster, at(1));
+    let mut booked = |starts, micro_usd| {
+        let (taken, spent) =
+            (Cursor { starts, ..Cursor::default() }, Spend { micro_usd, ..Spend::default() });
+        let report = Report { taken, spent, files: vec!["a\x1b[2J".into()], ..Report::default() };
+        roster.take_report(T1, &report.made_safe(), at(2)).map(Spend::usd)
+    };
+    assert_eq!(
+        [booked(2, 1), booked(1, 2_000_000), booked(1, 1), booked(1, u64::MAX), booked(1, u64::MAX)],
+        [None, Some(2.0), Some(0.0), Some(9998.0), Some(0.0)]
+    );
+    assert!(!roster.task(T1).unwrap().files[0].contains('\x1b'));
+}
+
+proptest! {
+    /// Each side says its part at random moments, and the link may lose whatever is under way.
+    #[test]
+    fn a_home_and_its_host_agree_in_the_end(steps in prop::collection::vec(0..9u8, 0..80)) {
+        use std::collections::VecDeque;
+        let mut roster = roster();
+        spawn(&mut roster, "a", json!({})).unwrap();
+        let mut stay = stay::Stay::new(roster.task(T1).unwrap().clone(), 7);
+        stay.task.worktree = Some(Worktree { path: "/w".into(), branch: "b".into(), repo: "/r".into(), port: 1 });
+        place(&mut roster, at(0));
+        let (mut down, mut up) = (VecDeque::new(), VecDeque::<placing::Report>::new());
+        let (mut sent, mut since_stop, mut got) = (0, Vec::new(), Vec::new());
+        let calm = std::iter::repeat_n([8, 0, 1, 2, 3, 4], 6).flatten();
+        for (second, step) in steps.into_iter().chain([7]).chain(calm).enumerate() {
+            // The host's clock is hours behind.
+            let (now, there) = (at(100_000 + second as i64), at(1 + second as i64));
+            let state = roster.task(T1).unwrap().state;
+            match step {
+                0 => {
+                    roster.edit(T1, |task| task.post_letters(false, false));
+                    down.extend(roster.task(T1).unwrap().placement(true));
+                }
+                1 => got.extend(down.pop_front().into_iter().flat_map(|it| stay.take(it, there).letters).map(|it| it.text)),
+                2 if stay.task.run.is_starting => {
+                    got.extend(stay.task.run.mail.clone());
+                    stay.launched(SessionId(1));
+                }
+                2 if stay.task.state == TaskState::Running => {
+                    stay.report.spent.add(0.25, Default::default());
+                    stay.task.run.hear(there, "over", false);
+                    stay.turn_over(Ok(Findings { is_on_branch: true, ..Findings::default() }), there);
+                }
+                3 => up.push_back(stay.report.clone()),
+                4 if !up.is_empty() => {
+                    let report = up.pop_front().unwrap();
+                    roster.take_report(T1, &report, now);
+                    roster.take_verdict(T1, &report, now);
+                }
+                5 => {
+                    sent += 1;
+                    since_stop.push(sent.to_string());
+                    roster.hand(T1, sent.to_string(), Mover::Lead, "", now);
+                }
+                6 if state.is_open() => {
+                    since_stop.clear();
+                    roster.stop(T1, Mover::Lead, "", now);
+                }
+                7 => (down, up) = Default::default(),
+                8 if state == TaskState::Queued => place(&mut roster, now),
+                _ => {}
+            }
+        }
+        let task = roster.task(T1).unwrap();
+        prop_assert!(!task.state.is_open() && !stay.task.state.is_open(), "{task:?} {stay:?}");
+        prop_assert!(got.ends_with(&since_stop), "{got:?} {since_stop:?}");
+        prop_assert!(got.iter().map(|it| it.parse::<u32>().unwrap()).is_sorted_by(|a, b| a < b), "{got:?}");
+        prop_assert_eq!(task.cost_usd.unwrap_or_default(), stay.report.spent.usd());
     }
 }

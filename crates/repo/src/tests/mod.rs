@@ -1,5 +1,6 @@
 //! Tests on repositories that the real git makes.
 
+mod exchange;
 mod landing;
 mod merging;
 mod review;

@@ -2,6 +2,7 @@
 
 mod clearing;
 pub(crate) mod cut;
+mod exchange;
 pub(crate) mod include;
 mod inventory;
 mod losses;
@@ -18,6 +19,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use exchange::{SENT, free_branch, offer};
 use fleet::Worktree;
 use fleet::team::Cut;
 use git2::{Oid, Repository, WorktreeLockStatus};

@@ -174,8 +174,15 @@ impl Core {
             if let Some(charter) = &charter {
                 self.add_run_secrets(&post.project, charter, &mut launch)?;
             }
-            outfitting::add(&self.shared.paths, record, post, charter, &mut launch, command_words)
-                .map_err(|why| anyhow::anyhow!("cannot start {}: {why:#}", record.name))?;
+            outfitting::add(
+                &self.shared.paths,
+                record,
+                post,
+                (charter, self.guests.kit_for(record)),
+                &mut launch,
+                command_words,
+            )
+            .map_err(|why| anyhow::anyhow!("cannot start {}: {why:#}", record.name))?;
         } else if record.kind == Kind::Claude
             && let Err(error) = hooking::add(&self.shared.paths, id, &mut launch, command_words, None)
         {
@@ -287,6 +294,7 @@ impl Core {
         self.refuse_waiters(id, why, |until| matches!(until, Until::Started(_) | Until::Replaced(_)));
         self.fail_messages(id, why);
         self.task_not_started(id, why);
+        self.guest_not_started(id, why);
         self.check_not_started(id, why);
         self.note_stop(id, Outcome::NotRun(why.to_owned()));
         self.remove_launch_files(id);

@@ -2,10 +2,13 @@
 //! [`Call`], and nothing here waits. Output and keystrokes never pass through it.
 
 mod automation;
+mod away;
 mod budget;
 mod callers;
+mod channel;
 mod control;
 mod forge;
+mod guests;
 mod hosts;
 mod inbox;
 mod launch;
@@ -148,6 +151,8 @@ pub enum Answer {
     Reply(Response),
     /// Reply so once the store has the change.
     Commit(Response),
+    /// The core has taken the connection over.
+    Kept,
     /// The caller has been added to this session's clients.
     Attached(Rc<Live>),
     /// The session that the request is about, for the connection to work on.
@@ -201,6 +206,8 @@ pub struct Core {
     interrupting: HashSet<SessionId>,
     inbox: Inbox,
     team: Team,
+    away: away::State,
+    guests: guests::State,
     yard: train::Yard,
     forge: forge::Forge,
     vault: vault::State,
@@ -252,6 +259,8 @@ impl Core {
             interrupting: HashSet::new(),
             inbox: Inbox::default(),
             team: Team::default(),
+            away: Default::default(),
+            guests: Default::default(),
             yard: train::Yard::default(),
             forge: forge::Forge::default(),
             vault: Default::default(),

@@ -78,6 +78,7 @@ impl Core {
         self.usage_hears(id, at, &hook);
         self.inbox_hears(id, at, &hook);
         self.task_hears(id, at, &hook);
+        self.guest_hears(id, at, &hook);
         if let Some(said) = hook.last_words() {
             self.answer_asks(id, said);
             self.turn_ended(id);

@@ -149,6 +149,7 @@ impl Core {
             Request::Lead { origin, text, skips_plan, asked_at } => {
                 self.take_lead(*origin, text, skips_plan, asked_at)?
             }
+            Request::Guests(visit) => self.take_visit(*visit, wire)?,
             Request::Tool(call) => Step::Tool(call),
             Request::Train { only, all } => self.list_train(only, all)?.into(),
             Request::Steer { act, origin } => Step::Steer(act, origin),

@@ -26,6 +26,7 @@ impl Core {
             self.deliver(id, phase, now),
             self.park_if_due(id, now),
             self.tend_task(id, now),
+            self.tend_guest(id, now),
         ];
         match deadlines.into_iter().flatten().min() {
             Some(deadline) => self.deadlines.insert(id, deadline),

@@ -2,10 +2,12 @@
 
 use store::Store;
 
-use super::{Core, automation, budget, hosts, memory, navi, notes, usage, vault, web};
+use super::{Core, automation, away, budget, guests, hosts, memory, navi, notes, usage, vault, web};
 
 #[derive(Default)]
 pub struct StoredFeatures {
+    away: away::Stored,
+    guests: guests::Stored,
     vault: vault::Stored,
     memory: memory::Stored,
     navi: navi::Stored,
@@ -20,6 +22,8 @@ pub struct StoredFeatures {
 impl StoredFeatures {
     pub fn read(store: &Store) -> store::Result<StoredFeatures> {
         Ok(StoredFeatures {
+            away: away::Stored::read(store)?,
+            guests: guests::Stored::read(store)?,
             vault: vault::Stored::read(store)?,
             memory: memory::Stored::read(store)?,
             navi: navi::Stored::read(store)?,
@@ -36,6 +40,8 @@ impl StoredFeatures {
 impl Core {
     /// After the sessions, the inbox and the team. It happens again if the store opens late or is replaced.
     pub(super) fn take_up_features(&mut self, stored: StoredFeatures) {
+        self.take_up_away(stored.away);
+        self.take_up_guests(stored.guests);
         self.take_up_vault(stored.vault);
         self.take_up_memory(stored.memory);
         self.sweep_stages();

@@ -101,7 +101,7 @@ impl Core {
             (agent.baseline.clone(), agent.conversation().map(|it| (it.id.clone(), it.transcript.clone())));
         let objects = self.shared.paths.baseline(id);
         // What changes in the person's checkout is not its lead's doing.
-        let is_lead = self.record(id).and_then(|it| it.post.as_ref()).is_some_and(|post| post.task.is_none());
+        let is_lead = self.record(id).and_then(|it| it.post.as_ref()).is_some_and(|post| post.role.leads());
         let survey = self.survey_of(id);
         let Some(mut tallies) = survey.tallies.take() else { return survey.is_stale = true };
         let moved_baseline = std::mem::take(&mut survey.moves_baseline);
@@ -133,6 +133,7 @@ impl Core {
             self.refuse_waiters(id, why, |until| matches!(until, Until::ReviewedSince(_)));
         }
         if matches!(checkout, Some(Ok(_))) {
+            self.guest_has_changed(id, &files);
             self.task_has_changed(id, files);
         }
         let Some(record) = self.record_mut(id) else { return drop(self.surveys.remove(&id)) };

@@ -175,7 +175,10 @@ impl RequestPane {
                 not("only a command that is not Destructive is allowed more than once")
             }
             AllowOrder
-                if model.card(Some(request.session)).and_then(|it| it.post.as_ref()?.order).is_none() =>
+                if model
+                    .card(Some(request.session))
+                    .and_then(|it| it.post.as_ref())
+                    .is_none_or(|it| it.role.leads()) =>
             {
                 not("this is not from a task")
             }

@@ -50,7 +50,8 @@ pub struct Caller<'w> {
 }
 
 impl<'w> Caller<'w> {
-    fn at(world: &'w World, name: &str) -> Caller<'w> {
+    /// The agent of the session with this id.
+    pub fn at(world: &'w World, name: &str) -> Caller<'w> {
         let open = || File::options().read(true).write(true).open(world.path("tmp").join(name)).ok();
         Caller { world, name: name.into(), orders: wait_for("the stub", open), files: 0.into() }
     }

@@ -61,7 +61,8 @@ impl Core {
         let tasks = || roster.open_tasks().filter(|it| it.order == order.id);
         let changes =
             || self.yard.train.open().filter(|it| it.order == Some(order.id) && it.state.is_moving());
-        let is_asking = |task: &fleet::team::Task| task.session.is_some_and(|id| self.inbox.needs_person(id));
+        let is_asking =
+            |task: &fleet::team::Task| task.local_session().is_some_and(|id| self.inbox.needs_person(id));
         let is_shut = !matches!(order.gate, Gate::Off | Gate::Approved);
 
         let own = || {

@@ -39,6 +39,12 @@ impl Core {
         let Some(post) = self.post_of(session).filter(|_| usd > 0.0 || tokens != Tokens::default()) else {
             return;
         };
+        if !self.guest_spends(session, usd, tokens) {
+            self.book_for(post, at, usd, tokens);
+        }
+    }
+
+    pub(in crate::server::core) fn book_for(&mut self, post: Post, at: Timestamp, usd: f64, tokens: Tokens) {
         let (day, payers) = (protocol::local(at).date(), self.payers(&post));
         for scope in [Scope::All, Scope::Project(post.project)].iter().filter(|_| usd > 0.0) {
             self.edit_account(scope, |it| it.book(day, usd, Tokens::default()));
@@ -69,7 +75,7 @@ impl Core {
         } else if hook.is_held {
             self.stopped_by_hold(session, at);
         }
-        if hook.is_prompt() && post.role != Role::Navi {
+        if hook.is_prompt() && post.role != Role::Navi && self.guests.stay_in(session).is_none() {
             self.take_prompt(&post, at, Word::of_prompt(&hook.text));
         } else if is_lead && (hook.ends_step() || hook.event == "PreToolUse" && hook.tool == BRIEF) {
             self.edit_crew(&post.project, |_, crew| crew.turn.is_briefing = !hook.ends_step());

@@ -85,7 +85,8 @@ impl Core {
     pub(super) fn answer_steps(&mut self, now: Timestamp) -> Option<Timestamp> {
         for step in std::mem::take(&mut self.budget.steps) {
             let post = self.present.get(&step.session).and_then(|it| it.post.as_ref());
-            let is_counted = self.budget.meters.get(&step.session).is_some_and(|it| it.has_counted(step.at));
+            let is_counted = self.budget.meters.get(&step.session).is_some_and(|it| it.has_counted(step.at))
+                && !self.awaits_booking(step.session);
             let why = post.and_then(|post| self.stop_for(step.session, post));
             match post.is_none() || why.is_some() || is_counted || now >= step.at + PATIENCE {
                 true => _ = step.reply.send(why),
@@ -99,7 +100,8 @@ impl Core {
     fn stop_for(&self, session: SessionId, post: &Post) -> Option<String> {
         let has_reserve = self.budget.meters.get(&session).is_some_and(|it| it.has_reserve);
         let reserve = || self.usage_hold().filter(|_| self.usage.is_in_reserve() && !has_reserve);
-        self.budget_hold(&post.project, self.payers(post).first().copied()).or_else(reserve)
+        let at_home = || self.guests.stay_in(session)?.placement.hold.clone();
+        self.budget_hold(&post.project, self.payers(post).first().copied()).or_else(at_home).or_else(reserve)
     }
 
     /// The reserve may have begun or ended.
@@ -108,13 +110,19 @@ impl Core {
         self.budget.stale.insert(Scope::All);
     }
 
+    fn is_under_limit(&self, session: SessionId, post: &Post) -> bool {
+        self.settings.usage_reserve_percent > 0
+            || self.is_under_budget(post)
+            || self.guests.stay_in(session).is_some_and(|it| it.placement.booked.is_some())
+    }
+
     /// A lead can come to any of its project's open orders in the middle of a turn.
-    fn is_under_limit(&self, post: &Post) -> bool {
+    pub(in crate::server::core) fn is_under_budget(&self, post: &Post) -> bool {
         let is_own = |id: &_| self.team.roster.order(*id).is_some_and(|it| it.project == post.project);
         let open = self.budget.open_orders.iter().copied().filter(|id| post.task.is_none() && is_own(id));
         let orders = self.payers(post).into_iter().chain(open).flat_map(|id| self.scopes_of_order(id));
         let mut scopes = [Scope::All, Scope::Project(post.project.clone())].into_iter().chain(orders);
-        self.settings.usage_reserve_percent > 0 || scopes.any(|it| self.budget.standing.contains_key(&it))
+        scopes.any(|it| self.budget.standing.contains_key(&it))
     }
 
     /// What the last server left is written anew, or removed.
@@ -128,7 +136,7 @@ impl Core {
         let agents =
             self.present.values().filter(|it| it.pid.is_some() || it.state == fleet::State::Starting);
         let agents = agents.filter_map(|it| Some((it.id, it.post.as_ref()?)));
-        let gated = agents.filter(|(_, post)| self.is_under_limit(post));
+        let gated = agents.filter(|(id, post)| self.is_under_limit(*id, post));
         let wanted =
             gated.map(|(id, post)| (id, Some(self.stop_for(id, post).unwrap_or_default()))).collect();
         let (old, folder) = (std::mem::replace(&mut self.budget.gates, wanted), gates(&self.shared.paths));

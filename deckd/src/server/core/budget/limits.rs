@@ -67,6 +67,7 @@ impl Core {
         }
         self.call_back_leads();
         self.write_gates();
+        self.stir_away();
         if has_changed {
             self.holds_changed();
             self.touch_automations();

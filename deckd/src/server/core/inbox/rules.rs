@@ -35,7 +35,10 @@ impl Core {
     }
 
     pub(super) fn order_grant(&self, request: &Request) -> Option<Grant> {
-        Grant::for_order(self.record(request.session)?, request.call.as_ref()?)
+        let record = self.record(request.session)?;
+        let (order, home) =
+            self.guests.order_of(record.id).or_else(|| Some((record.post.as_ref()?.order?, None)))?;
+        Grant::for_order(record, request.call.as_ref()?, order, home)
     }
 
     /// Answers a request if the person has said beforehand that it may go ahead. Only a hook is used, as it
@@ -102,8 +105,8 @@ impl Core {
         self.drop_grants(|grant| grant.session == session && grant.order.is_none());
     }
 
-    pub(in crate::server::core) fn end_order_grants(&mut self, order: OrderId) {
-        self.drop_grants(|grant| grant.order_id() == Some(order));
+    pub(in crate::server::core) fn end_order_grants(&mut self, order: OrderId, home: Option<u64>) {
+        self.drop_grants(|grant| grant.order_id() == Some(order) && grant.home == home);
     }
 
     fn drop_grants(&mut self, is_over: impl Fn(&Grant) -> bool) {

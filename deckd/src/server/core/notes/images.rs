@@ -23,6 +23,11 @@ impl Core {
             Ok(place) => place,
             Err(why) => return call.show(Err(anyhow::Error::msg(why))),
         };
+        // The path would be one on its host.
+        if call.actor.task.and_then(|id| self.team.roster.task(id)).is_some_and(|it| it.host.is_some()) {
+            let why = "a task on another host cannot show images; give the file's path in your result";
+            return call.show(Err(anyhow::anyhow!(why)));
+        }
         let own = call.actor.session.and_then(|id| self.record(id));
         let folder = own.map_or(project.clone(), |it| it.cwd.clone().into());
         self.notes.last_image += 1;

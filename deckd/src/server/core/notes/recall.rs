@@ -14,6 +14,9 @@ use crate::server::wire::Wire;
 impl Core {
     pub(in crate::server::core) fn recall(&mut self, wire: &Wire, part: Recall) -> anyhow::Result<Step> {
         let session = if let Caller::Agent(session) = self.caller(wire)? { session } else { None };
+        if let Some(guest) = session.filter(|&id| self.guests.stay_in(id).is_some()) {
+            return Ok(self.relay_recall(guest, part));
+        }
         let post = session.and_then(|id| self.record(id)?.post.clone());
         Ok(match (post, part) {
             (Some(post @ Post { task: None, .. }), Recall::Work) => {

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
+use crate::server::core::channel::Question;
 use crate::server::core::{Answer, Core};
 use crate::server::history::tables::RECEIPTS;
 use crate::server::wire::Wire;
@@ -60,19 +61,32 @@ impl Core {
     }
 
     pub(in crate::server::core) fn take_tool(&mut self, call: ToolCall, wire: &Rc<Wire>, answer: Reply) {
+        let actor = self.actor(wire, call.origin.as_ref());
+        self.run_tool(actor, call, answer)
+    }
+
+    pub(in crate::server::core) fn run_tool(
+        &mut self,
+        actor: anyhow::Result<Option<Actor>>,
+        call: ToolCall,
+        answer: Reply,
+    ) {
         let ToolCall { name, arguments, key, origin } = call;
-        let admitted = self.actor(wire, origin.as_ref()).and_then(|actor| {
+        let admitted = actor.and_then(|actor| {
             let actor = actor.context(
                 "only a lead and its tasks have these tools, and this session is neither; the person starts a \
                  lead with `fm lead`",
             )?;
             ensure!(self.knows_messages, "no tool works while the store cannot be opened; see `fm status`");
-            Ok((Call::parse(actor.role, &name, arguments).map_err(anyhow::Error::msg)?, actor))
+            Ok((Call::parse(actor.role, &name, arguments.clone()).map_err(anyhow::Error::msg)?, actor))
         });
         let (call, pending) = match admitted {
             Ok((call, actor)) => (call, Pending { actor, key, answer }),
             Err(why) => return drop(answer.send(why.into())),
         };
+        if let Some(guest) = pending.actor.session.filter(|&id| self.guests.stay_in(id).is_some()) {
+            return self.ask_home(guest, Question::Tool { name, arguments, key }, pending.answer);
+        }
         if let Some(receipt) = self.team.receipts.iter().find(|it| it.key == key) {
             return drop(pending.answer.send(Answer::Commit(Response::Tool(receipt.result.clone()))));
         }
@@ -210,6 +224,16 @@ impl Core {
                 } else {
                     "It gets this after its current step."
                 }
+            }
+            Delivery::Later
+                if self
+                    .team
+                    .roster
+                    .task(id)
+                    .is_some_and(|it| it.away().is_some() && it.state.holds_slot()) =>
+            {
+                self.team.roster.edit(id, |task| task.post_letters(args.now, actor.is_person()));
+                "It goes to its host as soon as that is in touch."
             }
             Delivery::Later => "It gets this when it starts.",
         };

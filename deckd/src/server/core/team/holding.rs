@@ -39,7 +39,9 @@ impl Core {
         let post = self.present.get(&session)?.post.as_ref()?;
         let is_let_through =
             self.usage.is_trying(session) && self.budget_hold(&post.project, post.order).is_none();
-        self.hold_for(&post.project, post.order).filter(|_| !is_let_through)
+        let at_home = self.guests.stay_in(session).and_then(|it| it.placement.hold.as_ref());
+        let here = || self.hold_for(&post.project, post.order).filter(|_| !is_let_through);
+        at_home.map(|why| format!("held, as {why}")).or_else(here)
     }
 
     /// Likewise, if it has messages and all wait for that.
@@ -110,7 +112,8 @@ impl Core {
         if is_agent && self.hold_on(id).is_some() {
             self.team.holds.seen_at.insert(id, now);
         }
-        let is_stopped = self.task_in(id).is_some_and(|it| it.state == TaskState::Cancelled);
+        let task = self.task_in(id).or(self.guests.stay_in(id).map(|it| &it.task));
+        let is_stopped = task.is_some_and(|it| it.state == TaskState::Cancelled);
         let was_held = is_agent
             && (phase != Some(Phase::Idle) || self.team.holds.seen_at.get(&id).copied() >= worked_at);
         if is_cut && was_held && !is_stopped && self.continuation(id).is_none() {
@@ -125,9 +128,12 @@ impl Core {
     }
 
     fn say_why_held(&mut self, session: SessionId, phase: Option<Phase>) {
+        let is_still = matches!(phase, None | Some(Phase::Idle | Phase::Failed(_)));
+        if self.guests.stay_in(session).is_some() {
+            return self.guest_is_held(session, self.mail_hold(session).filter(|_| is_still));
+        }
         let task = self.task_in(session).filter(|it| it.state == TaskState::Running && !it.run.is_starting);
         let Some(task) = task else { return };
-        let is_still = matches!(phase, None | Some(Phase::Idle | Phase::Failed(_)));
         let (id, why) = (task.id, self.mail_hold(session).filter(|_| is_still));
         if task.why != why {
             if let Some(why) = &why {

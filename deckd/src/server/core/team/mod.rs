@@ -24,10 +24,11 @@ use fleet::{Session, SessionId};
 use jiff::Timestamp;
 use protocol::Response;
 use protocol::team::TASKS_IN_A_PAGE;
-use repo::worktree::Prepared;
 
 pub use self::calls::{Pending, Receipt};
-pub use self::rows::lean;
+pub use self::rows::{last_entries, lean};
+pub use self::starting::{SETUP_LIMIT, SHORTAGE_PACE};
+pub use self::tending::{detail_of, findings_of};
 use self::waking::Waiter;
 pub use self::workshop::{Bench, find_repo};
 use super::{Core, Phase};
@@ -51,11 +52,17 @@ pub struct Team {
     pub due: Option<Timestamp>,
 }
 
+impl Team {
+    pub fn schedule_soon(&mut self) {
+        self.schedule_at = Some(Timestamp::UNIX_EPOCH);
+    }
+}
+
 /// The end of something that took a while.
 pub enum Done {
     /// The store has the task as starting.
     Admitted(TaskId),
-    Prepared(TaskId, Option<Box<Cut>>, Result<Prepared, String>),
+    Prepared(TaskId, Option<Box<Cut>>, Result<starting::Readied, String>),
     /// The store has its worktree.
     Ready(TaskId),
     /// For the turn that ended then.
@@ -77,6 +84,7 @@ impl Core {
         self.team.due = None;
         if matches!(self.phase, Phase::Serving) && self.knows_messages {
             let now = Timestamp::now();
+            let guests_due = self.settle_guests(now);
             let (setup_due, mut train_due) = (self.limit_setups(now), self.settle_train(now));
             let unattended_due = [self.settle_usage(now), self.settle_budget(now)];
             let vault_due = self.settle_vault(now);
@@ -87,7 +95,10 @@ impl Core {
             if self.team.roster.has_changed() || self.team.schedule_at.is_some_and(|at| at <= now) {
                 self.team.schedule_at = self.schedule(now);
             }
+            let away_due = self.settle_away(now);
             let due = [
+                guests_due,
+                away_due,
                 vault_due,
                 setup_due,
                 train_due,
@@ -100,6 +111,7 @@ impl Core {
             self.team.due = due.into_iter().chain(unattended_due).flatten().min();
         }
         self.carry_news(Timestamp::now());
+        self.save_guests();
         self.save_train();
         self.save_asks();
         self.save_team();
@@ -107,7 +119,9 @@ impl Core {
 
     /// For a change of settings, or a new server.
     pub(super) fn reschedule(&mut self) {
-        self.team.schedule_at = Some(Timestamp::UNIX_EPOCH);
+        self.team.schedule_soon();
+        self.stir_away();
+        self.guests.stir();
     }
 
     fn save_team(&mut self) {
@@ -158,7 +172,7 @@ impl Core {
     }
 
     fn with_cost(&self, task: &Task) -> Task {
-        let agent = task.session.and_then(|id| self.record(id)?.agent.as_ref());
+        let agent = task.local_session().and_then(|id| self.record(id)?.agent.as_ref());
         Task { cost_usd: agent.and_then(|it| it.cost_usd()).or(task.cost_usd), ..task.clone() }
     }
 
@@ -194,6 +208,9 @@ impl Core {
     pub(super) fn unalias(&self, wanted: &str) -> Result<String, NameError> {
         let task = TaskId::spelled(wanted).and_then(|id| self.team.roster.task(id));
         match task.filter(|_| !self.present.values().any(|it| it.name == wanted)) {
+            Some(Task { id, host: Some(host), session: Some(session), .. }) => {
+                Err(NameError::Elsewhere(*id, format!("{host}:{session}")))
+            }
             Some(task) => task.session.map(|id| id.to_string()).ok_or(NameError::Unstarted(task.id)),
             None => Ok(wanted.to_owned()),
         }
@@ -201,7 +218,7 @@ impl Core {
 
     fn task_in(&self, session: SessionId) -> Option<&Task> {
         let id = self.record(session)?.post.as_ref()?.task?;
-        self.team.roster.task(id).filter(|it| it.session == Some(session))
+        self.team.roster.task(id).filter(|it| it.local_session() == Some(session))
     }
 
     /// Whether the end of its turn is no news for the person: a task's goes to its lead, if any, and a lead that has
@@ -213,6 +230,7 @@ impl Core {
                 || self.yard.train.open().any(|it| it.project == project && it.is_under_way())
         };
         post.is_some_and(|post| post.task.is_some() || is_at_work(&post.project))
+            || self.guests.stay_in(record.id).is_some()
             || self.task_in(record.id).is_some_and(|it| it.run.judges.is_some())
     }
 }

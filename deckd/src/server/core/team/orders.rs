@@ -270,7 +270,7 @@ impl Core {
         }
         self.tell_navi_of(id, Event::Closed(why));
         self.end_run_of(id, by, why, now);
-        self.end_order_grants(id);
+        self.end_order_grants(id, None);
         self.vault_order_closed(id);
         let open = self.team.roster.open_tasks().filter(|it| it.order == id && it.run.judges.is_none());
         let stopped: Vec<_> = open.map(|it| it.id).collect();

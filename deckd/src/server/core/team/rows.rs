@@ -56,7 +56,8 @@ impl Core {
     }
 
     fn row(&self, task: &Task, is_whole: bool) -> Value {
-        let record = task.session.and_then(|id| self.record(id));
+        let record = task.local_session().and_then(|id| self.record(id));
+        let card = task.host.as_ref().and_then(|host| self.mirror(host)?.cards.get(&task.session?)?.as_ref());
         let limit = |max| if is_whole { usize::MAX } else { max };
         let row = json!({
             "taskId": task.id,
@@ -66,8 +67,9 @@ impl Core {
             "state": task.state,
             "why": task.why,
             "dependsOn": task.depends_on,
+            "host": task.host,
             "session": task.session,
-            "sessionState": record.map(|it| it.state).filter(|_| task.state.holds_slot()),
+            "sessionState": record.map(|it| it.state).or(card.map(|it| it.state)).filter(|_| task.state.holds_slot()),
             "doing": record.and_then(|it| it.doing()).filter(|_| task.state.holds_slot()),
             "repo": repo::name(&task.repo).filter(|_| task.repo != task.project),
             "branch": task.branch(),
@@ -116,18 +118,21 @@ impl Core {
         }))
     }
 
-    pub(super) fn read_transcript(&self, args: &AgentTranscript, call: Pending) {
-        let found =
-            self.team.roster.find_task(&call.actor, args.task_id).map_err(anyhow::Error::msg).and_then(
-                |task| {
-                    let conversation =
-                        task.session.and_then(|id| self.record(id)?.agent.as_ref()?.conversation());
-                    let conversation = conversation.filter(|it| it.prompted);
-                    let unheard = || format!("{} has no conversation; it is {}", task.id, task.state.word());
-                    Ok((task.id, conversation.with_context(unheard)?.transcript.clone()))
-                },
-            );
-        let last = args.last.unwrap_or(ENTRIES);
+    pub(in crate::server::core) fn transcript_file(&self, session: fleet::SessionId) -> Option<String> {
+        let conversation = self.record(session)?.agent.as_ref()?.conversation();
+        conversation.filter(|it| it.prompted).map(|it| it.transcript.clone())
+    }
+
+    pub(super) fn read_transcript(&mut self, args: &AgentTranscript, call: Pending) {
+        let (task, last) =
+            (self.team.roster.find_task(&call.actor, args.task_id), args.last.unwrap_or(ENTRIES));
+        if let Some(host) = task.as_ref().ok().and_then(|it| it.host.clone()) {
+            return self.read_transcript_on(&host, args.task_id, last, call);
+        }
+        let found = task.map_err(anyhow::Error::msg).and_then(|task| {
+            let unheard = || format!("{} has no conversation; it is {}", task.id, task.state.word());
+            Ok((task.id, task.session.and_then(|id| self.transcript_file(id)).with_context(unheard)?))
+        });
         tokio::task::spawn_local(async move {
             let read = async {
                 let (id, path) = found?;
@@ -154,7 +159,7 @@ pub fn lean(mut row: Value, kept: &str) -> Value {
     row
 }
 
-fn last_entries(path: &str, count: usize) -> std::io::Result<Vec<Value>> {
+pub fn last_entries(path: &str, count: usize) -> std::io::Result<Vec<Value>> {
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TRANSCRIPT_BYTES)))?;
     file.take(2 * TRANSCRIPT_BYTES).read_to_end(&mut bytes)?;

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use anyhow::Context;
+use fleet::team::placing::Start;
 use fleet::team::slots::{self, Room};
 use fleet::team::{Cut, Mover, Post, Task, TaskId, TaskKind, TaskState};
-use fleet::{Kind, SessionId, State, names};
+use fleet::{Kind, Recipe, SessionId, State, names};
 use jiff::{SignedDuration, Timestamp};
 use protocol::settings_file;
 use repo::worktree::{Prepare, Prepared};
@@ -20,10 +21,16 @@ use crate::server::core::{Core, Event, Phase};
 /// Between two starts, so that they do not all load at once.
 const STAGGER: SignedDuration = SignedDuration::from_millis(250);
 /// How often memory and disk are looked at while a task waits for them.
-const SHORTAGE_PACE: SignedDuration = SignedDuration::from_secs(15);
+pub const SHORTAGE_PACE: SignedDuration = SignedDuration::from_secs(15);
 
 /// For making a worktree and setting it up.
-const SETUP_LIMIT: SignedDuration = SignedDuration::from_mins(30);
+pub const SETUP_LIMIT: SignedDuration = SignedDuration::from_mins(30);
+
+pub enum Readied {
+    Here(Prepared),
+    /// Its host makes the worktree.
+    Away(Start),
+}
 
 impl Core {
     /// Fails the tasks whose setup hangs. Returns when the next one's time is up.
@@ -47,9 +54,11 @@ impl Core {
 
     /// How many tasks the project may run at once.
     pub(super) fn slots_of(&self, project: &Path) -> usize {
-        match (settings_file::project(&self.settings, project).max_agents, self.settings.max_agents) {
-            (0, 0) => os::machine(&self.shared.paths.state).fits(),
-            (0, max) | (max, _) => max as usize,
+        let project = settings_file::project(&self.settings, project);
+        let on_hosts: usize = project.hosts.iter().map(|it| self.offer_of(it).slots).sum();
+        match project.max_agents {
+            0 => slots::most(&os::machine(&self.shared.paths.state), self.settings.max_agents) + on_hosts,
+            max => max as usize,
         }
     }
 
@@ -63,10 +72,16 @@ impl Core {
             project_max: &|project| settings_file::project(&self.settings, project).max_agents,
             disk_gb: self.settings.agent_disk_gb,
             hold: &|task| self.hold_for(&task.project, Some(task.order)),
+            fleet_max: self.settings.fleet_max_agents,
+            guests: self.guests.slots_taken(),
+            places: &|task| self.places_for(task),
+            offer: &|host| self.offer_of(host),
         };
-        let slots::Plan { mut start, waiting, is_short } = slots::plan(&self.team.roster, &room);
+        let slots::Plan { mut start, mut hosts, waiting, is_short } = slots::plan(&self.team.roster, &room);
         if !start.is_empty() && self.team.started_at + STAGGER <= now {
-            self.admit_task(start.remove(0), now);
+            let id = start.remove(0);
+            self.place_task(id, hosts.remove(&id));
+            self.admit_task(id, now);
         }
         let next_start = (!start.is_empty()).then(|| self.team.started_at + STAGGER);
         for (id, why) in
@@ -100,6 +115,7 @@ impl Core {
         self.team.roster.edit(id, |task| {
             (task.why, task.result) = (Some("its worktree is being set up".into()), None);
             (task.run.is_starting, task.run.judged_at, task.run.said) = (true, now, None);
+            task.run.left.take_if(|it| !repo::has_branch(&task.repo, it));
         });
         self.once_team_stored(Done::Admitted(id));
     }
@@ -116,6 +132,13 @@ impl Core {
     /// Carries on with a task that had a slot when the last server ended.
     pub(super) fn take_up_task(&mut self, id: TaskId) {
         let Some(task) = self.team.roster.task(id) else { return };
+        if let Some(away) = task.away() {
+            return away
+                .start
+                .is_none()
+                .then(|| self.once_team_stored(Done::Admitted(id)))
+                .unwrap_or_default();
+        }
         let is_own = |it: &&fleet::Session| it.post.as_ref().is_some_and(|post| post.task == Some(id));
         let started =
             self.present.values().chain(self.ended.values()).filter(is_own).max_by_key(|it| it.started_at);
@@ -168,15 +191,32 @@ impl Core {
             let known = known.filter(|it| repo::has_branch(&it.repo, &it.branch));
             let cut = reviewed.is_none().then(|| known.map_or_else(|| bench.cut(&order_subject), Ok));
             let start = cut.clone().map_or(Ok(reviewed.unwrap_or_default()), |cut| cut.map(|it| it.branch));
+            let subject = format!("{id} {}", task.title);
             let prepared = start.and_then(|start| {
-                bench.prepare(&Prepare {
-                    repo: &task.repo,
-                    subject: &format!("{id} {}", task.title),
-                    token: &format!("{id}-{}", task.created_at.as_nanosecond()),
-                    start: &start,
-                    merge: &merge,
-                    is_detached: task.kind != TaskKind::Write,
-                })
+                let start = task.run.left.clone().unwrap_or(start);
+                if let Some(away) = task.away() {
+                    let branch =
+                        match task.run.left.clone().or(Some(away.branch.clone())).filter(|it| !it.is_empty())
+                        {
+                            None if task.kind == TaskKind::Write => {
+                                repo::worktree::free_branch(&task.repo, &subject)
+                                    .map_err(|it| it.to_string())?
+                            }
+                            branch => branch.unwrap_or_default(),
+                        };
+                    let author = bench.workshop().author(&task.repo);
+                    return Ok(Readied::Away(Start { from: start, merge, branch, author }));
+                }
+                bench
+                    .prepare(&Prepare {
+                        repo: &task.repo,
+                        subject: &subject,
+                        token: &format!("{id}-{}", task.created_at.as_nanosecond()),
+                        start: &start,
+                        merge: &merge,
+                        is_detached: task.kind != TaskKind::Write,
+                    })
+                    .map(Readied::Here)
             });
             Event::Team(Done::Prepared(id, cut.and_then(Result::ok).map(Box::new), prepared).into())
         });
@@ -196,7 +236,7 @@ impl Core {
         self.prepare_task(id);
     }
 
-    pub(super) fn task_prepared(&mut self, id: TaskId, cut: Option<Cut>, prepared: Result<Prepared, String>) {
+    pub(super) fn task_prepared(&mut self, id: TaskId, cut: Option<Cut>, prepared: Result<Readied, String>) {
         let was_stopped = self.team.preparing.remove(&id).is_none_or(|it| it.is_none());
         let Some((order, is_starting)) = self.team.roster.task(id).map(|it| (it.order, it.run.is_starting))
         else {
@@ -210,10 +250,19 @@ impl Core {
                 None => order.cuts.push(cut),
             }
         }
+        let is_away = self.team.roster.task(id).is_some_and(|it| it.host.is_some());
         match prepared {
-            Ok(Prepared { worktree, commit, unmerged }) => {
+            // It was stopped meanwhile, and has been given a slot elsewhere.
+            Ok(ref it) if matches!(it, Readied::Away(_)) != is_away => self.prepare_task(id),
+            Ok(Readied::Away(start)) => {
+                self.team
+                    .roster
+                    .edit_away(id, |away| (away.branch, away.start) = (start.branch.clone(), Some(start)));
+            }
+            Ok(Readied::Here(Prepared { worktree, commit, unmerged })) => {
                 self.team.roster.edit(id, |task| {
-                    (task.worktree, task.run.since, task.run.unmerged) = (Some(worktree), commit, unmerged)
+                    (task.worktree, task.run.unmerged) = (Some(worktree), unmerged);
+                    task.run.begin_at(commit);
                 });
                 self.once_team_stored(Done::Ready(id));
             }
@@ -226,7 +275,7 @@ impl Core {
 
     pub(super) fn launch_task(&mut self, id: TaskId) {
         let Some(task) = self.starting_task(id).cloned() else { return };
-        match self.session_for(&task) {
+        match self.recipe_for(&task.project, None).and_then(|it| self.session_for(&task, task.post(), &it)) {
             Ok(session) => self.note_launched(id, session),
             Err(why) => {
                 self.team.roster.fail(id, &format!("it could not be started: {why:#}"), Timestamp::now())
@@ -235,9 +284,14 @@ impl Core {
     }
 
     /// Gives the task's own session its mail, or else starts a new one.
-    fn session_for(&mut self, task: &Task) -> anyhow::Result<SessionId> {
+    pub(in crate::server::core) fn session_for(
+        &mut self,
+        task: &Task,
+        post: Post,
+        recipe: &Recipe,
+    ) -> anyhow::Result<SessionId> {
         let worktree = task.worktree.clone().context("it has no worktree")?;
-        let recipe = self.recipe_for(&task.project, None)?.in_folder(&worktree.path);
+        let recipe = recipe.in_folder(&worktree.path);
         let (mail, earlier) = (task.run.mail.join("\n\n"), task.session.and_then(|id| self.record(id)));
         match earlier.map(|it| (it.id, it.state, can_resume(it))) {
             Some((session, state, true)) => {
@@ -260,8 +314,7 @@ impl Core {
         if names::check_name(&folder, self.present.values()).is_ok() {
             record.name = folder;
         }
-        let (project, role, profile) = (task.project.clone(), task.kind.role(), task.profile.clone());
-        record.post = Some(Post { project, role, order: Some(task.order), task: Some(task.id), profile });
+        record.post = Some(post);
         record.worktree = Some(worktree);
         let prompt = fleet::message::clean(&format!("{}\n\n{mail}", task.first_message()))?;
         self.begin(record, recipe, Some(claude::typing::without_mentions(&prompt)))

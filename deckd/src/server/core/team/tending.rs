@@ -3,7 +3,7 @@
 use claude::hooks::Hook;
 use fleet::team::progress::{self, Findings, Next, Sight};
 use fleet::team::{Delivery, Mover, Task, TaskId, TaskKind, TaskState};
-use fleet::{Ending, SessionId, State};
+use fleet::{Ending, Session, SessionId, State};
 use jiff::Timestamp;
 use repo::worktree::Work;
 
@@ -28,9 +28,9 @@ impl Core {
         }
     }
 
-    fn next_for(&self, task: &Task, now: Timestamp) -> Option<Next> {
+    pub(in crate::server::core) fn next_for(&self, task: &Task, now: Timestamp) -> Option<Next> {
         let record = self
-            .record(task.session?)
+            .record(task.local_session()?)
             .filter(|it| it.ending.is_none() && matches!(self.phase, Phase::Serving))?;
         let (worked_at, has_mail) = (record.agent.as_ref()?.worked_at, self.queues.contains_key(&record.id));
         Some(progress::next(
@@ -57,9 +57,7 @@ impl Core {
                 self.team.roster.move_task(id, TaskState::Running, Mover::Person, "", now)
             }
             Next::Trouble(trouble) => {
-                let status =
-                    record.exit_code.filter(|_| record.has_ended()).map(|code| format!("status {code}"));
-                let detail = status.unwrap_or(record.doing().unwrap_or("nothing").to_owned());
+                let detail = detail_of(record);
                 self.team.roster.take_trouble(id, trouble, &detail, now);
                 return Some(now);
             }
@@ -85,19 +83,9 @@ impl Core {
             return;
         };
         let Some(at) = task.run.said.as_ref().map(|it| it.at) else { return };
-        let (worktree, since) =
-            (task.worktree.clone().filter(|_| task.kind == TaskKind::Write), task.run.since.clone());
+        let task = task.clone();
         self.team.checking.push(id);
-        self.elsewhere(move || {
-            let findings = match worktree.map(|it| repo::worktree::work(&it, &since)) {
-                Some(Ok(Work { commits, files, uncommitted, is_on_branch, .. })) => {
-                    Ok(Findings { commits, files, uncommitted, is_on_branch })
-                }
-                Some(Err(error)) => Err(error.to_string()),
-                None => Ok(Findings::default()),
-            };
-            Event::Team(Done::Checked(id, at, findings).into())
-        });
+        self.elsewhere(move || Event::Team(Done::Checked(id, at, findings_of(&task)).into()));
     }
 
     pub(super) fn task_checked(&mut self, id: TaskId, at: Timestamp, findings: Result<Findings, String>) {
@@ -118,14 +106,14 @@ impl Core {
     }
 
     /// Puts the commits of a writer that is done on the train.
-    fn hand_in(&mut self, id: TaskId) {
+    pub(in crate::server::core) fn hand_in(&mut self, id: TaskId) {
         let Some(task) = self.team.roster.task(id).filter(|it| it.state == TaskState::Done) else { return };
         let tip = task.branch().and_then(|branch| repo::train::branch_tip(&task.repo, branch));
         if tip.is_none_or(|tip| tip == task.run.since) {
             return;
         }
         let (project, own) =
-            (task.project.clone(), task.session.and_then(|id| self.record(id)?.recipe.clone()));
+            (task.project.clone(), task.local_session().and_then(|id| self.record(id)?.recipe.clone()));
         self.environment_for(&project, None)
             .or(own)
             .into_iter()
@@ -155,9 +143,25 @@ impl Core {
     pub(in crate::server::core) fn stop_task(&mut self, id: TaskId, by: Mover, reason: &str, now: Timestamp) {
         self.team.roster.stop(id, by, reason, now);
         self.interrupt_setup(id);
-        if let Some(session) = self.team.roster.task(id).and_then(|it| it.session) {
+        if let Some(session) = self.team.roster.task(id).and_then(Task::local_session) {
             self.cancel_messages(session, "its task was stopped");
             self.refresh_later(session);
         }
     }
+}
+
+/// What a session in trouble last said or did.
+pub fn detail_of(record: &Session) -> String {
+    let status = record.exit_code.filter(|_| record.has_ended()).map(|code| format!("status {code}"));
+    status.unwrap_or(record.doing().unwrap_or("nothing").to_owned())
+}
+
+/// What git says of a task's worktree on this machine. It blocks.
+pub fn findings_of(task: &Task) -> Result<Findings, String> {
+    let Some(worktree) = task.worktree.as_ref().filter(|_| task.kind == TaskKind::Write) else {
+        return Ok(Findings::default());
+    };
+    let Work { commits, files, uncommitted, is_on_branch, .. } =
+        repo::worktree::work(worktree, &task.run.since).map_err(|error| error.to_string())?;
+    Ok(Findings { commits, files, uncommitted, is_on_branch })
 }

@@ -117,6 +117,7 @@ impl Core {
 
     /// For a message that has failed. If it was a lead's, that was told that its task would get it.
     pub(in crate::server::core) fn task_missed(&mut self, message: &Message) {
+        self.guest_missed(message.session, message.why.as_deref().unwrap_or_default(), &message.text);
         let task = self.task_in(message.session).filter(|it| it.state.holds_slot()).map(|it| it.id);
         if let Some((id, text)) = task.zip(message.text.strip_prefix(words::FROM_LEAD)) {
             let why = message.why.as_deref().unwrap_or_default();
@@ -125,7 +126,7 @@ impl Core {
     }
 
     /// Tells a lead that has heard a task's question, and come to rest without answering, that the task waits.
-    pub(super) fn recall_question(&mut self, id: TaskId, now: Timestamp) {
+    pub(in crate::server::core) fn recall_question(&mut self, id: TaskId, now: Timestamp) {
         let roster = &self.team.roster;
         let is_passed_over = roster.task(id).is_some_and(|task| {
             task.state == TaskState::Idle

@@ -43,6 +43,12 @@ impl Core {
 }
 
 impl Bench {
+    /// For a repository whose settings are another machine's.
+    pub fn with_commands(mut self, setup: &str, teardown: &str) -> Bench {
+        (self.settings.setup, self.settings.teardown) = (setup.to_owned(), teardown.to_owned());
+        self
+    }
+
     pub fn workshop(&self) -> Workshop<'_> {
         let (Project { setup, teardown, .. }, env, mark) =
             (&self.settings, self.env.clone(), Some(self.mark));

@@ -16,6 +16,8 @@ struct Leftover {
     worktree: Worktree,
     session: Option<SessionId>,
     task: Option<TaskId>,
+    /// The worktree is on a host, and only its branch is here.
+    is_away: bool,
     /// The commit of its that has landed.
     merged: Option<String>,
 }
@@ -63,14 +65,18 @@ impl Core {
         });
         let mut found = Vec::new();
         for task in change.reviewers.iter().chain(&writer).filter_map(|&id| self.team.roster.task(id)) {
-            if task.state.is_open() || !matches!(state_of(task.session), State::Parked | State::Exited) {
+            if task.state.is_open()
+                || !matches!(state_of(task.local_session()), State::Parked | State::Exited)
+            {
                 return None;
             }
-            let (session, merged) = (task.session, merged.clone().filter(|_| Some(task.id) == writer));
+            let (session, merged) =
+                (task.local_session(), merged.clone().filter(|_| Some(task.id) == writer));
             found.extend(task.worktree.clone().map(|worktree| Leftover {
                 worktree,
                 session,
                 task: Some(task.id),
+                is_away: task.host.is_some(),
                 merged,
             }));
         }
@@ -82,6 +88,7 @@ impl Core {
                     worktree,
                     session: Some(id),
                     task: None,
+                    is_away: false,
                     merged,
                 }));
             }
@@ -90,7 +97,7 @@ impl Core {
         }
         let is_entered = |it: &Leftover| {
             let mut others = self.present.values().filter(|other| other.pid.is_some());
-            others.any(|other| Path::new(&other.cwd).starts_with(&it.worktree.path))
+            !it.is_away && others.any(|other| Path::new(&other.cwd).starts_with(&it.worktree.path))
         };
         (!found.iter().any(is_entered)).then_some(found)
     }
@@ -106,6 +113,11 @@ impl Core {
         let (id, bench) = (change.id, self.bench(&change.repo, recipe.as_deref()));
         let tasks: Vec<TaskId> = leftovers.iter().filter_map(|it| it.task).collect();
         tasks.iter().for_each(|&task| self.hold_task(task));
+        let (away, leftovers): (Vec<Leftover>, Vec<Leftover>) =
+            leftovers.into_iter().partition(|it| it.is_away);
+        away.iter()
+            .filter_map(|it| Some((it.task?, it.merged.clone())))
+            .for_each(|(id, it)| self.clear_placed(id, it));
         self.yard.in_hand.insert(id);
         let has_branch = change.source == Source::Order && change.state == ChangeState::Merged;
         if has_branch {
@@ -117,6 +129,9 @@ impl Core {
                 bench.workshop().clear_away(&it.worktree, it.merged.as_deref()).unwrap_or(false)
             };
             let sessions = leftovers.iter().filter(is_gone).filter_map(|it| it.session).collect();
+            for (worktree, merged) in away.iter().filter_map(|it| Some((&it.worktree, it.merged.as_ref()?))) {
+                let _ = bench.workshop().clear_branch(&change.repo, &worktree.branch, merged);
+            }
             has_branch
                 .then(|| bench.workshop().clear_branch(&change.repo, &change.branch, &change.commit).ok());
             Done::Cleared(id, tasks, sessions)
@@ -135,7 +150,7 @@ impl Core {
         let reviewers = change.reviewers.iter().filter_map(|&id| self.team.roster.task(id));
         let own_order = reviewers.clone().next().map(|it| it.order).filter(|_| change.order.is_none());
         let why = format!("{id} is {}", change.state.word());
-        for session in reviewers.filter_map(|it| it.session).collect::<Vec<_>>() {
+        for session in reviewers.filter_map(|it| it.local_session()).collect::<Vec<_>>() {
             self.record(session).is_some_and(|it| it.state == State::Parked).then(|| self.end(session, None));
         }
         own_order

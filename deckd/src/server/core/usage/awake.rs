@@ -77,6 +77,7 @@ impl Core {
         let roster = &self.team.roster;
         let is_due = |task: &Task| {
             (task.run.is_starting
+                || task.state == TaskState::Running && task.host.is_some()
                 || task.state == TaskState::Queued && slots::blocker(roster, task).is_none())
                 && self.budget_hold(&task.project, Some(task.order)).is_none()
         };

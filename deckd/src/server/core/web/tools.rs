@@ -68,7 +68,10 @@ impl Core {
     fn projects_for(&self, token: &Token) -> BTreeSet<PathBuf> {
         let (roster, navi) = (&self.team.roster, self.shared.paths.navi());
         let all = roster.desks().map(|it| &it.project).chain(&token.project);
-        let of_sessions = self.present.values().filter_map(|it| Some(&it.post.as_ref()?.project));
+        let of_sessions = self.present.values().filter_map(|it| it.post.as_ref());
+        // A guest has neither, and its project is only a copy.
+        let of_sessions =
+            of_sessions.filter(|it| it.role.leads() || it.order.is_some()).map(|it| &it.project);
         all.chain(of_sessions).filter(|it| **it != navi).cloned().collect()
     }
 
