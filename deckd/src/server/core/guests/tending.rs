@@ -2,9 +2,6 @@
 
 use claude::hooks::Hook;
 use fleet::agent::Tokens;
-use fleet::audit::By;
-use fleet::request::answer::{Answer, Manner};
-use fleet::request::{Kind, Request};
 use fleet::team::placing::Told;
 use fleet::team::progress::Next;
 use fleet::team::stay::Stay;
@@ -74,16 +71,6 @@ impl Core {
             self.edit_guest_in(session, |stay| {
                 _ = stay.task.state.holds_slot() && stay.keep(fastrand::u64(..), told)
             });
-        }
-    }
-
-    /// A guest's folder is a copy of a project that the person has listed this host for, and nobody is here to ask.
-    pub(in crate::server::core) fn trust_guest(&mut self, request: &Request) {
-        let is_trust = request.content.kind == Kind::Dialog { is_known: true }
-            && request.content.summary.starts_with("Trust this");
-        if is_trust && self.guests.stay_in(request.session).is_some() {
-            let answer = Answer::Allow(Manner { is_confirmed: true, ..Manner::default() });
-            self.begin_answer(request.id, answer, By::Setting, None);
         }
     }
 

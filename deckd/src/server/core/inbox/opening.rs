@@ -105,9 +105,7 @@ impl Core {
             .get(&id)
             .into_iter()
             .for_each(|open| self.announce_request(&open.request, "open".into()));
-        if let Ok(request) = self.inbox.request(id).cloned() {
-            self.trust_guest(&request);
-        }
+        self.trust_if_guest(id);
     }
 
     pub(in crate::server::core) fn inbox_hears(&mut self, session: SessionId, at: Timestamp, hook: &Hook) {

@@ -62,6 +62,27 @@ impl Core {
         }
     }
 
+    /// Answers Claude Code's question whether a guest's folder is trusted. It is a copy of a project that the person
+    /// has listed this host for.
+    pub(super) fn trust_if_guest(&mut self, id: RequestId) {
+        let is_due = |Open { request, answering, is_stored, .. }: &Open| {
+            *is_stored
+                && answering.is_none()
+                && request.miss.is_none()
+                && request.content.kind == (Kind::Dialog { is_known: true })
+                && request.content.summary.starts_with("Trust this")
+                && self.guests.stay_in(request.session).is_some()
+        };
+        if self.inbox.open.get(&id).is_some_and(is_due) {
+            self.begin_answer(
+                id,
+                Answer::Allow(Manner { is_confirmed: true, ..Manner::default() }),
+                By::Setting,
+                None,
+            );
+        }
+    }
+
     /// The person's allow has landed.
     pub(super) fn note_allow(&mut self, request: &Request, manner: Manner) {
         let Some(grant) = request.call.as_ref().and_then(|call| Grant::of(request.session, call)) else {

@@ -64,6 +64,7 @@ impl Core {
         if has_dialog && self.inbox.of(session).next().is_none() {
             return self.claim_dialog(session, look, unclaimed_since.unwrap_or(now), now);
         }
+        look.fits.iter().for_each(|&id| self.trust_if_guest(id));
         due.into_iter().chain(self.advance_answer(session, now)).min()
     }
 
