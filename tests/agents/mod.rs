@@ -18,7 +18,7 @@ macro_rules! with_and_without_status {
 
 mod agent;
 mod automation;
-mod board;
+pub mod board;
 mod budget;
 mod callers;
 #[cfg(target_os = "linux")]

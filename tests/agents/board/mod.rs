@@ -58,7 +58,7 @@ fn press(board: &Terminal, keys: &str, text: &str) {
 
 /// Waits for a request with `text` in view, and until its keys are no longer dim.
 #[track_caller]
-fn read(board: &Terminal, text: &str) {
+pub fn read(board: &Terminal, text: &str) {
     board.wait_until(&format!("{text:?} to take an answer"), |screen| {
         let rows = screen.rows();
         let deny = (0..)

@@ -107,9 +107,11 @@ fn read(
 /// What `may_spoil` goes only by the first connection or by one that stands, and only while it is fresh.
 fn write(orders: &Receiver<Order>, may_spoil: bool) {
     let (mut stream, mut unsent, mut is_closed) = (None, Vec::new(), false);
-    let mut fresh_until = Instant::now() + FRESH;
+    let began = Instant::now();
+    let mut fresh_until = began + FRESH;
     for order in orders {
-        let is_last_chance = is_closed && matches!(order, Order::Use(_));
+        let (is_last_chance, is_closing) =
+            (is_closed && matches!(order, Order::Use(_)), matches!(order, Order::Close));
         match order {
             Order::Write(bytes) => unsent.extend(bytes),
             Order::Use(new) => {
@@ -121,7 +123,13 @@ fn write(orders: &Receiver<Order>, may_spoil: bool) {
             Order::Close => is_closed = true,
         }
         if let Some(stream) = &mut stream {
-            let _ = stream.write_all(&std::mem::take(&mut unsent));
+            let mut bytes = Vec::new();
+            // By this the host drops what a frozen link has held up.
+            if may_spoil && !is_closing {
+                frame::put(&mut bytes, frame::STAMP, &(began.elapsed().as_millis() as i64).to_le_bytes());
+            }
+            bytes.append(&mut unsent);
+            let _ = stream.write_all(&bytes);
         }
         // Keys that were typed before the connection was made get one try.
         if is_last_chance || is_closed && unsent.is_empty() {

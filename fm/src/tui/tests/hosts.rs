@@ -3,7 +3,7 @@
 use fleet::card::Card;
 use fleet::host::{Host, Reach};
 use fleet::request::Kind;
-use fleet::team::TaskId;
+use fleet::team::{Task, TaskId, TaskState};
 use fleet::text::is_hidden;
 use fleet::{HostId, SessionId, State};
 use jiff::Timestamp;
@@ -199,6 +199,12 @@ fn a_task_of_ours_on_a_host_is_one_row_under_its_lead() {
     assert_eq!(rig.rows().iter().filter(|it| it.contains("@box")).count(), 1);
     assert_eq!(rig.go_to("box:T8").see("▸├● T8 Upload route @box").press("Enter").attached, [on_box(28)]);
     assert_eq!(last(cut(&mut rig).press("s y")), "task stop T8");
+
+    let done =
+        Task { state: TaskState::Done, ..rig.see("× stale").app.model.teams.tasks[&TaskId(8)].clone() };
+    let rows = rig.update(Update { tasks: vec![done], ..Update::default() }).rows();
+    let row = rows.iter().find(|it| it.starts_with('▸')).unwrap();
+    assert!(row.contains("T8 Upload route @box") && !row.contains("stale"), "{row}");
 }
 
 #[test]

@@ -275,7 +275,16 @@ pub fn draw(canvas: &mut Canvas, area: Rect, key: Row, twig: Option<Twig>, by_pr
     let mut right = Line::from(face.badge);
     right.extend(face.since.map(|(since, waits)| format!(" {:>3}", canvas.age(since, waits)).dim()));
     let host = key.host(canvas.model);
-    let right = look::stale(canvas, host).map_or(right, Line::from);
+    // How a task of ours has ended is known here, wherever it ran.
+    let has_ended = |id| canvas.model.teams.tasks.get(&id).is_some_and(|it| !it.state.is_open());
+    let source = if let Row::Task(id) = key
+        && has_ended(id)
+    {
+        id.host()
+    } else {
+        host
+    };
+    let right = look::stale(canvas, source).map_or(right, Line::from);
     // Any other row starts with an id or a project that names its host.
     if !matches!(key, Row::Order(_) | Row::Change(_) | Row::Marks(_) | Row::Folded(_))
         && !matches!(key, Row::Task(id) if id.host() == host)
@@ -290,7 +299,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, key: Row, twig: Option<Twig>, by_pr
     canvas.sides(row(area, 0), left, right);
     let facts = face.facts.into_iter().flat_map(|it| [" ".into(), it]).collect();
     canvas.sides(row(area, 1), vec![second.dim(), face.doing].into(), facts);
-    if canvas.model.is_stale(host) {
+    if canvas.model.is_stale(source) {
         canvas.fade(area);
     }
 }

@@ -266,10 +266,10 @@ impl View for ProjectView {
         use Action::*;
         let is_selected = || Offer::when(self.shown.is_some(), "nothing is selected");
         match (action, self.tab) {
-            (Editor | Open, Tab::Memory) | (Open, Tab::Images) | (AddSkill | Open, Tab::Skills)
+            (Open, Tab::Images) | (AddSkill | Open, Tab::Skills)
                 if let Some(host) = HostId::of_path(&self.project).name() =>
             {
-                Offer::Not(format!("that needs a terminal on {host}; do it on the board there"))
+                Offer::Not(format!("that is done on the board of {host} itself"))
             }
             (Left | Right | Focus | Filter | Lead, _)
             | (AddSkill, Tab::Skills)
