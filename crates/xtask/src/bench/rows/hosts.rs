@@ -17,7 +17,7 @@ const ECHO: Target = Target::AtMost(1.1);
 const ROUND_TRIPS: [(&str, Duration); 2] =
     [("loopback", Duration::ZERO), ("a 10 ms round trip", Duration::from_millis(10))];
 const FROM_WHAT_IS_KNOWN: Target = Target::Below(100.0);
-/// Twelve heartbeats and six of yamux's pings, each answered: 36 ssh packets of about 50 bytes.
+/// Twelve heartbeats and six of yamux's pings, each answered: 36 ssh packets of about 60 bytes.
 const KEEP_ALIVES: Target = Target::Below(2500.0);
 
 pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
