@@ -134,9 +134,10 @@ fn a_leads_tasks_run_on_two_hosts_and_land_although_one_loses_its_link() {
     // The other host is not held up, and its task asks the person as any task does.
     let is_risky = |it: &Value| it["kind"] == "permission";
     let asked = wait_for("T1's request", || {
-        other.json::<Vec<Value>>(&["inbox", "--json"]).into_iter().find(is_risky)
+        laptop.json::<Vec<Value>>(&["inbox", "--json"]).into_iter().find(is_risky)
     });
-    other.ok(&["allow", "--order", &text(&asked["id"])]);
+    let id = text(&asked["id"]);
+    laptop.ok(&["allow", "--order", &format!("{}:{}", ["b", "a"][at], id.rsplit(':').next().unwrap())]);
     task_once(&laptop, "T1", "change_state", "merged");
     wait_until("T2 to finish by itself", || {
         laptop.model().results("mcp__fm__update_task", "").len() == 1
