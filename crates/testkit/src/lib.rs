@@ -12,6 +12,7 @@ mod desktop;
 mod github;
 pub mod model;
 mod modes;
+mod nearby;
 mod npm;
 mod output;
 pub mod process;

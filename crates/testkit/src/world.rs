@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
+use crate::nearby::Nearby;
 use crate::process::{self, Mark};
 use crate::seat::Seat;
 use crate::{Model, Output, Signal, Size, Terminal, claude_code, search_path, wait_for, wait_until};
@@ -24,6 +25,7 @@ pub struct World {
     mark: Mark,
     model: Option<Arc<(Model, Seat)>>,
     _folder: TempDir,
+    _fm: Option<Arc<Nearby>>,
 }
 
 /// All that puts a command inside a world, for a thread that cannot borrow the world.
@@ -87,9 +89,11 @@ impl World {
             fs::create_dir_all(root.join(name)).expect("create a folder");
         }
         let fm = std::path::absolute(fm).expect("resolve the path of fm");
-        symlink(fm, root.join("bin/fm")).expect("link fm");
+        let copy = Nearby::to(&root, &fm);
+        symlink(copy.as_ref().map_or(fm, |it| it.path()), root.join("bin/fm")).expect("link fm");
 
-        let mut world = World { root, env: BTreeMap::new(), mark: Mark::new(), model: None, _folder: folder };
+        let mut world =
+            World { root, env: BTreeMap::new(), mark: Mark::new(), model: None, _folder: folder, _fm: copy };
         world.set_env("PATH", search_path::build(&world.path("bin"), &world.path("path")));
         for (name, folder) in [
             ("HOME", "home"),
