@@ -94,7 +94,11 @@ impl Connection {
     pub fn request_at(paths: &Paths, host: Option<&str>, request: &Request) -> Result<Connection, Error> {
         let Some(host) = host else { return Connection::request(paths, request) };
         Connection::over(crate::hosts::open(paths, host, crate::hosts::Service::Deckd)?, request).map_err(
-            |_| Error::Unreachable(format!("the link to {host} broke; `fm host ls` shows how it stands")),
+            |_| {
+                Error::Unreachable(format!(
+                    "{host}'s deckd did not answer; it may be stopped, or the link broken (see `fm host ls`)"
+                ))
+            },
         )
     }
 

@@ -41,9 +41,6 @@ pub struct Welcome {
     pub program_identity: Option<(u64, u64)>,
     /// What the person should know, such as a full disk.
     pub problems: Vec<String>,
-    /// Whether there are other machines to ask about.
-    #[serde(default)]
-    pub has_hosts: bool,
     /// Random for each server, so that one knows a link that leads back to itself.
     #[serde(default)]
     pub instance: u64,

@@ -63,7 +63,6 @@ async fn accept_all(listener: AsyncFd<UnixListener>, shared: Rc<Shared>) {
             program: program.clone().into(),
             program_identity,
             problems: shared.problems.all(),
-            has_hosts: shared.has_hosts.get(),
             instance: shared.instance,
         };
         let connection = Connection { shared: shared.clone(), wire: wire.into(), frames: Frames::default() };

@@ -58,7 +58,6 @@ pub struct Shared {
     /// The colours of the terminal that was last asked.
     palette: Cell<Palette>,
     keeper_pid: Cell<u32>,
-    has_hosts: Cell<bool>,
     instance: u64,
     events: core::Events,
     calls: mpsc::UnboundedSender<core::Call>,
@@ -127,7 +126,6 @@ pub fn run(paths: Paths, link: Link) -> anyhow::Result<()> {
         output: RefCell::default(),
         palette: Cell::default(),
         keeper_pid: keeper_pid.into(),
-        has_hosts: Cell::default(),
         instance: getrandom::u64().unwrap_or(1),
         events: events.clone(),
         calls,

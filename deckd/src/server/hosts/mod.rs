@@ -34,8 +34,8 @@ pub const FIRST_PATIENCE: Duration = Duration::from_secs(10);
 const LAST_PATIENCE: Duration = Duration::from_secs(60);
 /// For a sign of life after a heartbeat.
 const ECHO_PATIENCE: Duration = Duration::from_secs(3);
-/// Using a link that has been quiet for this long sends a heartbeat at once.
-const QUIET: Duration = Duration::from_secs(1);
+/// Between heartbeats while the link is in use, so that a break is soon noticed.
+const BRISK: Duration = Duration::from_secs(1);
 /// A link that has lasted this long is made again without delay.
 const STEADY: Duration = Duration::from_secs(10);
 /// However often a host is asked for, tries are at least this far apart once they have slowed down.
@@ -149,7 +149,7 @@ impl Link {
         let beating = async {
             loop {
                 let sent = Instant::now();
-                sleep(QUIET).await;
+                sleep(BRISK).await;
                 // Only a late answer costs a further look.
                 if line.heard.at() < sent {
                     sleep_until(sent + ECHO_PATIENCE).await;
@@ -269,11 +269,8 @@ impl Line {
 
     async fn carry(&self, client: UnixStream, service: Service) -> io::Result<()> {
         client.set_nonblocking(true)?;
-        let client = InspectReader::new(tokio::net::UnixStream::from_std(client)?, |_: &[u8]| {
-            if self.heard.at().elapsed() > QUIET {
-                self.used.notify_waiters();
-            }
-        });
+        let client =
+            InspectReader::new(tokio::net::UnixStream::from_std(client)?, |_: &[u8]| self.used.notify_one());
         self.tunnels.set(self.tunnels.get() + 1);
         if let Ok(stream) = self.open(Some(&service)).await {
             tunnels::splice(client, stream).await;

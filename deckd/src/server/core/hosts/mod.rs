@@ -110,7 +110,6 @@ impl Core {
 
     fn show_whether_hosts(&self) {
         let (has_hosts, file) = (!self.hosts.0.is_empty(), self.shared.paths.has_hosts());
-        self.shared.has_hosts.set(has_hosts);
         if let Err(error) = if has_hosts { std::fs::write(&file, "") } else { std::fs::remove_file(&file) } {
             log!("cannot change {}: {error}", file.display());
         }
