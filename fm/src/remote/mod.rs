@@ -108,9 +108,12 @@ pub fn converse(paths: &Paths, host: &str, request: &Request) -> anyhow::Result<
     }
 }
 
+/// A host's answer, or why it was not asked.
+type Coming<T> = Result<mpsc::Receiver<anyhow::Result<T>>, String>;
+
 /// Has a thread ask each live host, while this one does its own part.
 pub struct Asked<T> {
-    answers: Vec<(String, Result<mpsc::Receiver<anyhow::Result<T>>, String>)>,
+    answers: Vec<(String, Coming<T>)>,
     deadline: Instant,
 }
 
@@ -135,7 +138,7 @@ impl<T: Send + 'static> Asked<T> {
 
     /// Those that came in time. It names the other hosts, with what `follows` from that.
     pub fn answers(self, follows: &str) -> Vec<(String, T)> {
-        let take = |(name, answer): (String, Result<mpsc::Receiver<anyhow::Result<T>>, String>)| {
+        let take = |(name, answer): (String, Coming<T>)| {
             let left = self.deadline.saturating_duration_since(Instant::now());
             let answer = answer.and_then(|it| match it.recv_timeout(left) {
                 Ok(answer) => answer.map_err(|error| one_line(&format!("{error:#}"))),

@@ -123,8 +123,8 @@ impl Core {
         self.guests.changed.extend(self.guests.all.keys());
         for guest in stored {
             let key = guest.stay.report.key;
-            if !self.guests.all.contains_key(&key) {
-                self.guests.all.insert(key, guest);
+            if let std::collections::btree_map::Entry::Vacant(entry) = self.guests.all.entry(key) {
+                entry.insert(guest);
                 self.take_up_guest(key);
             }
         }

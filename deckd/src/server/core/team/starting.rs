@@ -133,11 +133,10 @@ impl Core {
     pub(super) fn take_up_task(&mut self, id: TaskId) {
         let Some(task) = self.team.roster.task(id) else { return };
         if let Some(away) = task.away() {
-            return away
-                .start
-                .is_none()
-                .then(|| self.once_team_stored(Done::Admitted(id)))
-                .unwrap_or_default();
+            if away.start.is_none() {
+                self.once_team_stored(Done::Admitted(id));
+            }
+            return;
         }
         let is_own = |it: &&fleet::Session| it.post.as_ref().is_some_and(|post| post.task == Some(id));
         let started =
