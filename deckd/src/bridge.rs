@@ -2,7 +2,6 @@
 //! machine that called.
 
 use std::cell::RefCell;
-use std::ffi::OsString;
 use std::future::poll_fn;
 use std::io::{self, Write};
 use std::os::fd::{AsFd, OwnedFd};
@@ -92,7 +91,7 @@ impl Bridge {
         let (ours, theirs) = UnixStream::pair()?;
         let fm = if self.fm.exists() { self.fm.clone() } else { protocol::program::runnable() };
         let mut command = tokio::process::Command::new(fm);
-        command.args(args).env_clear().envs(self.environment().await?);
+        command.args(args).envs(self.environment().await?);
         command.current_dir(std::env::home_dir().filter(|it| it.is_dir()).unwrap_or("/".into()));
         command.stdin(OwnedFd::from(theirs.try_clone()?)).stdout(OwnedFd::from(theirs)).stderr(Stdio::null());
         // SAFETY: setsid is safe between fork and exec.
@@ -108,24 +107,10 @@ impl Bridge {
         {
             return Ok(known.clone());
         }
-        let environment =
-            beneath(std::env::vars_os().collect(), spawn_blocking(login_shell::environment).await?);
+        let environment = spawn_blocking(login_shell::additions).await?;
         self.environment.replace(Some((Instant::now(), environment.clone())));
         Ok(environment)
     }
-}
-
-/// ssh runs a command without the profile that puts `claude` on the PATH. What the host's command has set wins
-/// over that profile, and its own folders come first.
-fn beneath(own: Environment, login: Environment) -> Environment {
-    let folders = |all: &Environment| -> Vec<PathBuf> {
-        all.iter().filter(|it| it.0 == "PATH").flat_map(|it| std::env::split_paths(&it.1)).collect()
-    };
-    let of_login = folders(&login);
-    let first = folders(&own).into_iter().filter(|it| !of_login.contains(it));
-    let path =
-        std::env::join_paths(first.chain(of_login.iter().cloned())).map(|it| (OsString::from("PATH"), it));
-    login.into_iter().chain(own).chain(path).collect()
 }
 
 /// It also beats unasked, since the other end's may be stuck behind what that is sending.

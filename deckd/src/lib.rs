@@ -25,5 +25,6 @@ pub use os::{
     wait_for_exit,
 };
 pub use role::{run_role_if_asked, run_role_if_asked_of_fm};
+pub use server::login_shell::additions as login_additions;
 pub use service::command;
 pub use start::start;

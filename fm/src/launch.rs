@@ -68,6 +68,15 @@ pub fn find_program(name: &OsStr) -> Option<PathBuf> {
     }
 }
 
+/// Claude Code, with the variables to set for it. `ssh box -t fm` reads no profile, so there it may take a login's.
+pub fn find_claude(name: &OsStr) -> Option<(PathBuf, Vec<(OsString, OsString)>)> {
+    find_program(name).map(|program| (program, Vec::new())).or_else(|| {
+        let login = std::env::var_os("SSH_CONNECTION").map(|_| deckd::login_additions())?;
+        let path = login.iter().find(|it| it.0 == "PATH").map(|it| &it.1);
+        Some((which::which_in(name, path, "/").ok()?, login))
+    })
+}
+
 /// The variable that tells a program started from here how deep it is.
 pub fn next_depth() -> anyhow::Result<(&'static str, String)> {
     let depth: u32 = std::env::var(DEPTH_VARIABLE).ok().and_then(|depth| depth.parse().ok()).unwrap_or(0);
@@ -82,11 +91,15 @@ pub fn next_depth() -> anyhow::Result<(&'static str, String)> {
 pub fn claude(settings: &Settings, args: Vec<OsString>) -> anyhow::Result<Start> {
     let command = &settings.claude_command;
     let args: Vec<OsString> = command.iter().map(Into::into).chain(args).collect();
-    let program = find_program(&args[0]).with_context(|| {
+    let (program, login) = find_claude(&args[0]).with_context(|| {
         format!("cannot find Claude Code (\"{}\"); {}", printable(&command[0]), claude::INSTALL_HINT)
     })?;
     let fm = protocol::program::installed().ok().map(Into::into);
-    Ok(Start { command_words: command.len(), fm, ..describe(Kind::Claude, None, program, args)? })
+    let mut start =
+        Start { command_words: command.len(), fm, ..describe(Kind::Claude, None, program, args)? };
+    start.launch.env.retain(|(name, _)| login.iter().all(|it| it.0 != **name));
+    start.launch.env.extend(login.into_iter().map(|(name, value)| (name.into(), value.into())));
+    Ok(start)
 }
 
 /// Where the caller is, if `dir` is in a repository.

@@ -276,3 +276,16 @@ fn a_dead_login_keeps_neither_the_size_nor_the_notices() {
     rig.sshd.mend();
     wait_for_size(SIZE);
 }
+
+#[test]
+fn claude_is_found_and_run_as_after_a_login_though_ssh_reads_no_profile() {
+    let Some(Rig { far, laptop, sshd: _sshd }) = Rig::new(world()) else { return };
+    let stub = far.script("stub", r#"echo "key $KEY, $(command -v claude)"; read -r line"#);
+    let installed = far.path("home/.local/bin/claude");
+    std::fs::create_dir_all(installed.parent().unwrap()).unwrap();
+    std::fs::rename(stub, &installed).unwrap();
+    far.write("home/.profile", "export KEY=from-profile PATH=$HOME/.local/bin:$PATH\n");
+    let mut ssh = laptop.command("ssh");
+    ssh.args(["box", "-t", "fm claude"]);
+    Terminal::spawn(ssh, WIDE).wait_for_text(&format!("key from-profile, {}", installed.display()));
+}

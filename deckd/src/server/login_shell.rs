@@ -1,6 +1,7 @@
 //! The environment of the person's login shell, for what deckd starts with no caller's to use. It is
 //! read each time, so a change to their profile needs no restart.
 
+use std::env::{join_paths, split_paths, var_os};
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Seek};
 use std::os::unix::ffi::OsStrExt;
@@ -41,10 +42,24 @@ pub fn environment() -> Environment {
     Some(entries.filter_map(split).collect::<Environment>()).filter(|found| !found.is_empty()).unwrap_or(base)
 }
 
+/// What to set so that a command of ssh's, which reads no profile, runs as after a login. What is set already stays, and
+/// folders that only its PATH has come first. Blocks.
+pub fn additions() -> Environment {
+    let mut login = environment();
+    let of_login: Vec<_> =
+        login.iter().filter(|it| it.0 == "PATH").flat_map(|it| split_paths(&it.1)).collect();
+    let own = var_os("PATH").unwrap_or_default();
+    let folders = split_paths(&own).filter(|it| !of_login.contains(it)).chain(of_login.iter().cloned());
+    let path = join_paths(folders).map(|it| ("PATH".into(), it));
+    login.retain(|(name, _)| name != "PATH" && var_os(name).is_none());
+    login.extend(path);
+    login
+}
+
 fn ask_shell(base: &Environment) -> io::Result<Vec<u8>> {
     // A file and not a pipe, which something that the profile starts could hold open.
     let mut output = os::scratch_file()?;
-    let mut shell = Command::new(std::env::var_os("SHELL").unwrap_or("/bin/sh".into()));
+    let mut shell = Command::new(var_os("SHELL").unwrap_or("/bin/sh".into()));
     shell
         .args(["-l", "-i", "-c", &format!("printf '\\0%s\\0' {MARK}; env -0")])
         .env_clear()
@@ -58,7 +73,9 @@ fn ask_shell(base: &Environment) -> io::Result<Vec<u8>> {
 
 /// Runs a command to its end, or kills it and what it started when its time is up.
 pub fn run_for(command: &mut Command, patience: Duration) -> io::Result<std::process::ExitStatus> {
-    let mut child: Child = command.stdin(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
+    // SAFETY: setsid is safe between fork and exec. An interactive shell would otherwise reach for the caller's terminal.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+    let mut child: Child = command.stdin(Stdio::null()).stderr(Stdio::null()).spawn()?;
     if !os::wait_for_exit(child.id(), Instant::now() + patience) {
         rustix::process::kill_process_group(
             rustix::process::Pid::from_child(&child),

@@ -12,11 +12,13 @@ use crate::setup::tool;
 
 pub fn claude(subject: &Subject, report: &mut Report) -> anyhow::Result<()> {
     let (name, args) = subject.settings.claude_command.split_first().context("claude.command is empty")?;
-    let Some(program) = launch::find_program(name.as_ref()) else {
+    let Some((program, login)) = launch::find_claude(name.as_ref()) else {
         report.problem(format!("cannot find Claude Code (\"{name}\")"), claude::INSTALL_HINT);
         return Ok(());
     };
-    let answer = tool::run(Command::new(&program).args(args).arg("--version").envs([launch::next_depth()?]));
+    let answer = tool::run(
+        Command::new(&program).args(args).arg("--version").envs(login).envs([launch::next_depth()?]),
+    );
     let program = program.display();
     match answer.as_deref().map(|answer| (version(answer), answer)) {
         Ok((Some(TESTED_VERSION), _)) => report.ok(format!("{TESTED_VERSION} at {program}")),
