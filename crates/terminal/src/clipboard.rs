@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 const MAX_COPIED: usize = 1 << 20;
 
 /// The inside of the sequence: `52;`, which clipboards, `;` and the text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Copied(String);
 
 impl Copied {
-    /// `start` is the inside of an OSC, or the first part of it.
+    /// `start` is the inside of an OSC.
     pub(crate) fn begin(start: &[u8]) -> Option<Copied> {
-        start.starts_with(b"52;").then(|| Copied(String::new()))?.and(start)
+        start.starts_with(b"52;").then(Copied::default)?.and(start)
     }
 
     pub(crate) fn and(mut self, more: &[u8]) -> Option<Copied> {

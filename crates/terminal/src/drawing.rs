@@ -5,14 +5,12 @@ use vt100::Cell;
 
 use crate::emulate::{Charsets, SavedCursor};
 use crate::grid::Keep;
+use crate::long_string::OPEN_STRING;
 use crate::marks::{self, Mark};
 use crate::modes::ORIGIN;
 use crate::paint::Painter;
 use crate::pen::Pen;
 use crate::{Size, Terminal, put};
-
-/// Opens a string that means nothing, to swallow the rest of a long one.
-const OPEN_STRING: &[u8] = b"\x1b]65535;";
 
 /// Enough to continue from a point in the output without what came before it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,7 +72,7 @@ impl Terminal {
             self.write_primary(&mut out);
         }
         self.write_visible(&mut out);
-        if !self.in_long_string {
+        if self.long_string.is_none() {
             put!(&mut out, "\x1b[?2026l");
         }
         out
@@ -149,7 +147,7 @@ impl Terminal {
         self.charsets.write(Charsets::default(), out);
         Pen::from(screen).write(out);
         self.mark.write(Mark::NONE, out);
-        if self.in_long_string {
+        if self.long_string.is_some() {
             out.extend_from_slice(OPEN_STRING);
         }
     }

@@ -14,6 +14,7 @@ mod emulate;
 mod grid;
 mod input;
 mod keys;
+mod long_string;
 mod marks;
 mod modes;
 mod paint;

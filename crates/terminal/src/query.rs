@@ -1,6 +1,8 @@
 //! Queries are answered here, once, and never reach a client's terminal. The answers describe one
 //! fixed terminal whose features are harmless on a real one that lacks them.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Terminal;
@@ -55,8 +57,32 @@ impl Default for Palette {
     }
 }
 
+/// Whether a terminal may answer this string.
+pub(crate) fn asks(kind: u8, body: &[u8]) -> bool {
+    // Titles, links and notifications may hold anything.
+    if kind == b']' && matches!(body, [b'0'..=b'2' | b'7'..=b'9', b';', ..] | [b'7', b'7', b'7', b';', ..]) {
+        return false;
+    }
+    // Terminals pass over these.
+    let mut body = Cow::from(body);
+    if body.iter().fold(false, |found, it| found | it.is_ascii_control()) {
+        body.to_mut().retain(|it| !it.is_ascii_control());
+    }
+    match (kind, osc_parts(&body)) {
+        // kitty's clipboard.
+        (b']', (5522, rest)) if memchr::memmem::find(rest, b"type=read").is_some() => true,
+        (b']', (1337, rest)) if rest.starts_with(b"Report") || rest.starts_with(b"Request") => true,
+        (b']', _) => memchr::memchr_iter(b'?', &body).any(|at| matches!(body[..at], [.., b';' | b'='])),
+        (b'P', _) => matches!(body.iter().find(|it| !(b'0'..=b'?').contains(it)), Some(b'$' | b'+')),
+        (b'_', _) => body
+            .strip_prefix(b"G")
+            .is_some_and(|keys| keys.split(|&b| b == b',' || b == b';').any(|key| key == b"a=q")),
+        _ => false,
+    }
+}
+
 impl Terminal {
-    /// Whether `token` is a query, or otherwise meant for deckd alone. If so, its answer, if it has one, is added to `replies`.
+    /// Whether `token` is a query, may be taken for one, or is meant for deckd alone. If so, its answer, if it has one, is added to `replies`.
     pub(crate) fn answer(&mut self, token: Token, raw: &[u8], replies: &mut Vec<Reply>) -> bool {
         let text = |text: &str| Some(Reply::Text(text.to_owned()));
         let reply = match token {
@@ -77,7 +103,11 @@ impl Terminal {
                     _ => None,
                 },
                 (b'=', 0, b'c')
-                | (b'?', 0, b'S' | b'm')
+                | (b'?', 0, b'S' | b'm' | b'g')
+                | (0, b'#', b'R' | b'|')
+                | (0, b'"', b'v')
+                | (0, b'&', b'u')
+                | (0, b'\'', b'|')
                 | (0, 0, b'x')
                 | (0, b'$', b'w' | b'u')
                 | (0, b'*', b'y') => None,
@@ -91,18 +121,13 @@ impl Terminal {
                     self.statuses.add(report);
                     None
                 }
-                // Titles, links and notifications may end in anything.
-                (0..=2 | 7..=9 | 777, _) => return false,
-                _ if body.ends_with(b";?") || body.ends_with(b"=?") => None,
+                _ if asks(b']', body) => None,
                 _ => return false,
             },
             Token::Str { kind: b'P', body: [b'$', b'q', ..] } => text("\x1bP0$r\x1b\\"),
             Token::Str { kind: b'P', body: [b'+', b'q', ..] } => text("\x1bP0+r\x1b\\"),
-            Token::Str { kind: b'_', body: [b'G', keys @ ..] }
-                if keys.split(|&b| b == b',' || b == b';').any(|key| key == b"a=q") =>
-            {
-                None
-            }
+            Token::Str { kind, body } if asks(kind, body) => None,
+            Token::Broken => None,
             _ => return false,
         };
         replies.extend(reply);

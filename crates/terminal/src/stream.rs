@@ -3,6 +3,7 @@
 
 use crate::emulate::{Charsets, SavedCursor};
 use crate::grid::{Grid, Keep};
+use crate::long_string::LongString;
 use crate::marks::{Mark, Marks};
 use crate::pen::parts_set;
 use crate::token::{self, Csi, ESC, Token};
@@ -16,7 +17,7 @@ const MAX_STRING: usize = 16 * 1024;
 /// What became of some output.
 #[derive(Default)]
 pub struct Output {
-    /// The bytes for clients: all but queries, and never part of a character or a short sequence.
+    /// The bytes for clients: all but queries and broken sequences, and never part of a character or a short sequence.
     pub shown: Vec<u8>,
     pub replies: Vec<Reply>,
     /// The last thing that was copied to the clipboard. It is in `shown` too.
@@ -37,9 +38,7 @@ pub struct Terminal {
     pub(crate) cursor_was_reported: bool,
     /// The start of a sequence or character whose end has not arrived.
     pub(crate) carry: Vec<u8>,
-    pub(crate) in_long_string: bool,
-    /// The long string so far, if it is a copy.
-    copying: Option<Copied>,
+    pub(crate) long_string: Option<LongString>,
     pub statuses: Statuses,
 }
 
@@ -60,8 +59,7 @@ impl Terminal {
             text_is_special: false,
             cursor_was_reported: false,
             carry: Vec::new(),
-            in_long_string: false,
-            copying: None,
+            long_string: None,
             statuses: Statuses::default(),
         }
     }
@@ -90,29 +88,21 @@ impl Terminal {
     }
 
     /// Takes the program's output, split anywhere, and adds to `out`.
-    pub fn write(&mut self, mut bytes: &[u8], out: &mut Output) {
-        if self.in_long_string {
-            let end = token::string_end(bytes);
-            self.in_long_string = end.is_none();
-            let (string, rest) = bytes.split_at(end.unwrap_or(bytes.len()));
-            out.shown.extend_from_slice(string);
-            self.copying = self.copying.take().and_then(|it| it.and(string));
-            out.copied = self.copying.take_if(|_| end.is_some()).or(out.copied.take());
-            bytes = rest;
-        }
+    pub fn write(&mut self, bytes: &[u8], out: &mut Output) {
         let mut joined = std::mem::take(&mut self.carry);
         if !joined.is_empty() {
             joined.extend_from_slice(bytes);
         }
-        let bytes = if joined.is_empty() { bytes } else { &joined };
-        let rest = &bytes[self.scan(bytes, out)..];
-        if rest.len() > MAX_STRING && rest.last() != Some(&ESC) {
-            out.shown.extend_from_slice(rest);
-            self.in_long_string = true;
-            self.copying = rest.strip_prefix(b"\x1b]").and_then(Copied::begin);
-        } else {
-            self.carry.extend_from_slice(rest);
+        let bytes = token::without_odd_controls(if joined.is_empty() { bytes } else { &joined });
+        let mut rest = self.go_on_with_string(&bytes, out);
+        if self.long_string.is_none() {
+            rest = &rest[self.scan(rest, out)..];
+            if let Some((kind, body)) = (rest.len() > MAX_STRING).then(|| token::open_string(rest)).flatten()
+            {
+                rest = self.begin_long_string(&rest[..rest.len() - body.len()], kind, body, out);
+            }
         }
+        self.carry.extend_from_slice(rest);
         self.grid.bound();
     }
 

@@ -1,9 +1,17 @@
 //! Finds where an escape sequence ends. Unlike a full parser this keeps the bytes, so that they can
 //! be passed on as they came, and it parses parameters only when asked.
 
+use std::borrow::Cow;
+
 pub const ESC: u8 = 0x1b;
-const BEL: u8 = 0x07;
-const CAN: u8 = 0x18;
+pub const BEL: u8 = 0x07;
+pub const CAN: u8 = 0x18;
+/// Asks a terminal for its answerback message.
+const ENQ: u8 = 0x05;
+/// The first byte of U+0080 to U+00BF, of which the first half are controls.
+pub const C1_LEAD: u8 = 0xc2;
+/// Has tmux pass on the string that follows, in which each ESC is doubled.
+const TMUX: &[u8] = b"\x1bPtmux;\x1b";
 /// Real control sequences are far shorter; a longer one is given up on.
 const MAX_CSI: usize = 256;
 
@@ -14,12 +22,12 @@ pub enum Token<'a> {
         intermediate: Option<u8>,
         last: u8,
     },
-    /// OSC, DCS, APC, PM or SOS, named by the byte after ESC.
+    /// OSC, DCS, APC, PM or SOS, named by the byte after ESC. It may be wrapped for tmux.
     Str {
         kind: u8,
         body: &'a [u8],
     },
-    /// Cut short by a byte that cannot be part of it.
+    /// Cut short by a byte that cannot be part of it. Terminals differ on what they make of that.
     Broken,
 }
 
@@ -70,6 +78,7 @@ pub fn osc_parts(body: &[u8]) -> (u16, &[u8]) {
 pub fn escape(bytes: &[u8]) -> Option<(Token<'_>, usize)> {
     match *bytes.get(1)? {
         b'[' => csi(bytes),
+        b'P' if bytes.starts_with(TMUX) => wrapped(bytes),
         kind if starts_string(kind) => string(kind, bytes),
         intermediate @ 0x20..=0x2f => Some(match *bytes.get(2)? {
             last @ 0x30..=0x7e => (Token::Esc { intermediate: Some(intermediate), last }, 3),
@@ -113,10 +122,55 @@ fn string(kind: u8, bytes: &[u8]) -> Option<(Token<'_>, usize)> {
     let end = 2 + string_end(&bytes[2..])?;
     let token = Token::Str { kind, body: &bytes[2..end] };
     Some(match bytes[end] {
-        BEL => (token, end + 1),
+        BEL if kind == b']' => (token, end + 1),
         ESC if *bytes.get(end + 1)? == b'\\' => (token, end + 2),
         _ => (Token::Broken, end),
     })
+}
+
+/// Of anything but one whole string, the wrapping is broken.
+fn wrapped(bytes: &[u8]) -> Option<(Token<'_>, usize)> {
+    let broken = Some((Token::Broken, TMUX.len() - 1));
+    let start = TMUX.len() + 2;
+    if *bytes.get(start - 2)? != ESC || !starts_string(*bytes.get(start - 1)?) {
+        return broken;
+    }
+    let kind = bytes[start - 1];
+    let end = start + string_end(&bytes[start..])?;
+    let ending: &[u8] = if (kind, bytes[end]) == (b']', BEL) { b"\x07\x1b\\" } else { b"\x1b\x1b\\\x1b\\" };
+    match &bytes[end..] {
+        rest if rest.starts_with(ending) => {
+            Some((Token::Str { kind, body: &bytes[start..end] }, end + ending.len()))
+        }
+        rest if ending.starts_with(rest) => None,
+        _ => broken,
+    }
+}
+
+/// The kind and the body so far of a string that is incomplete, unless its ending has begun.
+pub fn open_string(bytes: &[u8]) -> Option<(u8, &[u8])> {
+    let (&kind, body) = bytes.strip_prefix(TMUX).unwrap_or(bytes).get(1..)?.split_first()?;
+    string_end(body).is_none().then_some((kind, body))
+}
+
+/// Without ENQ and the controls of two bytes, which some terminals take for `ESC [` and the like. A first byte of
+/// those that starts no character goes too, lest it meet a second one.
+pub fn without_odd_controls(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let (mut kept, mut from) = (Vec::new(), 0);
+    for at in memchr::memchr2_iter(ENQ, C1_LEAD, bytes) {
+        let len = match (bytes[at], bytes.get(at + 1)) {
+            (C1_LEAD, None | Some(0xa0..=0xbf)) => continue,
+            (C1_LEAD, Some(0x80..=0x9f)) => 2,
+            _ => 1,
+        };
+        kept.extend_from_slice(&bytes[from..at]);
+        from = at + len;
+    }
+    if from == 0 {
+        return bytes.into();
+    }
+    kept.extend_from_slice(&bytes[from..]);
+    kept.into()
 }
 
 /// How many bytes at the end are the start of a UTF-8 character whose rest has not arrived.

@@ -16,6 +16,8 @@ use terminal::{Output, RESET, Size, Terminal};
 /// After a key, how often our deckd is asked whether the host still answers, and at what pace. It knows in 8 seconds.
 const LOOKS: usize = 16;
 const LOOK_PACE: Duration = Duration::from_millis(600);
+/// Less than the filter passes on of a string that has not ended, which what is written next would go on with.
+const MAX_APART: usize = 8192;
 
 pub struct Far {
     pub host: String,
@@ -136,7 +138,7 @@ impl Far {
     /// For bytes that are written apart from the rest.
     pub fn filtered(bytes: &[u8]) -> Vec<u8> {
         let mut out = Output::default();
-        blind().write(bytes, &mut out);
+        blind().write(&bytes[..bytes.len().min(MAX_APART)], &mut out);
         out.shown
     }
 }

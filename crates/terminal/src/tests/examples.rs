@@ -38,6 +38,22 @@ fn queries_are_answered_and_never_shown() {
 }
 
 #[test]
+fn no_query_is_shown_in_disguise() {
+    for (output, shown) in [
+        ("\x1b[\x1b[c6n", "6n"),
+        ("\x1b]52;c;\x1b[c?\x07", "?\x07"),
+        ("\x1b[\n6n", "\n6n"),
+        ("\x1b]52;c;?\x1b[m", "\x1b[m"),
+        ("\x1b]\n52;c;\0?;x\x07", ""),
+        ("\x1bP+\x07q544e\x1b\\", "\x07q544e\x1b\\"),
+        ("\x05\u{9b}6n\u{a0}", "6n\u{a0}"),
+        ("\x1bPtmux;\x1b\x1b]52;c;?\x1b\x1b\\\x1b\\", ""),
+    ] {
+        assert_eq!(exchange(output).0, shown, "{output:?}");
+    }
+}
+
+#[test]
 fn status_reports_outlast_a_checkpoint_and_reach_no_client() {
     let output = "\x1b]7501;state=idle\x07\x1b]7501;state=working:id=a\x07\x1b]7501;state=done\x07\x1b]7501;state=clear:id=a\x07";
     let restored = Terminal::restore(&terminal(2, 10, output).checkpoint(), Vec::new());
@@ -51,7 +67,10 @@ fn status_reports_outlast_a_checkpoint_and_reach_no_client() {
 fn all_else_is_shown_as_it_came() {
     let output =
         "\x1b]0;why;?\x07\x1b]52;c;aGk=\x07\x1b[4:3;58;5;31mx\x1bPtmux;\x1b\x1b]9;hi\x07\x1b\\\x1b[22;0t";
-    assert_eq!(exchange(output), (output.into(), String::new()));
+    let more = "\x1bPtmux;\x1b\x1b_Ga=T;AA\x1b\x1b\\\x1b\\\x1b]99;;Go on?\x1b\\\x1bP0;1q#0??~\x1b\\";
+    for output in [output, more] {
+        assert_eq!(exchange(output), (output.into(), String::new()));
+    }
 }
 
 #[test]

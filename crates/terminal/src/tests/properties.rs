@@ -119,6 +119,62 @@ fn steps() -> impl Strategy<Value = Vec<(Vec<u8>, Option<Size>)>> {
     vec((output(), proptest::option::of(size())), 1..4)
 }
 
+/// Queries, their parts, and what may come between those.
+#[rustfmt::skip]
+const SCRAPS: &[&[u8]] = &[
+    b"\x1b", b"\x1b[", b"\x1b[6", b"[", b"6n", b"n", b"c", b"Z", b"\x1b[6n", b"\x1b[21t", b"\x1b[m", b"\x1b(", b"\x1b]",
+    b"\x1b]52;c;", b"\x1b]11;", b"\x1b]0;", b"52;c;", b"?", b"?\x07", b"\x07", b"\x1b\\", b"\x1bP", b"\x1bPq", b"$qm", b"+q",
+    b"\x1bPtmux;\x1b", b"\x1b\x1b\\", b"\n", b"\0", b"\x7f", b"\x18", b"\x05", b"\xc2", b"\x9b", b"\xc2\x9b", b"\xc2\x9c",
+    b"\xc2\x9d", &[b'0'; 300], &[b'0'; 17_000],
+];
+
+fn filtered(output: &[u8], chunk: usize) -> Output {
+    let (mut terminal, mut out) = (Terminal::new(Size::DEFAULT), Output::default());
+    output.chunks(chunk).for_each(|piece| terminal.write(piece, &mut out));
+    out
+}
+
+/// The sequences that a terminal acts on, by the states of a VT500, and with the controls of two bytes.
+fn sequences(shown: &[u8]) -> Vec<Vec<u8>> {
+    let (mut found, mut open) = (Vec::new(), Vec::new());
+    let text = String::from_utf8_lossy(shown);
+    let spelled = text.chars().flat_map(|c| match c {
+        '\u{80}'..='\u{9f}' => vec![0x1b, c as u8 - 0x40],
+        _ => vec![if c.is_ascii() { c as u8 } else { b'~' }],
+    });
+    for byte in spelled {
+        let is_string = matches!(open[..], [_, b']' | b'P', ..]);
+        if is_string && (byte == 0x1b || (byte, open[1]) == (0x07, b']')) {
+            found.push([&std::mem::take(&mut open)[..], b"\x1b\\"].concat());
+        }
+        match (byte, &open[..]) {
+            (0x1b, _) => open = vec![byte],
+            (0x18, _) => open.clear(),
+            (..0x20 | 0x7f, _) | (_, []) => {}
+            // Leading zeros.
+            (b'0', [_, b'[', ..]) if open.len() == 2 => {}
+            (b'[' | b']' | b'P', [_]) | (..0x30, _) | (..0x40, [_, b'[', ..]) => open.push(byte),
+            _ if is_string => open.push(byte),
+            _ => found.push([&std::mem::take(&mut open)[..], &[byte]].concat()),
+        }
+    }
+    found
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, ..config() })]
+
+    #[test]
+    fn what_is_shown_holds_no_query(scraps in vec(0..SCRAPS.len(), 0..12), chunk in select(&[7, 4096, 1 << 20][..])) {
+        let output: Vec<u8> = scraps.iter().flat_map(|&it| SCRAPS[it]).copied().collect();
+        let shown = filtered(&output, if output.len() > 9000 { chunk.max(4096) } else { chunk }).shown;
+        prop_assert!(!shown.contains(&0x05) && filtered(&shown, usize::MAX).replies.is_empty());
+        for sequence in sequences(&shown).iter().filter(|it| !it.starts_with(b"\x1bPtmux;")) {
+            prop_assert!(filtered(sequence, usize::MAX).shown == *sequence, "{:.80}", sequence.escape_ascii().to_string());
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(config())]
 
