@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, BufStream, copy, sink, split};
 use tokio::time::{Instant, sleep_until};
@@ -35,11 +36,16 @@ pub type Stream = Compat<yamux::Stream>;
 
 /// When the other end last sent anything. A heartbeat can be stuck behind other data on a slow link.
 #[derive(Clone)]
-pub struct Heard(Rc<Cell<Instant>>);
+pub struct Heard(Rc<Cell<(Instant, Timestamp)>>);
 
 impl Heard {
     pub fn at(&self) -> Instant {
-        self.0.get()
+        self.0.get().0
+    }
+
+    /// By the clock that goes on while this machine sleeps.
+    pub fn when(&self) -> Timestamp {
+        self.0.get().1
     }
 
     /// Returns once nothing has come for this long.
@@ -57,14 +63,20 @@ pub fn multiplex<T: Duplex>(
     pipe: T,
     mode: yamux::Mode,
 ) -> (yamux::Connection<Compat<impl Duplex + use<T>>>, Heard) {
-    let heard = Heard(Rc::new(Instant::now().into()));
+    let now = || (Instant::now(), Timestamp::now());
+    let heard = Heard(Rc::new(now().into()));
     let (noted, mut config) = (heard.clone(), yamux::Config::default());
     // No window grows, so a flood holds a key up by 256 KB at most.
     config
         .set_max_num_streams(MAX_STREAMS)
         .set_max_connection_receive_window(Some(MAX_STREAMS * yamux::DEFAULT_CREDIT as usize));
+    let note = move |bytes: &[u8]| {
+        if !bytes.is_empty() {
+            noted.0.set(now());
+        }
+    };
     // Buffered, so that a frame's header and body leave in one packet.
-    let pipe = BufStream::new(InspectReader::new(pipe, move |_: &[u8]| noted.0.set(Instant::now())));
+    let pipe = BufStream::new(InspectReader::new(pipe, note));
     (yamux::Connection::new(pipe.compat(), config, mode), heard)
 }
 

@@ -85,7 +85,7 @@ impl Link {
             let line = self.line.take();
             failures = if line.is_some() && began.elapsed() > STEADY { 0 } else { failures + 1 };
             let pause = if fault.needs_person() { HOPELESS } else { backoff(failures) };
-            self.lose(fault, line.map(|it| it.heard.at()));
+            self.lose(fault, line.map(|it| it.heard.when()));
             let eagerly = async {
                 self.wanted.notified().await;
                 sleep_until(began + pause.min(EAGER)).await;
@@ -155,7 +155,7 @@ impl Link {
                     sleep_until(sent + ECHO_PATIENCE).await;
                 }
                 if line.heard.at() < sent {
-                    self.lose(Fault::Silent, Some(line.heard.at()));
+                    self.lose(Fault::Silent, Some(line.heard.when()));
                 } else {
                     self.regain(line);
                     let _ = tokio::time::timeout_at(sent + HEARTBEAT, line.used.notified()).await;
@@ -183,8 +183,7 @@ impl Link {
         }
     }
 
-    fn lose(self: &Rc<Self>, fault: Fault, heard: Option<Instant>) {
-        let heard = heard.map(|at| Timestamp::now() - at.elapsed());
+    fn lose(self: &Rc<Self>, fault: Fault, heard: Option<Timestamp>) {
         let reach = Reach::Unreachable(fault.words(&self.host.borrow()));
         self.fault.replace(Some(fault));
         if self.host.borrow().reach != reach {
