@@ -19,7 +19,9 @@ use crate::tunnels::Stream;
 
 /// After this much, or this long, all is asked for afresh. That bounds what a host can make us keep, and drops what
 /// has ended there.
-const MAX_BYTES: usize = 16 << 20;
+const MAX_BYTES: usize = MAX_MB << 20;
+/// Also of one update, as what all hosts have said has to fit into one answer to a client.
+const MAX_MB: usize = 8;
 const MAX_AGE: Duration = Duration::from_hours(12);
 /// A server that has crashed is back sooner than this many tries take.
 const TRIES: u32 = 2;
@@ -32,6 +34,11 @@ pub async fn follow(link: &Rc<Link>, line: &Line) -> Fault {
         match mirror(link, line, &mut is_whole).await {
             Ok(Some(fault)) => return fault,
             Err(error) if error.kind() == io::ErrorKind::InvalidData => return Fault::Garbled,
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                return Fault::Broke(format!(
+                    "what it says of its sessions is over {MAX_MB} MB; run `fm gc` or `fm rm` there"
+                ));
+            }
             Ok(None) | Err(_) => failures = if is_whole { failures + 1 } else { 0 },
         }
         // The person has stopped it, so it is not started for them.
@@ -72,7 +79,8 @@ async fn take(link: &Rc<Link>, line: &Line, update: Update, is_whole: bool) {
 async fn receive<T: DeserializeOwned>(stream: &mut Stream, count: &mut usize) -> io::Result<T> {
     let mut header = [0; frame::HEADER];
     stream.read_exact(&mut header).await?;
-    let mut payload = vec![0; frame::payload_len(header)?];
+    let len = Some(frame::payload_len(header)?).filter(|&len| len <= MAX_BYTES);
+    let mut payload = vec![0; len.ok_or(io::ErrorKind::FileTooLarge)?];
     *count += stream.read_exact(&mut payload).await?;
     frame::json(&payload)
 }
