@@ -113,6 +113,8 @@ fn claim(folder: &Path, Once { key, may_start, .. }: Once) -> anyhow::Result<Cla
     }
     // Also with no right to start it, so that an earlier try that is slow to come never does.
     record.write_all(&framed(CLAIM, &[]))?;
+    // The next try may come after this machine has lost power.
+    record.sync_all()?;
     Ok(if may_start { Claim::Ours(record) } else { Claim::Forgotten })
 }
 
