@@ -4,7 +4,8 @@ use protocol::handshake::PROTOCOL;
 use serde_json::{Value, json};
 use testkit::{Sshd, World, scripted, wait_for, wait_until};
 
-use crate::support::{assert_contains, start_idle, world};
+use crate::agents::team::tools::rig::{Caller, stub_world};
+use crate::support::{assert_contains, shell, start_idle, world};
 
 fn hosts(laptop: &World) -> Vec<Value> {
     laptop.json(&["host", "ls", "--json"])
@@ -121,4 +122,17 @@ fn each_of_two_machines_that_follow_each_other_is_notified_once() {
     wait_until("the box's second notice", || far.read("tmp/notices").contains("late"));
     assert_eq!(laptop.read("tmp/notices"), "box: fix needs approval\n");
     assert_eq!(far.read("tmp/notices"), "fix needs approval\nlate needs approval\n");
+}
+
+#[test]
+fn an_agent_is_told_of_no_host_however_it_asks() {
+    let (laptop, far) = (stub_world(), world());
+    add(&laptop, "box", &far.as_host()).success();
+    start_idle(&far, "prey");
+    expect(&laptop, "live", 1);
+    let agent = Caller::outsider(&laptop);
+    assert_contains(&agent.run("fm host ls", "").failure(1), "only the person may");
+    let offers = "fm complete zsh fm screen ''";
+    assert_contains(&shell(&laptop, offers).success(), "prey");
+    assert!(!agent.run(offers, "").success().contains("prey"));
 }

@@ -71,7 +71,7 @@ impl Privilege {
             Privilege::Automations => "change or run an automation this way",
             Privilege::Budgets => "lift a hold on agents",
             Privilege::Web => "see or change webhooks and tokens",
-            Privilege::Hosts => "add, remove or use another host",
+            Privilege::Hosts => "see, add, remove or use another host",
         }
     }
 

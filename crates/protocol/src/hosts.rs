@@ -25,7 +25,8 @@ pub enum Ask {
         ssh_agent: Option<OsText>,
     },
     Remove(String),
-    /// Answered at once, from what is known. Without `with_rows`, sessions and inboxes are left empty.
+    /// Answered at once, from what is known. Without `with_rows`, sessions and inboxes are left empty. An
+    /// agent is told of no host.
     List {
         with_rows: bool,
     },

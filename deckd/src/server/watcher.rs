@@ -29,6 +29,8 @@ const MAX_NOTICES: usize = 8;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Audience {
     Board,
+    /// As a board, with no hosts and no notices.
+    Agent,
     /// The deckd of another machine.
     Mirror,
     Screens,

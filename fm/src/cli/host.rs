@@ -1,5 +1,6 @@
 use std::process::ExitCode;
 
+use fleet::caller::Privilege;
 use fleet::host::{Host, Reach};
 use fleet::text::counted;
 use jiff::Timestamp;
@@ -53,7 +54,10 @@ enum Action {
 pub fn run(daemon: &Daemon, Args { action }: Args) -> Outcome {
     match action.unwrap_or(Action::Ls { json: false, all: false }) {
         Action::Add { name, command } => add(daemon, name, command)?,
-        Action::Ls { json, .. } => list(&ask(daemon, Ask::List { with_rows: true })?, json)?,
+        Action::Ls { json, .. } => {
+            daemon.ensure_person(Privilege::Hosts)?;
+            list(&ask(daemon, Ask::List { with_rows: true })?, json)?
+        }
         Action::Rm { name } => drop(daemon.ask(Request::Hosts(Ask::Remove(name)))?),
     }
     Ok(ExitCode::SUCCESS)

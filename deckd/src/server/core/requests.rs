@@ -136,8 +136,11 @@ impl Core {
             Request::Rules { repo } => self.list_rules(repo),
             Request::AddRule { repo, command } => self.add_rule(repo, &command)?,
             Request::RevokeRule { repo, rule } => self.revoke_rule(repo, rule),
-            Request::Hosts(ask) => self.take_hosts_ask(ask)?,
-            Request::Watch => Step::Now(Answer::Watch(self.add_watcher(Audience::Board))),
+            Request::Hosts(ask) => self.take_hosts_ask(ask, wire)?,
+            Request::Watch => {
+                let audience = if self.sees_hosts(wire) { Audience::Board } else { Audience::Agent };
+                Step::Now(Answer::Watch(self.add_watcher(audience)))
+            }
             Request::Mirror => Step::Now(Answer::Watch(self.add_watcher(Audience::Mirror))),
             Request::Screens => Step::Now(Answer::Watch(self.add_watcher(Audience::Screens))),
             Request::Seen { session } => {

@@ -51,7 +51,7 @@ impl Core {
         match audience {
             Audience::Screens => return watcher,
             Audience::Board => self.tell_of_hosts(&watcher),
-            Audience::Mirror => {}
+            Audience::Mirror | Audience::Agent => {}
         }
         let ended = self.ended.values().filter(|it| it.ended_at > since || it.worktree.is_some());
         watcher.tell(|pending| {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use anyhow::{Context, ensure};
+use fleet::caller::Caller;
 use fleet::host::{self, Host, MAX_HOSTS, Reach};
 use jiff::{SignedDuration, Timestamp};
 use protocol::Response;
@@ -23,6 +24,7 @@ use crate::server::history::tables::sound;
 use crate::server::hosts::{FIRST_PATIENCE, Link};
 use crate::server::merged::Merged;
 use crate::server::watcher::{Audience, Watcher};
+use crate::server::wire::Wire;
 
 const HOSTS: Table<Record> = Table::new("hosts", 1);
 /// Only a copy. One that a later version cannot read is asked for again.
@@ -115,8 +117,9 @@ impl Core {
         }
     }
 
-    pub(super) fn take_hosts_ask(&mut self, ask: Ask) -> anyhow::Result<Step> {
+    pub(super) fn take_hosts_ask(&mut self, ask: Ask, wire: &Wire) -> anyhow::Result<Step> {
         Ok(match ask {
+            Ask::List { .. } if !self.sees_hosts(wire) => Response::Hosts(Vec::new()).into(),
             Ask::List { with_rows } => {
                 Response::Hosts(self.hosts.0.values().map(|it| it.known(with_rows)).collect()).into()
             }
@@ -134,6 +137,11 @@ impl Core {
                 Step::Now(Answer::Tunnel(self.kept(&host)?.link.clone(), service))
             }
         })
+    }
+
+    /// An agent sees only its own machine.
+    pub(super) fn sees_hosts(&mut self, wire: &Wire) -> bool {
+        matches!(self.caller(wire), Ok(Caller::Person))
     }
 
     fn kept(&self, name: &str) -> anyhow::Result<&Kept> {
