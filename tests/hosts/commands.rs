@@ -224,6 +224,8 @@ fn a_bare_id_goes_only_where_it_cannot_be_mistaken() {
     assert_contains(&laptop.run(&["deny", "Q1"]).failure(1), "box:Q1  open\n  local:Q1  closed");
     assert_contains(&laptop.ok(&["inbox", "box:Q1"]), "fm answer box:Q1 -");
     assert_eq!(laptop.ok(&["deny", "Q2"]), "denied box:Q2");
+    let all: Vec<Value> = laptop.json(&["inbox", "--all", "--json"]);
+    assert_eq!([&all[0]["id"], &all[1]["id"], &all[1]["state"]], ["local:Q1", "box:Q2", "deny"]);
     // And the other way round.
     ask_for_secret(&laptop, "next");
     assert_contains(&laptop.run(&["deny", "Q2"]).failure(1), "box:Q2");
@@ -244,6 +246,11 @@ fn a_bare_id_goes_only_where_it_cannot_be_mistaken() {
 
     laptop.ok(&["kill", "box:twin", "local:twin"]);
     [&laptop, &far].iter().for_each(|it| drop(wait_for_end(it, "twin")));
+
+    // This starts deckd, which has yet to reach the host.
+    laptop.ok(&["daemon", "stop"]);
+    let found = laptop.run(&["search", "from-only"]);
+    assert!(found.stdout.contains("from-only") || found.stderr.contains("box did not answer in time"));
 }
 
 #[test]

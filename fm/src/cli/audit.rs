@@ -34,7 +34,7 @@ pub struct Args {
 pub fn run(daemon: &Daemon, Args { repo, since, json, all: _ }: Args) -> Outcome {
     let is_path = |text: &str| text.contains('/') || text.starts_with('.');
     let repo = repo.map(|it| repo::name(it.as_ref()).filter(|_| is_path(&it)).unwrap_or(it));
-    let rows = read(daemon, repo, since)?;
+    let rows = read(|it| daemon.ask(it), repo, since)?;
     if json {
         table::print_json(&rows)?;
     } else if rows.is_empty() {
@@ -59,11 +59,15 @@ pub fn run(daemon: &Daemon, Args { repo, since, json, all: _ }: Args) -> Outcome
 }
 
 /// A page at a time, from the newest back.
-fn read(daemon: &Daemon, repo: Option<String>, since: Option<Timestamp>) -> anyhow::Result<Vec<Row>> {
+fn read(
+    ask: impl Fn(Request) -> anyhow::Result<Response>,
+    repo: Option<String>,
+    since: Option<Timestamp>,
+) -> anyhow::Result<Vec<Row>> {
     let (mut pages, mut before) = (Vec::new(), None);
     loop {
         let request = Request::Audit { repo: repo.clone(), since, before, limit: MAX_ROWS };
-        let Response::Audit(page) = daemon.ask(request)? else { return Err(unexpected()) };
+        let Response::Audit(page) = ask(request)? else { return Err(unexpected()) };
         before = page.first().filter(|_| page.len() == MAX_ROWS).map(|row| row.at);
         pages.push(page);
         if before.is_none() {
@@ -73,7 +77,7 @@ fn read(daemon: &Daemon, repo: Option<String>, since: Option<Timestamp>) -> anyh
 }
 
 /// The row that ended each request.
-pub fn closed_requests(daemon: &Daemon) -> anyhow::Result<Vec<Row>> {
+pub fn closed_requests(ask: impl Fn(Request) -> anyhow::Result<Response>) -> anyhow::Result<Vec<Row>> {
     let ends = |row: &Row| {
         row.request.is_some()
             && matches!(
@@ -87,7 +91,7 @@ pub fn closed_requests(daemon: &Daemon) -> anyhow::Result<Vec<Row>> {
                     | Action::Withdrawn
             )
     };
-    Ok(read(daemon, None, None)?.into_iter().filter(ends).collect())
+    Ok(read(ask, None, None)?.into_iter().filter(ends).collect())
 }
 
 fn moment(text: &str) -> Result<Timestamp, &'static str> {

@@ -1,5 +1,6 @@
 use std::process::ExitCode;
 
+use fleet::audit;
 use fleet::request::{Format, Kind, Request, RequestId};
 use fleet::text::{one_line, printable_lines, shorten};
 use fleet::tier::Tier;
@@ -8,9 +9,10 @@ use protocol::Waiting;
 use protocol::hosts::Known;
 use serde_json::{Value, json};
 
+use super::audit::closed_requests;
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, print, say};
-use crate::remote::{self, Listings};
+use crate::remote::{self, Asked, Listings};
 use crate::table;
 
 /// List what waits for you, or show one request whole
@@ -66,16 +68,40 @@ fn rows<'a>(daemon: &Daemon, ours: &'a [Waiting], hosts: &'a [Known]) -> Vec<Row
     rows
 }
 
+struct Closed {
+    /// With its host if there are hosts, where the same number may be open.
+    id: Option<String>,
+    host: String,
+    row: audit::Row,
+}
+
+fn closed(daemon: &Daemon, hosts: &[Known]) -> anyhow::Result<Vec<Closed>> {
+    let asked = Asked::new(&daemon.paths, hosts, remote::PATIENCE, |paths, host| {
+        closed_requests(|request| Ok(remote::converse(paths, host, &request)?.0))
+    });
+    let ours = (remote::here().to_owned(), closed_requests(|request| daemon.ask(request))?);
+    let mut closed = Vec::new();
+    for (host, rows) in [ours].into_iter().chain(asked.answers("is shown as last known")) {
+        let id = |id| if hosts.is_empty() { remote::own(id) } else { format!("{host}:{id}") };
+        closed.extend(rows.into_iter().map(|row| Closed {
+            id: row.request.map(id),
+            host: host.clone(),
+            row,
+        }));
+    }
+    Ok(closed)
+}
+
 pub fn run(daemon: &Daemon, Args { json, all, request }: Args) -> Outcome {
     let (ours, mut hosts) = (daemon.inbox(request)?, remote::hosts(&daemon.paths, true)?);
     if request.is_some() {
         hosts.iter_mut().for_each(|it| it.inbox.retain(|it| Some(it.request.id) == request));
-    } else {
+    } else if !all {
         hosts.iter().filter_map(|it| it.host.trouble()).for_each(say);
     }
     let mut waiting = rows(daemon, &ours, &hosts);
     waiting.truncate(if request.is_some() { ours.len() } else { usize::MAX });
-    let closed = if all { super::audit::closed_requests(daemon)? } else { Vec::new() };
+    let closed = if all { closed(daemon, &hosts)? } else { Vec::new() };
     if json {
         table::print_json(closed.iter().map(closed_json).chain(waiting.iter().map(as_json)))?;
     } else if request.is_some() {
@@ -100,15 +126,15 @@ pub fn run(daemon: &Daemon, Args { json, all, request }: Args) -> Outcome {
                 it.verdict.why.clone(),
             ]
         };
-        let closed_row = |it: &fleet::audit::Row| {
-            let (id, session) = (it.request.map(remote::own), it.session.map(|id| id.to_string()));
+        let closed_row = |Closed { id, host, row: it }: &Closed| {
+            let (id, session) = (id.clone(), it.session.map(|id| id.to_string()));
             let cells =
                 [id, session, Some(it.action.word()), it.tier.map(|it| it.word().into()), it.tool.clone()];
             let [id, session, state, tier, tool] = cells.map(Option::unwrap_or_default);
             [
                 id,
                 session,
-                remote::here().into(),
+                host.clone(),
                 state,
                 tier,
                 tool,
@@ -139,11 +165,11 @@ fn as_json(Row { id, host, stale_since, waiting: Waiting { request, name, repo }
     })
 }
 
-fn closed_json(row: &fleet::audit::Row) -> Value {
+fn closed_json(Closed { id, host, row }: &Closed) -> Value {
     json!({
-        "id": row.request.map(remote::own), "session": row.session, "kind": row.kind, "tier": row.tier, "tool": row.tool,
+        "id": id, "session": row.session, "kind": row.kind, "tier": row.tier, "tool": row.tool,
         "summary": row.summary(), "why": row.detail(), "state": row.action, "repo": row.repo,
-        "host": remote::here(), "stale_since": null,
+        "host": host, "stale_since": null,
     })
 }
 

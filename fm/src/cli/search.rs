@@ -63,11 +63,6 @@ struct Row<'a> {
 pub fn run(daemon: &Daemon, Args { regex, limit, json, text }: Args) -> Outcome {
     let (query, limit) = (Query { text, is_regex: regex }, if limit == 0 { usize::MAX } else { limit });
     let finder = Matcher::new(&query).and_then(Finder::new).map_err(|error| usage(&error.to_string()))?;
-    let asked =
-        Asked::new(&daemon.paths, &remote::hosts(&daemon.paths, false).unwrap_or_default(), PATIENCE, {
-            let query = query.clone();
-            move |paths, host| search_host(paths, host, &query, limit)
-        });
     let mut is_whole = true;
     let mut fall_short = |why: String| {
         say(why);
@@ -77,6 +72,12 @@ pub fn run(daemon: &Daemon, Args { regex, limit, json, text }: Args) -> Outcome 
         fall_short(format!("searching only conversations, not sessions' history: {error:#}"));
         Vec::new()
     });
+    // After that, which starts the deckd that knows the hosts.
+    let asked =
+        Asked::new(&daemon.paths, &remote::hosts(&daemon.paths, false).unwrap_or_default(), PATIENCE, {
+            let query = query.clone();
+            move |paths, host| search_host(paths, host, &query, limit)
+        });
     let files = transcripts(&sessions)?;
 
     // One more than is shown tells that there are more.

@@ -15,7 +15,7 @@ use std::sync::{OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
-use fleet::host::{Host, LOCAL};
+use fleet::host::{Host, LOCAL, Reach};
 use fleet::text::one_line;
 use jiff::Timestamp;
 use protocol::call::Caller;
@@ -111,7 +111,7 @@ pub fn converse(paths: &Paths, host: &str, request: &Request) -> anyhow::Result<
 /// A host's answer, or why it was not asked.
 type Coming<T> = Result<mpsc::Receiver<anyhow::Result<T>>, String>;
 
-/// Has a thread ask each live host, while this one does its own part.
+/// Has a thread ask each host, while this one does its own part. A deckd that has just started waits for its links.
 pub struct Asked<T> {
     answers: Vec<(String, Coming<T>)>,
     deadline: Instant,
@@ -131,7 +131,8 @@ impl<T: Send + 'static> Asked<T> {
             answer
         };
         let answers = hosts.iter().map(|Known { host, .. }| {
-            (host.name.clone(), host.trouble().map_or_else(|| Ok(start(host)), Err))
+            let trouble = host.trouble().filter(|_| host.reach != Reach::Connecting);
+            (host.name.clone(), trouble.map_or_else(|| Ok(start(host)), Err))
         });
         Asked { answers: answers.collect(), deadline: Instant::now() + time }
     }
