@@ -65,7 +65,7 @@ fn step(bytes: impl Into<String>) -> Option<Press> {
 }
 
 /// Without what wrapping adds.
-fn squeeze(text: &str) -> String {
+pub(crate) fn squeeze(text: &str) -> String {
     text.chars().filter(|&c| !c.is_whitespace() && c != '│').collect()
 }
 

@@ -14,6 +14,7 @@ pub mod skills;
 mod splice;
 pub mod status;
 pub mod transcript;
+pub mod trust;
 pub mod typing;
 pub mod user_settings;
 

@@ -46,6 +46,9 @@ pub struct Start {
     pub branch: String,
     /// A name and an address, for a host whose git knows of nobody.
     pub author: Option<[String; 2]>,
+    /// The person has told Claude Code at home to trust the repository.
+    #[serde(default)]
+    pub is_trusted: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

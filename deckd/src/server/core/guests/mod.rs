@@ -17,7 +17,7 @@ use fleet::team::placing::{Placement, Report, Start, Want};
 use fleet::team::slots::{self, Offer};
 use fleet::team::stay::Stay;
 use fleet::team::{OrderId, Task};
-use fleet::{Recipe, Session, SessionId};
+use fleet::{Recipe, Session, SessionId, Worktree};
 use jiff::Timestamp;
 use protocol::guests::Visit;
 use serde::{Deserialize, Serialize};
@@ -93,6 +93,11 @@ impl State {
         self.of(session).map(|it| &it.stay)
     }
 
+    /// The worktree of that guest, if its repository is trusted at its home.
+    pub fn trusted(&self, session: SessionId) -> Option<&Worktree> {
+        self.of(session).filter(|it| it.start.is_trusted)?.stay.task.worktree.as_ref()
+    }
+
     /// The order of the guest that this is the session of, and the home that has it.
     pub fn order_of(&self, session: SessionId) -> Option<(OrderId, Option<u64>)> {
         self.of(session).map(|it| (it.stay.task.order, Some(it.home)))
@@ -105,7 +110,7 @@ impl State {
     }
 
     /// Those that have a slot, each with its home.
-    fn at_work(&self) -> impl Iterator<Item = (u64, &Task)> {
+    pub fn at_work(&self) -> impl Iterator<Item = (u64, &Task)> {
         self.all.values().map(|it| (it.home, &it.stay.task)).filter(|(_, it)| it.state.holds_slot())
     }
 
@@ -270,11 +275,12 @@ impl Core {
         let (machine, settings) = (os::machine(&self.shared.paths.state), &self.settings);
         let unsettled = tasks.iter().filter(|it| it.1).count();
         let shortage = machine.shortage(tasks.len(), unsettled, settings.agent_disk_gb);
+        let hold = self.usage_hold().map(|why| format!("holds its agents, as {why}"));
         for (home, link) in &mut self.guests.links {
             let others = tasks.iter().filter(|it| it.0 != Some(*home)).count();
             let lack = self.guests.recipes.get(home).and_then(|it| it.as_ref().err().cloned());
             let slots = slots::most(&machine, settings.max_agents).saturating_sub(others);
-            let offer = Offer { slots, trouble: lack.or(shortage.clone()) };
+            let offer = Offer { slots, trouble: lack.or(hold.clone()).or(shortage.clone()) };
             if link.offer.replace(offer.clone()).as_ref() != Some(&offer) {
                 link.channel.send(Up::Offer(offer));
             }

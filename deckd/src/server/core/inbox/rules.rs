@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, ensure};
-use claude::rules;
+use claude::{rules, trust};
 use fleet::SessionId;
 use fleet::audit::{Action, By, Row};
 use fleet::request::answer::{Answer, Manner};
@@ -62,16 +62,17 @@ impl Core {
         }
     }
 
-    /// Answers Claude Code's question whether a guest's folder is trusted. It is a copy of a project that the person
-    /// has listed this host for.
+    /// Answers Claude Code's question whether the copy of a guest's repository is trusted, if the person has said so
+    /// of the original. Otherwise it is theirs to answer.
     pub(super) fn trust_if_guest(&mut self, id: RequestId) {
         let is_due = |Open { request, answering, is_stored, .. }: &Open| {
             *is_stored
                 && answering.is_none()
                 && request.miss.is_none()
-                && request.content.kind == (Kind::Dialog { is_known: true })
-                && request.content.summary.starts_with("Trust this")
-                && self.guests.stay_in(request.session).is_some()
+                && self
+                    .guests
+                    .trusted(request.session)
+                    .is_some_and(|it| trust::is_asked(&request.content, it))
         };
         if self.inbox.open.get(&id).is_some_and(is_due) {
             self.begin_answer(

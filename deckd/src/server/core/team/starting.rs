@@ -203,8 +203,8 @@ impl Core {
                             }
                             branch => branch.unwrap_or_default(),
                         };
-                    let author = bench.workshop().author(&task.repo);
-                    return Ok(Readied::Away(Start { from: start, merge, branch, author }));
+                    let (author, is_trusted) = (bench.workshop().author(&task.repo), bench.is_trusted());
+                    return Ok(Readied::Away(Start { from: start, merge, branch, author, is_trusted }));
                 }
                 bench
                     .prepare(&Prepare {

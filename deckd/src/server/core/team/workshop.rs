@@ -15,6 +15,9 @@ use repo::worktree::{Prepare, Prepared, Workshop};
 
 use crate::server::core::Core;
 
+/// Of Claude Code's own state file.
+const MAX_STATE_MB: u64 = 256;
+
 /// All that a [`Workshop`] borrows, for one repository.
 pub struct Bench {
     pub repo: PathBuf,
@@ -53,6 +56,14 @@ impl Bench {
         let (Project { setup, teardown, .. }, env, mark) =
             (&self.settings, self.env.clone(), Some(self.mark));
         Workshop { home: &self.home, env, setup, teardown, mark, interrupt: &self.interrupt, report: &|_| () }
+    }
+
+    /// By the Claude Code that runs in this environment.
+    pub fn is_trusted(&self) -> bool {
+        let file =
+            claude::trust::file(|name| Some(self.env.iter().rfind(|it| it.0 == name)?.1.clone().into()));
+        let state = file.and_then(|it| protocol::files::read(&it, MAX_STATE_MB).ok()?);
+        state.is_some_and(|it| claude::trust::is_given(&it, &self.repo))
     }
 
     pub fn cut(&self, subject: &str) -> Result<Cut, String> {
