@@ -187,11 +187,13 @@ impl Daemon {
     pub fn teams(&self, only: Option<OrderId>, all: bool) -> anyhow::Result<Teams> {
         let (mut teams, mut after) = (Teams::default(), None);
         loop {
-            let Response::Team { orders, tasks } = self.ask(Request::Team { only, all, after })? else {
+            let Response::Team { orders, tasks, guests } = self.ask(Request::Team { only, all, after })?
+            else {
                 return Err(unexpected());
             };
             after = tasks.get(protocol::team::TASKS_IN_A_PAGE - 1).map(|it| it.id);
             teams.extend(orders, tasks);
+            teams.guests = guests;
             if after.is_none() {
                 return Ok(teams);
             }

@@ -20,6 +20,8 @@ pub type Sheet = Vec<(&'static str, Vec<String>)>;
 pub struct Teams {
     pub orders: BTreeMap<OrderId, Order>,
     pub tasks: BTreeMap<TaskId, Task>,
+    /// As in [`protocol::Response::Team`].
+    pub guests: Vec<(TaskId, std::path::PathBuf)>,
 }
 
 impl Teams {
@@ -161,6 +163,9 @@ pub fn task_sheet(task: &Task, change: Option<&Change>, home: Option<&Path>, zon
     let why = task.why.iter().filter(|_| task.state.is_open()).map(|why| format!(": {why}"));
     let history = task.history.iter().map(|it| step(it.at, it.to.word(), it.by, &it.note, zone));
     let change = change.map(|it| format!("{}, onto {}", crate::train::note(it), it.target));
+    let folder = |path: &str| {
+        task.host.as_ref().map_or_else(|| table::folder(path, home), |it| format!("{it}:{path}"))
+    };
     let profile = task.profile.iter().map(|it| format!(", profile {it}"));
     sheet([
         ("State", vec![format!("{}{}", task.state.word(), String::from_iter(why))]),
@@ -170,10 +175,7 @@ pub fn task_sheet(task: &Task, change: Option<&Change>, home: Option<&Path>, zon
         ("Kind", vec![format!("{}{}", task.kind.word(), String::from_iter(profile))]),
         ("After", vec![ids(&task.depends_on)]),
         ("Branch", task.branch().into_iter().map(String::from).collect()),
-        (
-            "Worktree",
-            task.worktree.iter().map(|it| table::folder(&it.path.to_string_lossy(), home)).collect(),
-        ),
+        ("Worktree", task.worktree.iter().map(|it| folder(&it.path.to_string_lossy())).collect()),
         ("Paths", vec![task.paths.join(", ")]),
         ("Changed", task.files.clone()),
         ("Cost", task.cost_usd.into_iter().map(table::dollars).collect()),

@@ -25,7 +25,7 @@ mod callers;
 mod crashes;
 mod details;
 mod hooks;
-mod inbox;
+pub mod inbox;
 mod install;
 mod memory;
 mod messages;
@@ -39,7 +39,7 @@ mod skills;
 mod states;
 pub mod team;
 mod train;
-mod usage;
+pub mod usage;
 mod vault;
 mod web;
 

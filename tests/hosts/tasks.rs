@@ -1,8 +1,11 @@
 //! Tasks on other hosts.
 
+use std::time::{Duration, SystemTime};
+
 use testkit::Sshd;
 use testkit::model::{Heard, Step};
 
+use crate::agents::inbox::request;
 use crate::agents::prelude::*;
 use crate::agents::team::commands::{brief, team_world};
 use crate::agents::team::tasks::{call, open_order, spawn, task_in, tool};
@@ -220,9 +223,10 @@ fn work_is_reviewed_on_a_host_and_a_conflict_goes_back_to_its_writer_there() {
 }
 
 #[test]
-fn a_budget_here_holds_a_task_there_until_it_is_raised() {
+fn a_budget_here_holds_a_task_there_and_so_does_a_usage_limit_there() {
     let laptop = open_order();
-    let far = claude_host(&laptop, "1");
+    let mut far = claude_host(&laptop, "2");
+    crate::agents::usage::subscribe(&mut far);
     add_host(&laptop, "box", &far);
     only_on(&laptop, "box");
     set_project(&laptop, "budget.order_usd", "0.5");
@@ -230,7 +234,15 @@ fn a_budget_here_holds_a_task_there_until_it_is_raised() {
     spawn(&laptop, "Spend", json!([dear, bash("echo two"), {"text": "spent"}]), json!({"kind": "read"}));
     assert_contains(&text(&task_once(&laptop, "T1", "why", "held")["why"]), "W1");
     assert_eq!(laptop.model().results("Bash", "two").len(), 0);
+
+    laptop.model().limit_until(Some(SystemTime::now() + Duration::from_hours(50)));
     laptop.ok(&["budget", "raise", "W1", "100"]);
+    assert_eq!(task_once(&laptop, "T1", "why", "usage limit is reached")["state"], "running");
+    add_task(&laptop, "door");
+    assert_eq!(task_once(&laptop, "T2", "why", "box holds its agents")["state"], "queued");
+    laptop.ok(&["task", "stop", "T2"]);
+    laptop.model().limit_until(None);
+    laptop.ok(&["--host", "box", "usage", "resume"]);
     task_in(&laptop, "T1", "done");
 }
 
@@ -282,6 +294,7 @@ fn what_is_said_during_an_outage_arrives_once_whichever_server_is_killed() {
     assert_refused(walls.call("chat_image", json!({"path": "a.png"})), "another host");
     assert!(!walls.run("env", "").success().contains("hunter2"));
     assert_contains(&laptop.ok(&["tasks"]), "running on box");
+    assert_contains(&laptop.ok(&["tasks", "T1"]), "Worktree   box:/");
 
     sshd.cut();
     task_once(&laptop, "T1", "why", "out of touch");
@@ -370,4 +383,73 @@ fn a_host_has_no_say_about_a_task_that_is_placed_elsewhere() {
     set_project(&laptop, "hosts", "box liar");
     wait_until("its call to be refused", || liar.read(&heard).contains("no longer placed on this host"));
     assert_eq!(task(&laptop, "T1"), before);
+}
+
+#[test]
+fn a_repository_that_is_not_trusted_here_is_asked_about_there() {
+    let laptop = open_order();
+    let far = claude_host(&laptop, "1");
+    add_host(&laptop, "box", &far);
+    only_on(&laptop, "box");
+    edit_json(&laptop, "home/.claude.json", |it| it["projects"] = json!({}));
+    spawn(&laptop, "Look", json!([say("alpha")]), json!({"kind": "read"}));
+    laptop.ok(&["allow", &request(&laptop, "Trust this repository?").0]);
+    task_in(&laptop, "T1", "done");
+    let audit: Vec<Value> = far.json(&["audit", "--json"]);
+    assert!(!audit.is_empty() && audit.iter().all(|it| it["by"] != "setting"), "{audit:#?}");
+}
+
+/// Each row's fate and why, by its name's last part.
+fn swept(world: &World, args: &[&str]) -> Vec<String> {
+    let rows: Value = world.json(&[&["gc", "--json"], args].concat());
+    let row = |it: &Value| {
+        format!(
+            "{} {}: {}",
+            text(&it["name"]).rsplit('/').next().unwrap(),
+            text(&it["fate"]),
+            text(&it["why"])
+        )
+    };
+    rows["items"].as_array().unwrap().iter().map(row).collect()
+}
+
+#[test]
+fn a_writer_there_asks_for_a_review_and_what_it_leaves_at_either_end_is_for_gc() {
+    let (laptop, far) = (stub_laptop("box"), stub_host());
+    add_host(&laptop, "box", &far);
+    set_project(&laptop, "review", "lead");
+    add_task(&laptop, "walls");
+    let walls = agent_of(&laptop, &far, "T1");
+    assert_refused(walls.call("request_review", json!({})), "committed nothing");
+    let tip = walls.run("git commit -q --allow-empty -m Brick && git rev-parse HEAD", "").success();
+    walls.ok("request_review", json!({}));
+    assert_eq!(laptop.json::<Value>(&["train", "--json"])[0]["commit"], tip);
+    assert_eq!(swept(&laptop, &[])[0], "t1-walls stays: T1 is running");
+    assert_eq!(swept(&far, &[])[1], "repo stays: T1 of another machine works in it");
+
+    laptop.ok(&["task", "stop", "T1"]);
+    laptop.ok(&["train", "withdraw", "C1"]);
+    laptop.ok(&["order", "close", "W1"]);
+    wait_until("its session to end", || own_sessions(&far)[0]["state"] == "exited");
+    let left = ["t1-walls stays: 1 unmerged commit", "w1-a-shed stays: fm/t1-walls stays"];
+    assert_eq!(swept(&laptop, &[]), left);
+    assert_eq!(swept(&laptop, &["--force", "--discard", "W1"]).len(), 2);
+    assert_eq!(shell(&laptop, "git branch --list 'fm/*'").success(), "");
+
+    assert_eq!(swept(&far, &[]), ["repo stays: a copy for another machine's tasks; --discard removes it"]);
+    let copy = text(&far.json::<Value>(&["gc", "--json"])["items"][0]["name"]);
+    far.ok(&["gc", "--discard", &copy]);
+    assert!(swept(&far, &[]).is_empty());
+}
+
+#[test]
+fn slots_add_up_from_the_first_task() {
+    let (laptop, hosts) = (stub_laptop("a b"), [stub_host(), stub_host()]);
+    set_project(&laptop, "hosts_only", "false");
+    hosts.iter().chain([&laptop]).for_each(|it| set(it, "max_agents", "1"));
+    ["a", "b"].iter().zip(&hosts).for_each(|(name, far)| add_host(&laptop, name, far));
+    ["walls", "door", "roof", "floor"].iter().for_each(|it| add_task(&laptop, it));
+    agent_of(&laptop, &laptop, "T1");
+    task_once(&laptop, "T4", "why", "max_agents is 1; a has no free slot; b has no free slot");
+    wait_until("each host to run one", || hosts.iter().all(|it| own_sessions(it).len() == 1));
 }

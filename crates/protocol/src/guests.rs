@@ -41,7 +41,7 @@ impl CopyName {
         let is_plain = |c: char| c.is_alphanumeric() || "._-".contains(c);
         let name = self.name.replace(|c| !is_plain(c), "-");
         let name = Some(name.trim_start_matches('.')).filter(|it| !it.is_empty()).unwrap_or("repo");
-        paths.state.join(format!("guests/{:016x}/{name}", self.key))
+        paths.copies().join(format!("{:016x}/{name}", self.key))
     }
 
     /// The arguments of the host's `fm`, for [`RECEIVE`] or [`UPLOAD`].

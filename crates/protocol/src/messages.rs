@@ -342,6 +342,9 @@ pub enum Response {
     Team {
         orders: Vec<Order>,
         tasks: Vec<Task>,
+        /// The tasks of other machines that have a slot here, each by its id there and its repository's copy.
+        #[serde(default)]
+        guests: Vec<(fleet::team::TaskId, PathBuf)>,
     },
     Train {
         changes: Vec<Change>,

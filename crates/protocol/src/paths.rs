@@ -81,6 +81,11 @@ impl Paths {
         self.state.join("worktrees")
     }
 
+    /// The copies of other machines' repositories, as `KEY/NAME`.
+    pub fn copies(&self) -> PathBuf {
+        self.state.join("guests")
+    }
+
     /// The Navi's own, which holds none of fm's files.
     pub fn navi(&self) -> PathBuf {
         self.state.join("navi")

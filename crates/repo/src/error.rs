@@ -47,8 +47,12 @@ pub enum Error {
     NotOurs(PathBuf),
     #[error("{} is locked; `git worktree unlock` frees it", .0.display())]
     Locked(PathBuf),
+    #[error("{} is a worktree of it; discard that first", .0.display())]
+    HasWorktree(PathBuf),
     #[error("cannot fetch {url}: {why}")]
     Fetch { url: String, why: String },
+    #[error("they are over the limit of {0} MB; take the large files out of them")]
+    TooLarge(u64),
     #[error("interrupted")]
     Interrupted,
 }

@@ -15,7 +15,8 @@ pub struct Uses {
     sessions: Vec<(Session, Option<PathBuf>)>,
     pub orders: Vec<Order>,
     /// In order of id.
-    tasks: Vec<Task>,
+    pub tasks: Vec<Task>,
+    guests: Vec<(TaskId, PathBuf)>,
     pub changes: Vec<Change>,
     lanes: Vec<Lane>,
 }
@@ -48,14 +49,15 @@ impl Uses {
         });
         let train = daemon.train(None, all)?;
         let (changes, lanes) = (train.changes.into_values().collect(), train.lanes);
-        Ok(Uses { sessions: sessions.collect(), orders, tasks, changes, lanes })
+        Ok(Uses { sessions: sessions.collect(), orders, tasks, guests: teams.guests, changes, lanes })
     }
 
-    /// A task's worktree is named after it, from before the task is told of it.
+    fn find(&self, id: TaskId) -> Option<&Task> {
+        self.tasks.get(self.tasks.binary_search_by_key(&id, |task| task.id).ok()?)
+    }
+
     pub fn task(&self, worktree: &Worktree) -> Option<&Task> {
-        let name = worktree.path.file_name()?.to_str()?;
-        let id: TaskId = name.split('-').next().filter(|it| it.starts_with('t'))?.parse().ok()?;
-        let task = &self.tasks[self.tasks.binary_search_by_key(&id, |task| task.id).ok()?];
+        let task = self.find(namesake(worktree)?).filter(|it| it.host.is_none())?;
         let is_its = task.worktree.as_ref().is_none_or(|it| it.path == worktree.path) || task.state.is_open();
         (is_its && task.repo == worktree.repo).then_some(task)
     }
@@ -81,19 +83,37 @@ impl Uses {
                 remedy: format!("end that with `fm kill {id}`"),
             })
         };
+        let by_guest = || self.guest(&worktree.repo, |id| Some(id) == namesake(worktree));
+        self.hold_on_work(task.map(|it| it.id), &worktree.repo, &worktree.branch)
+            .or_else(by_session)
+            .or_else(by_guest)
+    }
+
+    /// On a branch, and on the worktree that it may have.
+    pub fn hold_on_work(&self, task: Option<TaskId>, repo: &Path, branch: &str) -> Option<Hold> {
         let of_task = |task: &Task| match task.state.is_open() {
             true => Some(for_task(task, format!("is {}", task.state.word()))),
             false => self.needed_by(task).or(self.open(task.order).filter(|_| task.kind == TaskKind::Write)),
         };
-        let (repo, branch) = (&worktree.repo, &worktree.branch);
         let by_branch = || self.reviewed(repo, branch).or_else(|| self.on_train(repo, branch));
-        task.and_then(of_task).or_else(by_branch).or_else(by_session)
+        task.and_then(|id| self.find(id)).and_then(of_task).or_else(by_branch)
     }
 
     pub fn hold_on_cut(&self, order: OrderId, cut: &Cut) -> Option<Hold> {
-        self.open(order)
-            .or_else(|| self.reviewed(&cut.repo, &cut.branch))
-            .or_else(|| self.on_train(&cut.repo, &cut.branch))
+        self.open(order).or_else(|| self.hold_on_work(None, &cut.repo, &cut.branch))
+    }
+
+    /// On a copy of another machine's repository.
+    pub fn hold_on_copy(&self, copy: &Path) -> Option<Hold> {
+        self.guest(copy, |_| true)
+    }
+
+    fn guest(&self, copy: &Path, is_meant: impl Fn(TaskId) -> bool) -> Option<Hold> {
+        let (id, _) = self.guests.iter().find(|(id, repo)| repo == copy && is_meant(*id))?;
+        Some(Hold {
+            why: format!("{id} of another machine works in it"),
+            remedy: format!("wait for it or run `fm task stop {id}` there"),
+        })
     }
 
     /// On the worktree in which changes to `target` are checked.
@@ -129,6 +149,12 @@ impl Uses {
         let other = self.tasks.iter().find(|it| it.state.is_open() && it.depends_on.contains(&task.id))?;
         Some(for_task(other, format!("depends on {}", task.id)))
     }
+}
+
+/// A task's worktree is named after it, from before the task is told of it.
+fn namesake(worktree: &Worktree) -> Option<TaskId> {
+    let name = worktree.path.file_name()?.to_str()?;
+    name.split('-').next().filter(|it| it.starts_with('t'))?.parse().ok()
 }
 
 fn for_change(Change { id, .. }: &Change) -> Hold {

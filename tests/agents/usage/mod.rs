@@ -27,15 +27,20 @@ fn limit_notices(world: &World) -> Vec<String> {
     world.read("tmp/notices").lines().filter(|it| it.contains("limit")).map(String::from).collect()
 }
 
+/// Gives it a dummy subscription in place of its API key.
+pub fn subscribe(world: &mut World) {
+    world.set_env("ANTHROPIC_API_KEY", "");
+    world.set_env("CLAUDE_CODE_OAUTH_TOKEN", "sk-ant-oat01-test-only-not-a-real-token");
+    // Whatever it asks about the account must stay here too.
+    world.set_env("HTTPS_PROXY", world.model().url());
+    world.set_env("NO_PROXY", "127.0.0.1");
+}
+
 /// With an open order, and with a dummy subscription or else an API key.
 fn usage_world(is_subscription: bool) -> World {
     let mut world = claude_world();
     if is_subscription {
-        world.set_env("ANTHROPIC_API_KEY", "");
-        world.set_env("CLAUDE_CODE_OAUTH_TOKEN", "sk-ant-oat01-test-only-not-a-real-token");
-        // Whatever it asks about the account must stay here too.
-        world.set_env("HTTPS_PROXY", world.model().url());
-        world.set_env("NO_PROXY", "127.0.0.1");
+        subscribe(&mut world);
     }
     record_notices(&world);
     set(&world, "max_agents", "8");

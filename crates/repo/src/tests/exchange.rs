@@ -41,7 +41,7 @@ fn only_a_tasks_own_sound_commits_come_back() {
     offer(&copy, 7, Some(&with_workshop(&yard, |it| it.prepare(&order)).unwrap().worktree)).unwrap();
     let there =
         |script| yard.sh(&format!("cd ../trees/copy/t7; {script}; git rev-parse HEAD")).trim().to_owned();
-    let back = |last| talk(&yard, false, |it, socket| it.bring_back(&shop, socket, 7, "fm/t7", last));
+    let back = |last| talk(&yard, false, |it, socket| it.bring_back(&shop, socket, 7, "fm/t7", last, 1));
     let first = there("echo a >a; commit; git tag v2; git branch -f main");
     assert_eq!(back(None).unwrap(), first);
     assert_eq!(references("."), "fm/t7 main private v1\n");
@@ -51,8 +51,13 @@ fn only_a_tasks_own_sound_commits_come_back() {
     assert!(back(Some("another")).is_err());
     assert_eq!(back(Some(&first)).unwrap(), second);
 
+    // Each of these is under the limit.
+    there("for it in b c d; do head -c 500000 /dev/urandom >$it; done; commit");
+    assert!(back(Some(&second)).unwrap_err().to_string().contains("over the limit of 1 MB"));
+    assert_eq!(yard.sh("find .git/objects -size +100k"), "");
+
     there(
-        "tree=$(printf '100644 blob %s\\t.git\\n' $(git rev-parse HEAD:a) | git mktree); \
+        "git reset -q --hard HEAD^; tree=$(printf '100644 blob %s\\t.git\\n' $(git rev-parse HEAD:a) | git mktree); \
          git update-ref HEAD $(git commit-tree -p HEAD -m unsound $tree)",
     );
     assert!(back(Some(&second)).unwrap_err().to_string().contains("hasDotgit"));

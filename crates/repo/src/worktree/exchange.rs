@@ -1,5 +1,6 @@
 //! Commits to and from a host, by git's own protocol on a socket. At the far end is [`Workshop::serve`].
 
+use std::fs;
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -8,6 +9,7 @@ use std::process::Command;
 
 use git2::Repository;
 use rustix::io::{FdFlags, fcntl_setfd};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::{Workshop, Worktree, lock, naming, programs};
 use crate::error::{Error, at};
@@ -38,6 +40,34 @@ pub fn offer(copy: &Path, key: u64, worktree: Option<&Worktree>) -> Result<(), E
         None => git.find_reference(&reference(key)).map_or(Ok(()), |mut it| it.delete()),
     }
     .map_err(Error::Write)
+}
+
+/// A write past this size ends the program, and leaves no core file.
+fn limit_files(program: &mut Command, bytes: u64) {
+    let limit = |resource, most: u64| {
+        let most = Some(getrlimit(resource).current.map_or(most, |it| it.min(most)));
+        setrlimit(resource, Rlimit { current: most, maximum: most })
+    };
+    // SAFETY: these are single system calls, which are safe between fork and exec.
+    unsafe { program.pre_exec(move || Ok(limit(Resource::Fsize, bytes).and(limit(Resource::Core, 0))?)) };
+}
+
+/// Removes the unfinished packs of exactly this size. Returns whether there was one.
+fn remove_cut_off(repo: &Path, bytes: u64) -> bool {
+    let packs =
+        Repository::open(repo).ok().and_then(|it| fs::read_dir(it.commondir().join("objects/pack")).ok());
+    let is_cut_off = |it: &fs::DirEntry| {
+        it.file_name().as_encoded_bytes().starts_with(b"tmp_pack_")
+            && it.metadata().is_ok_and(|it| it.len() == bytes)
+    };
+    packs
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(is_cut_off)
+        .filter(|it| fs::remove_file(it.path()).is_ok())
+        .count()
+        > 0
 }
 
 impl Workshop<'_> {
@@ -74,7 +104,7 @@ impl Workshop<'_> {
     }
 
     /// Brings the commits of the task with this key to `branch`, and nothing else. Commits of that are replaced
-    /// only if it is still at `last`. Returns its tip.
+    /// only if it is still at `last`, and no more than `max_mb` is taken. Returns its tip.
     pub fn bring_back(
         &self,
         repo: &Path,
@@ -82,26 +112,23 @@ impl Workshop<'_> {
         key: u64,
         branch: &str,
         last: Option<&str>,
+        max_mb: u64,
     ) -> Result<String, Error> {
         let force = if branch_tip(repo, branch).as_deref() == last { "+" } else { "" };
         let (mut git, address) = self.git_over(repo, &socket);
-        git.args([
-            "-c",
-            "fetch.fsckObjects=true",
-            "-c",
-            "maintenance.auto=false",
-            "-c",
-            "gc.auto=0",
-            "fetch",
-        ]);
+        // All that comes is kept as one file, and so is under the limit on those.
+        limit_files(git.args(["-c", "fetch.unpackLimit=1"]), max_mb << 20);
+        git.args(["-c", "fetch.fsckObjects=true", "-c", "fetch.writeCommitGraph=false"]);
+        git.args(["-c", "maintenance.auto=false", "-c", "gc.auto=0", "fetch"]);
         git.args(["--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", &address]);
-        programs::run_alone(git.arg(format!("{force}{}:refs/heads/{branch}", reference(key))))?;
+        programs::run_alone(git.arg(format!("{force}{}:refs/heads/{branch}", reference(key))))
+            .map_err(|why| if remove_cut_off(repo, max_mb << 20) { Error::TooLarge(max_mb) } else { why })?;
         branch_tip(repo, branch).ok_or_else(|| Error::NoBranch(branch.to_owned()))
     }
 
     /// The git that answers [`Self::send`], or else [`Self::bring_back`], on its stdio. It makes the copy if need be.
     pub fn serve(&self, copy: &Path, receives: bool) -> Result<Command, Error> {
-        std::fs::create_dir_all(copy).map_err(at(copy))?;
+        fs::create_dir_all(copy).map_err(at(copy))?;
         let _turn = lock(copy)?;
         if Repository::open(copy).is_err() {
             // It never has files of its own, so its HEAD is on a branch that nothing is sent to.
@@ -113,6 +140,18 @@ impl Workshop<'_> {
         git.args([if receives { "receive-pack" } else { "upload-pack" }, "."])
             .stdin(std::process::Stdio::inherit());
         Ok(git)
+    }
+
+    /// Deletes a copy, unless it has a worktree.
+    pub fn remove_copy(&self, copy: &Path) -> Result<(), Error> {
+        let _turn = lock(copy)?;
+        if let Some(found) = super::inventory(self.home).found.into_iter().find(|it| it.worktree.repo == copy)
+        {
+            return Err(Error::HasWorktree(found.worktree.path));
+        }
+        super::remove_folder(copy).map_err(at(copy))?;
+        copy.parent().map(fs::remove_dir);
+        Ok(())
     }
 
     /// The name and address that commits get in this repository.

@@ -21,7 +21,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use exchange::{SENT, free_branch, offer};
 use fleet::Worktree;
-use fleet::team::Cut;
 use git2::{Oid, Repository, WorktreeLockStatus};
 pub use inventory::{Found, Inventory, inventory, is_there};
 pub use losses::{Losses, Safe};
@@ -85,14 +84,15 @@ impl Workshop<'_> {
         losses::find(self, worktree, safe)
     }
 
-    /// What [`Self::remove_cut`] would destroy.
-    pub fn losses_of_cut(&self, cut: &Cut, safe: Safe) -> Result<Losses, Error> {
-        losses::of_branch(&cut.repo, &cut.branch, &cut.commit, safe)
-    }
-
-    /// Deletes an integration branch, whatever it holds, unless it is checked out.
-    pub fn remove_cut(&self, cut: &Cut) -> Result<(), Error> {
-        self.delete_branch(&cut.repo, &cut.branch)
+    /// What [`Self::delete_branch`] would destroy of a branch that began at `start`.
+    pub fn losses_of_branch(
+        &self,
+        repo: &Path,
+        branch: &str,
+        start: &str,
+        safe: Safe,
+    ) -> Result<Losses, Error> {
+        losses::of_branch(repo, branch, start, safe)
     }
 
     /// Runs teardown, then deletes the worktree and its branch, whatever they hold. A teardown that
@@ -188,7 +188,8 @@ impl Workshop<'_> {
         record.map_or(Ok(()), Record::forget)
     }
 
-    fn delete_branch(&self, repo: &Path, branch: &str) -> Result<(), Error> {
+    /// Whatever it holds, unless it is checked out.
+    pub fn delete_branch(&self, repo: &Path, branch: &str) -> Result<(), Error> {
         programs::run(self.git(repo).args(["branch", "-D", "--quiet", branch])).map(drop)
     }
 

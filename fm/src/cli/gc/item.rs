@@ -1,10 +1,10 @@
 //! The things that `fm gc` looks at.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use fleet::Worktree;
-use fleet::team::{Cut, OrderId, TaskId};
+use fleet::team::{Cut, OrderId, Task, TaskId};
 use fleet::text::printable;
 use repo::worktree::{Found, Losses, Safe, Workshop};
 
@@ -20,11 +20,19 @@ pub struct Item {
 
 pub enum Thing {
     Worktree(Found),
+    /// The branch that a task's commits came back to from a host, and where they began.
+    Fetched {
+        repo: PathBuf,
+        branch: String,
+        start: String,
+    },
     Branch(OrderId, Cut),
+    /// Of another machine's repository, for its tasks here.
+    Copy(PathBuf),
 }
 
-/// The worktrees, and then the integration branches that still exist.
-pub fn all(found: Vec<Found>, uses: &Uses) -> Vec<Item> {
+/// The worktrees, and then the branches that still exist, and the copies in the folder `copies`.
+pub fn all(found: Vec<Found>, uses: &Uses, copies: &Path) -> Vec<Item> {
     let worktrees = found.into_iter().map(|mut found| {
         let task = uses.task(&found.worktree).filter(|_| found.is_tasks);
         let session = uses.session(&found.worktree).map(|it| it.name.clone());
@@ -43,7 +51,20 @@ pub fn all(found: Vec<Found>, uses: &Uses) -> Vec<Item> {
         task: None,
         session: None,
     });
-    worktrees.chain(branches).collect()
+    let copies = walkdir::WalkDir::new(copies).min_depth(2).max_depth(2).sort_by_file_name();
+    let copies = copies.into_iter().flatten().filter_map(|it| it.path().canonicalize().ok());
+    let copies = copies.map(|it| Item { thing: Thing::Copy(it), order: None, task: None, session: None });
+    worktrees.chain(uses.tasks.iter().filter_map(fetched)).chain(branches).chain(copies).collect()
+}
+
+/// One that has gone on here has left that branch behind.
+fn fetched(task: &Task) -> Option<Item> {
+    let branch = task.branch().filter(|_| task.host.is_some()).or(task.run.left.as_deref());
+    let (repo, branch) =
+        (task.repo.clone(), branch.filter(|it| repo::has_branch(&task.repo, it))?.to_owned());
+    let start = if task.run.left.is_some() { String::new() } else { task.run.since.clone() };
+    let thing = Thing::Fetched { repo, branch, start };
+    Some(Item { thing, order: Some(task.order), task: Some(task.id), session: None })
 }
 
 /// Those that `names` stand for. An order's id stands for its tasks too.
@@ -82,37 +103,50 @@ impl Item {
     pub fn worktree(&self) -> Option<&Worktree> {
         match &self.thing {
             Thing::Worktree(found) => Some(&found.worktree),
-            Thing::Branch(..) => None,
+            Thing::Fetched { .. } | Thing::Branch(..) | Thing::Copy(_) => None,
         }
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        if let Thing::Copy(path) = &self.thing { Some(path) } else { self.worktree().map(|it| &*it.path) }
     }
 
     pub fn repo(&self) -> &Path {
         match &self.thing {
             Thing::Worktree(found) => &found.worktree.repo,
             Thing::Branch(_, cut) => &cut.repo,
+            Thing::Fetched { repo, .. } | Thing::Copy(repo) => repo,
         }
     }
 
-    /// Empty for a detached worktree.
+    /// Empty for a detached worktree and for a copy.
     pub fn branch(&self) -> &str {
         match &self.thing {
             Thing::Worktree(found) => &found.worktree.branch,
             Thing::Branch(_, cut) => &cut.branch,
+            Thing::Fetched { branch, .. } => branch,
+            Thing::Copy(_) => "",
         }
     }
 
     pub fn name(&self) -> String {
-        self.worktree().map_or_else(|| self.branch().to_owned(), |it| name_of(&it.path))
+        self.folder().map_or_else(|| self.branch().to_owned(), name_of)
     }
 
     pub fn place(&self) -> String {
-        self.worktree().map_or_else(|| printable(&format!("branch {}", self.branch())), removal::place)
+        match &self.thing {
+            Thing::Worktree(found) => removal::place(&found.worktree),
+            Thing::Copy(path) => printable(&path.to_string_lossy()),
+            Thing::Fetched { .. } | Thing::Branch(..) => printable(&format!("branch {}", self.branch())),
+        }
     }
 
     pub fn hold(&self, uses: &Uses) -> Option<Hold> {
         let Found { worktree, lane, is_new, .. } = match &self.thing {
             Thing::Worktree(found) => found,
             Thing::Branch(order, cut) => return uses.hold_on_cut(*order, cut),
+            Thing::Fetched { repo, branch, .. } => return uses.hold_on_work(self.task, repo, branch),
+            Thing::Copy(path) => return uses.hold_on_copy(path),
         };
         let by_lane = lane.as_ref().and_then(|target| uses.hold_on_lane(&worktree.repo, target));
         by_lane.or_else(|| uses.hold(worktree)).or_else(|| {
@@ -134,7 +168,10 @@ impl Item {
             // All that is in it comes from pinned commits, or from a check.
             Thing::Worktree(Found { lane: Some(_), .. }) => Ok(Losses::default()),
             Thing::Worktree(found) => workshop.losses(&found.worktree, safe),
-            Thing::Branch(_, cut) => workshop.losses_of_cut(cut, safe),
+            Thing::Branch(_, cut) => workshop.losses_of_branch(&cut.repo, &cut.branch, &cut.commit, safe),
+            Thing::Fetched { repo, branch, start } => workshop.losses_of_branch(repo, branch, start, safe),
+            // Its work is in its worktrees, and the rest is at its home.
+            Thing::Copy(_) => Ok(Losses::default()),
         }
     }
 
@@ -143,7 +180,8 @@ impl Item {
             // Another command was quicker.
             Thing::Worktree(found) if !repo::worktree::is_there(&found.worktree) => Ok(()),
             Thing::Worktree(found) => workshop.remove(&found.worktree, force),
-            Thing::Branch(_, cut) => workshop.remove_cut(cut),
+            Thing::Fetched { .. } | Thing::Branch(..) => workshop.delete_branch(self.repo(), self.branch()),
+            Thing::Copy(path) => workshop.remove_copy(path),
         }
     }
 }

@@ -27,7 +27,7 @@ const PINS_LAST: SignedDuration = SignedDuration::from_hours(24 * PIN_DAYS);
 ///
 /// Each worktree is listed with its size and why it stays or goes. One goes, with its branch and after the
 /// project's teardown command, when nothing needs it and all its work is on a branch that fm did not make.
-/// So does a closed order's integration branch. Sessions and their history stay.
+/// So do a closed order's integration branch and the branches of its tasks on other hosts. Sessions and their history stay.
 #[derive(clap::Args)]
 pub struct Args {
     /// Only show what would go
@@ -50,7 +50,7 @@ pub fn run(daemon: &Daemon, args: Args) -> Outcome {
     // Before the uses, so that whatever made a worktree is among them.
     let inventory = repo::worktree::inventory(&daemon.paths.worktrees());
     let uses = Uses::all(daemon)?;
-    let items = item::all(inventory.found, &uses);
+    let items = item::all(inventory.found, &uses, &daemon.paths.copies());
     let sweep = Sweep { daemon, interrupts: Interrupts::watch()?, uses, args: &args };
     let rows = match &args.discard[..] {
         [] => {
@@ -83,7 +83,9 @@ impl Sweep<'_> {
                 Thing::Branch(..) => {
                     items.iter().zip(&rows).find(is_kept).map(|(_, it)| format!("{} stays", it.name))
                 }
-                Thing::Worktree(_) => None,
+                // Its home may be about to start a task in it, and would have to send all of it again.
+                Thing::Copy(_) => Some("a copy for another machine's tasks; --discard removes it".to_owned()),
+                Thing::Worktree(_) | Thing::Fetched { .. } => None,
             };
             let why_not = item.hold(&self.uses).map(|it| it.why).or(why_not);
             let losses = || self.with(item, |it| item.losses(it, safe));

@@ -43,7 +43,7 @@ impl From<Fate> for &str {
 #[derive(Serialize)]
 pub struct Row {
     pub name: String,
-    /// An integration branch has none.
+    /// A mere branch has none.
     pub path: Option<String>,
     pub branch: Option<String>,
     pub order: Option<OrderId>,
@@ -56,7 +56,7 @@ pub struct Row {
 
 impl Row {
     pub fn new(item: &Item, fate: Fate, why: String) -> Row {
-        let path = item.worktree().map(|it| it.path.as_path());
+        let path = item.folder();
         Row {
             name: item.name(),
             path: path.map(|it| it.display().to_string()),

@@ -5,6 +5,7 @@ use fleet::team::placing::{Report, Told};
 use fleet::team::slots::Offer;
 use fleet::team::{Actor, Task, TaskId, words};
 use fleet::text::{one_line, shorten};
+use fleet::tools::args::RequestReview;
 use jiff::Timestamp;
 use protocol::Response;
 use protocol::team::ToolCall;
@@ -144,6 +145,16 @@ impl Core {
                 },
             ))
         });
+    }
+
+    /// It is answered once the caller's commits are here.
+    pub(in crate::server::core) fn review_from_afar(&mut self, args: RequestReview, call: Pending) {
+        let task = call.actor.task.and_then(|id| self.team.roster.task(id));
+        match task.and_then(|it| Some((it.away()?.key, self.away.links.get_mut(it.host.as_ref()?)?))) {
+            Some((key, link)) => drop(link.submissions.insert(key, (args, call))),
+            None => call.show(Err(anyhow!(NOT_PLACED))),
+        }
+        self.stir_away();
     }
 
     /// For a task that has been placed on `host`.

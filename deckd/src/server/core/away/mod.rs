@@ -10,7 +10,8 @@ use std::path::Path;
 use fleet::host::{self, LOCAL};
 use fleet::team::placing::{Cursor, Placement, Report, Want};
 use fleet::team::slots::Offer;
-use fleet::team::{Task, TaskId, TaskState};
+use fleet::team::{Actor, Task, TaskId, TaskState};
+use fleet::tools::args::RequestReview;
 use jiff::Timestamp;
 use protocol::guests::{COMMAND, LINK};
 use protocol::hosts::Service;
@@ -52,6 +53,8 @@ struct Link {
     /// How often in a row git has failed for a task, and when to try again.
     failures: HashMap<u64, (u32, Timestamp)>,
     readings: HashMap<u64, (TaskId, Pending)>,
+    /// By key: the calls that wait for their task's commits.
+    submissions: HashMap<u64, (RequestReview, Pending)>,
 }
 
 #[derive(Default)]
@@ -128,6 +131,11 @@ impl Core {
         self.team.roster.edit_away(id, |away| away.after = Some(Want::Clear(merged)));
     }
 
+    /// Whether it is a task on another host.
+    pub(super) fn is_placed(&self, actor: &Actor) -> bool {
+        actor.task.and_then(|id| self.team.roster.task(id)).is_some_and(|it| it.host.is_some())
+    }
+
     /// Only a task that is placed on this host can be spoken of by it.
     fn placed_on(&self, host: &str, key: u64) -> Option<&Task> {
         self.team.roster.task(*self.away.placed.get(&key)?).filter(|it| it.host.as_deref() == Some(host))
@@ -140,6 +148,7 @@ impl Core {
         self.reschedule();
         if let Some(link) = self.away.links.get_mut(host) {
             let _ = (link.sent.remove(&key), link.reports.remove(&key), link.pushed.remove(&key));
+            link.submissions.remove(&key);
         }
     }
 
@@ -193,10 +202,11 @@ impl Core {
             Some(message) => core.hear_host(&name, message),
             None => core.link_ended(&name),
         });
-        let (sent, reports, pushed, failures, readings) = Default::default();
-        self.away
-            .links
-            .insert(host, Link { channel, offer: None, sent, reports, pushed, failures, readings });
+        let (sent, reports, pushed, failures, readings, submissions) = Default::default();
+        self.away.links.insert(
+            host,
+            Link { channel, offer: None, sent, reports, pushed, failures, readings, submissions },
+        );
     }
 
     fn link_ended(&mut self, host: &str) {

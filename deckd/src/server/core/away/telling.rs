@@ -2,6 +2,7 @@
 
 use std::os::unix::net::UnixStream;
 
+use anyhow::anyhow;
 use fleet::host;
 use fleet::team::placing::{Placement, Want};
 use fleet::team::{Task, TaskId};
@@ -16,6 +17,8 @@ use crate::server::outfitting::Kit;
 
 /// On one link. A failure may be only the first sign that the link has broken.
 const GIT_TRIES: u32 = 3;
+/// Of the commits that come back at once, as git packs them.
+const MAX_FETCH_MB: u64 = 1024;
 
 impl Core {
     pub(super) fn settle_placed(&mut self, host: &str, key: u64, now: Timestamp) {
@@ -24,6 +27,7 @@ impl Core {
             self.team.roster.edit(task.id, |task| task.post_letters(false, false));
         }
         if self.out_of_touch(host).is_none() {
+            self.settle_submission(host, key, now);
             self.settle_verdict(host, key, now);
             self.send_placement(host, key, now);
         }
@@ -39,16 +43,9 @@ impl Core {
             self.conclude_verdict(id, &report);
             return None;
         }
-        let (repo, branch, last) = (task.repo.clone(), away.branch.clone(), away.fetched.clone());
-        let fetch = move |workshop: &Workshop, socket| {
-            workshop.bring_back(&repo, socket, key, &branch, last.as_deref())
-        };
         let name = host.to_owned();
-        self.exchange(host, key, UPLOAD, now, fetch, move |core, fetched| match fetched {
-            Ok(tip) => {
-                core.team.roster.edit_away(id, |away| away.fetched = Some(tip));
-                core.conclude_verdict(id, &report);
-            }
+        self.bring_back(host, key, now, move |core, fetched| match fetched {
+            Ok(()) => core.conclude_verdict(id, &report),
             Err(why) => {
                 core.team.roster.edit_away(id, |away| away.heard = away.heard.max(report.number));
                 core.fail_placed(
@@ -56,6 +53,40 @@ impl Core {
                     &format!("its commits are on {name}, and could not be brought back: {why}"),
                 );
             }
+        })
+    }
+
+    /// Brings back what a writer has committed, and then puts that up for review.
+    fn settle_submission(&mut self, host: &str, key: u64, now: Timestamp) -> Option<()> {
+        let (name, wanted) = (host.to_owned(), self.away.links.get(host)?.submissions.get(&key)?.1.key);
+        self.bring_back(host, key, now, move |core, fetched| {
+            // A later call may be about later commits.
+            let link = core.away.links.get_mut(&name);
+            let waiting = link.and_then(|it| it.submissions.extract_if(|_, it| it.1.key == wanted).next());
+            let Some((_, (args, call))) = waiting else { return };
+            let fetched = fetched.map_err(|why| anyhow!("your commits could not be fetched: {why}"));
+            let result = fetched.and_then(|()| core.request_review(&call.actor, &args));
+            core.conclude_call(call, result);
+        })
+    }
+
+    fn bring_back(
+        &mut self,
+        host: &str,
+        key: u64,
+        now: Timestamp,
+        then: impl FnOnce(&mut Core, Result<(), String>) + 'static,
+    ) -> Option<()> {
+        let task = self.placed_on(host, key)?;
+        let (id, away) = (task.id, task.away()?);
+        let (repo, branch, last) = (task.repo.clone(), away.branch.clone(), away.fetched.clone());
+        let fetch = move |workshop: &Workshop, socket| {
+            workshop.bring_back(&repo, socket, key, &branch, last.as_deref(), MAX_FETCH_MB)
+        };
+        self.exchange(host, key, UPLOAD, now, fetch, move |core, fetched| {
+            let noted =
+                fetched.map(|tip| _ = core.team.roster.edit_away(id, |away| away.fetched = Some(tip)));
+            then(core, noted)
         })
     }
 
@@ -160,7 +191,9 @@ impl Core {
             core.stir_away();
             let mut link = core.away.links.get_mut(&host);
             let count = link.as_mut().and_then(|it| it.failures.remove(&key)).map_or(1, |it| it.0 + 1);
-            if outcome.is_err() && count < GIT_TRIES {
+            let may_pass =
+                |why: &anyhow::Error| !matches!(why.downcast_ref(), Some(repo::Error::TooLarge(_)));
+            if outcome.as_ref().is_err_and(may_pass) && count < GIT_TRIES {
                 link.map(|it| it.failures.insert(key, (count, Timestamp::now() + host::backoff(count))));
             } else if core.placed_on(&host, key).is_some() {
                 then(core, outcome.map_err(|why| format!("{why:#}")));

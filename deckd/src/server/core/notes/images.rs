@@ -24,7 +24,7 @@ impl Core {
             Err(why) => return call.show(Err(anyhow::Error::msg(why))),
         };
         // The path would be one on its host.
-        if call.actor.task.and_then(|id| self.team.roster.task(id)).is_some_and(|it| it.host.is_some()) {
+        if self.is_placed(&call.actor) {
             let why = "a task on another host cannot show images; give the file's path in your result";
             return call.show(Err(anyhow::anyhow!(why)));
         }

@@ -117,6 +117,7 @@ impl Core {
             Call::ChangeEnqueue(args) => return self.take_enqueue(args, origin, pending),
             Call::OpenPullRequest(args) => return self.open_pull_request(args, origin, pending),
             Call::ReviewAgent(args) => self.review_agent(actor, &args),
+            Call::RequestReview(args) if self.is_placed(actor) => return self.review_from_afar(args, pending),
             Call::RequestReview(args) => self.request_review(actor, &args),
             Call::GatedRun(args) => return self.gated_run(args, origin, pending),
             Call::RequestSecret(args) => return self.request_secret(args, origin, pending),

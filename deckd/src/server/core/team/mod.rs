@@ -201,6 +201,7 @@ impl Core {
         Response::Team {
             orders: roster.orders().filter(is_wanted).filter(|_| after.is_none()).cloned().collect(),
             tasks: tasks.into_iter().take(TASKS_IN_A_PAGE).map(|it| self.with_cost(it)).collect(),
+            guests: self.guests.at_work().map(|(_, it)| (it.id, it.repo.clone())).collect(),
         }
     }
 

@@ -81,7 +81,7 @@ impl Core {
 
     fn orders_for_client(&self, only: Option<OrderId>) -> anyhow::Result<Value> {
         match self.list_team(only, false, None) {
-            Response::Team { orders, tasks } => Ok(json!({
+            Response::Team { orders, tasks, .. } => Ok(json!({
                 "orders": rows(orders.iter().rev().map(order_row)),
                 "tasks": rows(tasks.iter().rev().map(task_row)),
             })),
