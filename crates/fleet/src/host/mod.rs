@@ -102,9 +102,9 @@ pub fn check_name(name: &str) -> Result<(), String> {
     }
 }
 
-/// The host and the rest of `box:S`. No session's name has a colon.
+/// The host and the rest of `box:S`. No session's name has a colon, and a URL names no host.
 pub fn split(text: &str) -> Option<(&str, &str)> {
-    text.split_once(':').filter(|(host, rest)| is_name(host) && !rest.is_empty())
+    text.split_once(':').filter(|(host, rest)| is_name(host) && !rest.is_empty() && !rest.starts_with("//"))
 }
 
 pub fn unknown(name: &str) -> String {
@@ -129,7 +129,7 @@ mod tests {
         for name in ["", "-oProxyCommand=x", "Local", "a b", "a:22", "a/b", "$(x)", &"x".repeat(65)] {
             assert!(check_name(name).is_err(), "{name}");
         }
-        assert_eq!(["box:", "Q7", "/a:b", "a b:c"].map(split), [None; 4]);
+        assert_eq!(["box:", "Q7", "/a:b", "a b:c", "https://example.com/pull/1"].map(split), [None; 5]);
     }
 
     #[test]
