@@ -207,7 +207,7 @@ fn work_is_reviewed_on_a_host_and_a_conflict_goes_back_to_its_writer_there() {
     let laptop = open_order();
     let far = claude_host(&laptop, "2");
     add_host(&laptop, "box", &far);
-    only_on(&laptop, "box");
+    only_on(&laptop, "Box");
     set_project(&laptop, "review", "agent");
     laptop.model().direct(direct_review);
     tool(&laptop, "spawn_agent", json!({"workstreamId": "W1", "title": "Roof", "prompt": "Roof it"}));

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use fleet::host::{self, LOCAL};
+use fleet::settings::project::Project;
 use fleet::team::placing::{Cursor, Placement, Report, Want};
 use fleet::team::slots::Offer;
 use fleet::team::{Actor, Task, TaskId, TaskState};
@@ -95,7 +96,7 @@ impl Core {
         if let Some(place) = task.begun_at() {
             return vec![place.map(String::from)];
         }
-        let project = settings_file::project(&self.settings, &task.project);
+        let project = self.placing_settings(&task.project);
         // No secret travels, and a run's terms are checked against this machine alone.
         let stays = project.hosts.is_empty()
             || self.team.roster.order(task.order).is_some_and(|it| it.charter.is_some())
@@ -103,6 +104,14 @@ impl Core {
         let is_here = stays || !project.hosts_only || project.hosts.iter().any(|it| it == LOCAL);
         let hosts = project.hosts.into_iter().filter(|it| !stays && it != LOCAL);
         is_here.then_some(None).into_iter().chain(hosts.map(Some)).collect()
+    }
+
+    /// The project's settings, with each host once and as it is really called, whatever its letter case there.
+    pub(super) fn placing_settings(&self, project: &Path) -> Project {
+        let (mut project, mut seen) = (settings_file::project(&self.settings, project), BTreeSet::new());
+        let called = |name: String| self.host_like(&name).map_or(name.to_lowercase(), |it| it.name.clone());
+        project.hosts = project.hosts.into_iter().map(called).filter(|it| seen.insert(it.clone())).collect();
+        project
     }
 
     pub(super) fn offer_of(&self, host: &str) -> Offer {
@@ -177,7 +186,7 @@ impl Core {
     /// A host has a link while it has a task, or its projects have open ones.
     fn settle_links(&mut self, mut wanted: BTreeSet<String>, now: Timestamp) {
         let projects: BTreeSet<&Path> = self.team.roster.open_tasks().map(|it| &*it.project).collect();
-        wanted.extend(projects.into_iter().flat_map(|it| settings_file::project(&self.settings, it).hosts));
+        wanted.extend(projects.into_iter().flat_map(|it| self.placing_settings(it).hosts));
         wanted.retain(|name| self.host(name).is_some());
         let unwanted = self.away.links.keys().filter(|it| !wanted.contains(*it));
         unwanted.cloned().collect::<Vec<_>>().into_iter().for_each(|host| self.drop_link(&host));

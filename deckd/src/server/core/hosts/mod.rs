@@ -156,7 +156,7 @@ impl Core {
             self.knows_messages,
             "no host can be added while the store cannot be opened; see `fm status`"
         );
-        let earlier = self.hosts.0.values().find(|it| it.host.name.eq_ignore_ascii_case(&name));
+        let earlier = self.host_like(&name).and_then(|it| self.hosts.0.get(&it.name));
         let (is_new, is_live) = (earlier.is_none(), earlier.is_some_and(|it| it.host.is_live()));
         if let Some(Record { key, name: own, command, .. }) = earlier.map(|it| &it.record) {
             ensure!(
@@ -265,6 +265,11 @@ impl Core {
 
     pub(super) fn host(&self, name: &str) -> Option<&Host> {
         self.hosts.0.get(name).map(|it| &it.host)
+    }
+
+    /// No two differ only in letter case.
+    pub(super) fn host_like(&self, name: &str) -> Option<&Host> {
+        self.hosts.0.values().map(|it| &it.host).find(|it| it.name.eq_ignore_ascii_case(name))
     }
 
     pub(super) fn mirror(&self, name: &str) -> Option<&Merged> {

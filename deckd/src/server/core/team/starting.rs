@@ -54,7 +54,7 @@ impl Core {
 
     /// How many tasks the project may run at once.
     pub(super) fn slots_of(&self, project: &Path) -> usize {
-        let project = settings_file::project(&self.settings, project);
+        let project = self.placing_settings(project);
         let on_hosts: usize = project.hosts.iter().map(|it| self.offer_of(it).slots).sum();
         match project.max_agents {
             0 => slots::most(&os::machine(&self.shared.paths.state), self.settings.max_agents) + on_hosts,
