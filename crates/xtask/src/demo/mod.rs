@@ -17,7 +17,7 @@ use crate::wait;
 pub fn run() -> Result<()> {
     ensure!(std::io::stdin().is_terminal(), "the demo is interactive: run it in a terminal");
     let window = rustix::termios::tcgetwinsize(std::io::stdin())?;
-    let world = stage::set(Size { rows: window.ws_row, cols: window.ws_col })?;
+    let world = stage::set(Size { rows: window.ws_row, cols: window.ws_col }, None)?;
     let mut board = stage::fm(&world, &[]);
     // The person's terminal, in place of the world's. A TERM such as xterm-kitty may need TERMINFO.
     for name in ["TERM", "COLORTERM", "TERMINFO", "NO_COLOR"] {

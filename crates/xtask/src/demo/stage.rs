@@ -1,5 +1,6 @@
 //! The demo's world: its repositories, and a session for each scene.
 
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -16,8 +17,8 @@ use crate::workspace::{self, Profile};
 const REPOSITORIES: [&str; 3] = ["shop", "gateway", "handbook"];
 
 /// Returns once each session is where its scene leaves it. `window` is the size that the board will have.
-pub fn set(window: Size) -> Result<World> {
-    let program = workspace::build_fm(Profile::Dev)?;
+pub fn set(window: Size, program: Option<PathBuf>) -> Result<World> {
+    let program = program.map_or_else(|| workspace::build_fm(Profile::Dev), Ok)?;
     wait::catch_signals()?;
     eprintln!("Preparing Claude Code {} (npm fetches it the first time)", claude_code::VERSION);
     let mut world = World::new(program).with_claude();

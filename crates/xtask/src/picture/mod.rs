@@ -22,11 +22,14 @@ pub struct Args {
     /// Write this file in place of docs/board.svg
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Use this binary in place of a fresh debug build
+    #[arg(long, value_name = "PATH")]
+    fm: Option<PathBuf>,
 }
 
-pub fn run(Args { out }: Args) -> Result<()> {
+pub fn run(Args { out, fm }: Args) -> Result<()> {
     let out = out.unwrap_or_else(|| workspace::root().join("docs/board.svg"));
-    let world = stage::set(WINDOW)?;
+    let world = stage::set(WINDOW, fm)?;
     let board = Terminal::spawn(stage::fm(&world, &[]), WINDOW);
     let wait_for = |text: &str| {
         wait::until(&format!("{text:?} on the board"), || Ok(board.screen(|it| it.contains(text))))
