@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use fleet::SessionId;
 use fleet::host::Host;
+use fleet::notes::Notes;
 use protocol::frame::Frames;
 use protocol::hosts::News;
 use protocol::watch::{MAX_SHOWN, Screen, Show, Update};
@@ -29,7 +30,7 @@ const MAX_NOTICES: usize = 8;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Audience {
     Board,
-    /// As a board, with no hosts and no notices.
+    /// As a board, with no hosts, notices or marks that quote memory.
     Agent,
     /// The deckd of another machine.
     Mirror,
@@ -60,6 +61,9 @@ impl Watcher {
     pub fn tell(&self, change: impl FnOnce(&mut Merged)) {
         let pending = &mut *self.pending.borrow_mut();
         change(pending);
+        if self.audience == Audience::Agent {
+            pending.rest.notes.iter_mut().for_each(Notes::hide_memory_edits);
+        }
         pending.rest.notices.truncate(MAX_NOTICES);
         self.wake.notify_one();
     }

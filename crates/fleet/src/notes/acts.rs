@@ -15,6 +15,11 @@ impl Notes {
         self.checklist.is_empty() && self.marks.is_empty() && self.images.is_empty()
     }
 
+    /// For an agent. Those marks quote memory, which one project's agents may not read of another.
+    pub fn hide_memory_edits(&mut self) {
+        self.marks.retain(|it| it.edit.is_none());
+    }
+
     /// All of the edits, or none.
     pub fn edit_checklist(&mut self, Checklist { items, replace }: Checklist) -> Result<(), String> {
         let (mut list, mut last) =

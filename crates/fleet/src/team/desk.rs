@@ -18,6 +18,8 @@ pub const MAX_WAKES: usize = 200;
 const MAX_MESSAGE_BYTES: usize = 40_000;
 /// Tasks that end together wake their lead together.
 const GATHER: SignedDuration = SignedDuration::from_millis(500);
+/// A message's receipt may come after it was given up on.
+const RETRY: SignedDuration = SignedDuration::from_secs(45);
 /// Answered questions that `get_answer` still knows.
 const MAX_ANSWERED: usize = 50;
 
@@ -67,6 +69,15 @@ pub struct Posted {
     pub message: MessageId,
     pub at: Timestamp,
     pub wakes: Vec<Wake>,
+}
+
+impl Posted {
+    /// For a message that has failed. A lead that stayed parked could not be resumed, which seldom mends by
+    /// itself, so the pause doubles with each try.
+    pub fn retry_at(&self, is_parked: bool) -> Timestamp {
+        let first = self.wakes.first().filter(|_| is_parked);
+        self.at + first.map_or(RETRY, |it| self.at.duration_since(it.at).max(RETRY))
+    }
 }
 
 /// A call of `ask_user`.

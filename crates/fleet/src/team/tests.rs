@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::desk::{Desk, MAX_WAKES, Topic, Wake};
+use super::desk::{Desk, MAX_WAKES, Posted, Topic, Wake};
 use super::progress::{self, Findings, Next, Sight, Trouble};
 use super::slots::{self, Machine, Room};
 use super::*;
@@ -255,6 +255,17 @@ fn wakes_that_did_not_arrive_come_again_in_order_and_a_flood_is_counted() {
     assert_eq!(sent, ["0\n\n1", "0\n\n1\n\n2"]);
     (0..MAX_WAKES).for_each(|number| desk.add(wake(number)));
     assert!(desk.take_wakes()[0].text.contains("4 earlier notes"));
+}
+
+#[test]
+fn a_lead_that_cannot_be_resumed_is_tried_less_and_less_often() {
+    let wakes = vec![Wake { at: at(0), topic: Topic::News, text: String::new() }];
+    let retry = |last, is_parked| {
+        Posted { message: MessageId(1), at: last, wakes: wakes.clone() }.retry_at(is_parked)
+    };
+    let tries = Vec::from_iter(std::iter::successors(Some(at(0)), |&it| Some(retry(it, true))).take(5));
+    assert_eq!(tries, [0, 45, 90, 180, 360].map(at));
+    assert_eq!(retry(at(360), false), at(405));
 }
 
 proptest! {

@@ -84,7 +84,7 @@ impl Core {
             recipe.launch.args.extend((!has_dashes).then(|| "--".into()).into_iter().chain([prompt]));
         }
         self.spawn(id, recipe).inspect_err(|_| drop(self.present.remove(&id)))?;
-        task.filter(|_| self.knows_messages).into_iter().for_each(|task| self.add_task(id, task));
+        task.filter(|_| self.has_store).into_iter().for_each(|task| self.add_task(id, task));
         Ok(id)
     }
 

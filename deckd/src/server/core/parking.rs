@@ -13,7 +13,7 @@ use terminal::Size;
 
 use super::requests::Step;
 use super::waiters::Until;
-use super::{Core, Event, Phase};
+use super::{Core, Phase};
 use crate::server::login_shell::{self, Environment};
 use crate::server::session::Obstacle;
 use crate::server::tree;
@@ -69,22 +69,16 @@ impl Core {
 
     fn check_strays(&self, id: SessionId, ending: Ending, is_automatic: bool) {
         if let Some(pid) = self.live(id).map(|live| live.pid) {
-            self.elsewhere(move || Event::StraysChecked {
-                id,
-                ending,
-                has_strays: tree::has_strays(id, pid),
-                is_automatic,
-            });
+            self.on_thread(
+                move || Ok(tree::has_strays(id, pid)),
+                move |core, has_strays| {
+                    core.strays_checked(id, ending, has_strays.unwrap_or(true), is_automatic)
+                },
+            );
         }
     }
 
-    pub(super) fn strays_checked(
-        &mut self,
-        id: SessionId,
-        ending: Ending,
-        has_strays: bool,
-        is_automatic: bool,
-    ) {
+    fn strays_checked(&mut self, id: SessionId, ending: Ending, has_strays: bool, is_automatic: bool) {
         self.read_spool();
         let Some((record, live)) = self.present.get(&id).zip(self.live(id)) else { return };
         match self.in_the_way(id).or(has_strays.then_some(BACKGROUND)) {
@@ -110,10 +104,12 @@ impl Core {
         };
         self.sweeping.insert(id, None);
         let committed = self.shared.archive.confirm(true);
-        self.later(async move {
+        let sweep = async move {
             let _ = committed.await;
             let _ = tokio::task::spawn_blocking(move || tree::end(&[(id, pid)])).await;
-            Event::Swept(id)
+        };
+        self.then(sweep, move |core, ()| {
+            core.sweeping.remove(&id).flatten().into_iter().for_each(|code| core.process_ended(id, code))
         });
     }
 
@@ -186,7 +182,13 @@ impl Core {
                 self.check_is_only_lead(record)?;
                 fleet::names::check_name(name, self.present.values()).context("rename it first")?;
                 self.present.extend(self.ended.remove_entry(&id));
-                self.elsewhere(move || Event::LoginEnvironment(id, login_shell::environment()));
+                self.on_thread(
+                    || Ok(login_shell::environment()),
+                    move |core, read| match read {
+                        Ok(environment) => core.resume_with(id, environment),
+                        Err(why) => core.not_started(id, &format!("{why:#}")),
+                    },
+                );
             }
             _ if *kind == Kind::Observed => {
                 bail!("{name} is a plain `claude` that is still running; `fm adopt {id}` takes it over")
@@ -217,7 +219,7 @@ impl Core {
     }
 
     /// Resumes an ended session, which has no environment of its own any more.
-    pub(super) fn resume_with(&mut self, id: SessionId, environment: Environment) {
+    fn resume_with(&mut self, id: SessionId, environment: Environment) {
         let Some(record) = self.present.get_mut(&id) else { return };
         let mut recipe = record.recipe.as_deref().cloned().unwrap_or_else(|| {
             let args: Vec<OsText> = self.settings.claude_command.iter().map(OsText::from).collect();

@@ -18,7 +18,7 @@ impl Core {
     /// Takes up what the keeper holds, what the store has, and what is left in the journal and the spool.
     pub fn take_up(&mut self, held: Vec<(Held, OwnedFd)>, stored: Option<Stored>) -> anyhow::Result<()> {
         self.shared.archive.hold();
-        self.knows_messages = stored.is_some();
+        self.has_store = stored.is_some();
         let mut stored = stored.unwrap_or_default();
         let mut blocks: HashMap<SessionId, Vec<BlockId>> = HashMap::new();
         blocks_in_journal(&self.shared.paths)

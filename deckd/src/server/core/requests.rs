@@ -4,18 +4,43 @@ use std::pin::Pin;
 use std::rc::Rc;
 
 use anyhow::{bail, ensure};
+use fleet::caller::Caller;
 use fleet::names::{self, NameError};
 use fleet::vault::Outcome;
 use fleet::{Ending, Kind, Session, SessionId, State};
 use protocol::{Attach, Listed, Request, Response};
 use tokio::sync::oneshot;
 
+use super::Core;
 use super::control::Phase;
 use super::waiters::{Until, Waiter};
-use super::{Answer, Core};
 use crate::server::history::Job;
-use crate::server::watcher::Audience;
+use crate::server::hosts::Link;
+use crate::server::session::Live;
+use crate::server::watcher::{Audience, Watcher};
 use crate::server::wire::Wire;
+
+pub enum Answer {
+    Reply(Response),
+    /// Reply so once the store has the change.
+    Commit(Response),
+    /// The core has taken the connection over.
+    Kept,
+    /// The caller has been added to this session's clients.
+    Attached(Rc<Live>),
+    /// The session that the request is about, for the connection to work on.
+    Found(Box<Session>, Option<Rc<Live>>),
+    /// The events of this session, or of all.
+    Events(Option<SessionId>),
+    Watch(Rc<Watcher>),
+    Tunnel(Rc<Link>, protocol::hosts::Service),
+}
+
+impl<E: std::fmt::Display> From<E> for Answer {
+    fn from(why: E) -> Answer {
+        Answer::Reply(Response::Refused(format!("{why:#}")))
+    }
+}
 
 pub enum Step {
     Now(Answer),
@@ -141,7 +166,14 @@ impl Core {
                 let audience = if self.sees_hosts(wire) { Audience::Board } else { Audience::Agent };
                 Step::Now(Answer::Watch(self.add_watcher(audience)))
             }
-            Request::Mirror => Step::Now(Answer::Watch(self.add_watcher(Audience::Mirror))),
+            Request::Mirror => {
+                let is_agent = matches!(self.caller(wire), Ok(Caller::Agent(_)));
+                Step::Now(Answer::Watch(self.add_watcher(if is_agent {
+                    Audience::Agent
+                } else {
+                    Audience::Mirror
+                })))
+            }
             Request::Screens => Step::Now(Answer::Watch(self.add_watcher(Audience::Screens))),
             Request::Seen { session } => {
                 self.mark_seen(self.find(&session)?.id);
@@ -158,8 +190,8 @@ impl Core {
             Request::Steer { act, origin } => Step::Steer(act, origin),
             Request::Recall(part) => self.recall(wire, part)?,
             Request::Vault(ask) => self.take_vault_ask(ask)?,
-            Request::Memory(ask) => self.take_memory_ask(ask, wire)?,
-            Request::Navi(ask) => self.take_navi_ask(ask, wire)?,
+            Request::Memory(ask) => self.take_memory_ask(ask)?,
+            Request::Navi(ask) => self.take_navi_ask(ask)?,
             Request::Notes(ask) => self.take_notes_ask(ask, wire)?,
             Request::Automation(ask) => self.take_automation_ask(ask)?,
             Request::Budget(ask) => self.take_budget_ask(ask)?,

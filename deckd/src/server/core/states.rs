@@ -7,7 +7,8 @@ use fleet::{Ending, Kind, SessionId, State};
 use jiff::Timestamp;
 use protocol::Response;
 
-use super::{Core, Event, Running};
+use super::{Core, Running};
+use crate::link::Message;
 use crate::log::log;
 use crate::server::history::Job;
 
@@ -154,10 +155,8 @@ impl Core {
             self.fit_recipe(id, live.size());
             // Until then the keeper remembers the status, for the next server if this one dies.
             let (shared, pid) = (self.shared.clone(), live.pid);
-            self.later(async move {
-                while shared.archive.confirm(false).await.is_err() {}
-                Event::EndSaved(id, pid)
-            });
+            let saved = async move { while shared.archive.confirm(false).await.is_err() {} };
+            self.then(saved, move |core, ()| core.keeper.send(Message::Forget { id, pid }, Vec::new()));
         }
         match ending {
             None => {

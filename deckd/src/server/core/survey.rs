@@ -12,9 +12,9 @@ use fleet::agent::{Checkout, Tokens};
 use fleet::{Kind, SessionId};
 use jiff::{SignedDuration, Timestamp};
 
+use super::Core;
 use super::requests::Step;
 use super::waiters::Until;
-use super::{Core, Event};
 
 /// How often a session is surveyed while a turn is running.
 const PACE: SignedDuration = SignedDuration::from_secs(2);
@@ -39,7 +39,7 @@ pub struct Survey {
 /// For each transcript, how much has been read and what that held.
 type Tallies = HashMap<PathBuf, (u64, Tally)>;
 
-pub struct Findings {
+struct Findings {
     moved_baseline: bool,
     cwd: String,
     /// With the baseline. `None` outside a repository.
@@ -79,16 +79,11 @@ impl Core {
                 .try_into()
                 .unwrap_or(LAG)
                 .max(LAG);
-            self.later(async move {
-                tokio::time::sleep(pause).await;
-                Event::SurveyDue(id)
+            self.then(tokio::time::sleep(pause), move |core, ()| {
+                core.survey_of(id).is_scheduled = false;
+                core.survey(id);
             });
         }
-    }
-
-    pub(super) fn survey_due(&mut self, id: SessionId) {
-        self.survey_of(id).is_scheduled = false;
-        self.survey(id);
     }
 
     pub(super) fn survey(&mut self, id: SessionId) {
@@ -106,7 +101,7 @@ impl Core {
         let Some(mut tallies) = survey.tallies.take() else { return survey.is_stale = true };
         let moved_baseline = std::mem::take(&mut survey.moves_baseline);
         (survey.started_at, survey.is_stale) = (Timestamp::now(), false);
-        self.elsewhere(move || {
+        let read = move || {
             let (baseline, mut files) = (baseline.filter(|_| !moved_baseline), Vec::new());
             let checkout =
                 (!is_lead).then(|| read_checkout(cwd.as_ref(), &objects, baseline, &mut files)).flatten();
@@ -114,14 +109,15 @@ impl Core {
                 let (tokens, tally) = read_transcripts(transcript.as_ref(), &mut tallies);
                 (conversation, tokens, tally)
             });
-            Event::Surveyed(
-                id,
-                Findings { moved_baseline, cwd, checkout, files, conversation, tallies }.into(),
-            )
+            Ok(Findings { moved_baseline, cwd, checkout, files, conversation, tallies })
+        };
+        self.on_thread(read, move |core, findings| match findings {
+            Ok(findings) => core.surveyed(id, findings),
+            Err(_) => drop(core.surveys.remove(&id)),
         });
     }
 
-    pub(super) fn surveyed(
+    fn surveyed(
         &mut self,
         id: SessionId,
         Findings { moved_baseline, cwd, checkout, files, conversation, tallies }: Findings,

@@ -82,19 +82,21 @@ impl Core {
             return self.watchers.cards = HashMap::new();
         }
         for id in touched {
-            let card = self.record(id).and_then(|record| self.card(record));
-            let now = card.clone().map(|card| (card, self.live(id).map_or(0, |live| live.clients())));
-            let before = match &now {
-                Some(now) => self.watchers.cards.insert(id, now.clone()),
-                None => self.watchers.cards.remove(&id),
+            let Some((record, card)) = self.record(id).and_then(|it| Some((it, self.card(it)?))) else {
+                self.watchers.cards.remove(&id);
+                self.watchers.tell(|pending| drop(pending.cards.insert(id, None)));
+                continue;
             };
-            if card.is_none() || card.as_ref() != before.as_ref().map(|it| &it.0) {
-                self.watchers.tell(|pending| drop(pending.cards.insert(id, card.clone())));
+            let (now, before) =
+                ((card, self.live(id).map_or(0, |it| it.clients())), self.watchers.cards.get(&id));
+            if before.is_none_or(|it| it.0 != now.0) {
+                self.watchers.tell(|pending| drop(pending.cards.insert(id, Some(now.0.clone()))));
             }
-            if let Some(record) = self.record(id).filter(|_| now.is_some() && now != before) {
+            if before != Some(&now) {
                 for mirror in self.watchers.of(Audience::Mirror) {
                     mirror.tell(|pending| drop(pending.rows.insert(id, self.listed(record))));
                 }
+                self.watchers.cards.insert(id, now);
             }
         }
         if self.watchers.is_inbox_touched.take() {

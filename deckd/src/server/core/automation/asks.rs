@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 use fleet::automation::{Automation, AutomationId, Outcome, Run, RunId, Trigger};
 use fleet::team::Mover;
 use fleet::text::one_line;
@@ -19,10 +19,7 @@ use crate::server::core::{Answer, Core};
 
 impl Core {
     pub(in crate::server::core) fn take_automation_ask(&mut self, ask: Ask) -> anyhow::Result<Step> {
-        ensure!(
-            self.knows_messages,
-            "the automations are in the store, which cannot be opened; see `fm status`"
-        );
+        self.need_store("automations are not known")?;
         let (now, reply) = (Timestamp::now(), Response::Automation);
         Ok(match ask {
             Ask::List { all } => {
@@ -178,19 +175,5 @@ impl Core {
         async move {
             Ok(shared.archive.last(PAYLOADS, keys(id), 1, move |it| it.0 == run).await?.pop().map(|it| it.1))
         }
-    }
-
-    /// Answers with what `then` makes of the outcome of `work`.
-    pub(in crate::server::core) fn answer_after<T: 'static>(
-        &self,
-        work: impl Future<Output = T> + 'static,
-        then: impl FnOnce(&mut Core, T) -> anyhow::Result<Response> + 'static,
-    ) -> Step {
-        let (reply, replied) = tokio::sync::oneshot::channel();
-        self.then(work, |core, outcome| drop(reply.send(then(core, outcome))));
-        Step::Later(Box::pin(async {
-            let response = replied.await.unwrap_or_else(|_| bail!("deckd is stopping"));
-            response.unwrap_or_else(|why| Response::Refused(format!("{why:#}")))
-        }))
     }
 }

@@ -96,8 +96,7 @@ impl Core {
 
     pub(super) fn cut_for_runs(&mut self) {
         for ((id, run), opening) in std::mem::take(&mut self.automations.uncut) {
-            let stored = self.shared.archive.confirm(true);
-            self.then(stored, move |core, stored| match stored {
+            self.after_commit(move |core, stored| match stored {
                 Ok(()) => core.cut_for_run(id, run, opening),
                 Err(why) => {
                     core.run_cut(id, run, opening, Err(anyhow::anyhow!("it could not be stored: {why}")))

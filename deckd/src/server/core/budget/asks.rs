@@ -14,10 +14,7 @@ use crate::server::core::{self, Core};
 
 impl Core {
     pub(in crate::server::core) fn take_budget_ask(&mut self, ask: Ask) -> anyhow::Result<Step> {
-        ensure!(
-            self.knows_messages,
-            "budgets are not known while the store cannot be opened; see `fm status`"
-        );
+        self.need_store("budgets are not known")?;
         Ok(match ask {
             Ask::List { all } => {
                 let (rows, is_subscription) = (self.list_budgets(all), self.usage.standing().is_subscription);

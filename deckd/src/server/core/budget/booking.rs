@@ -163,8 +163,8 @@ impl Core {
             }
         }
         changed.orders.iter().for_each(|&id| self.follow_order_for_budget(id, now));
-        if !self.budget.stale.is_empty() && matches!(self.phase, Phase::Serving) && self.knows_messages {
-            self.team.due = Some(now);
+        if !self.budget.stale.is_empty() && matches!(self.phase, Phase::Serving) && self.has_store {
+            self.due = Some(now);
         }
     }
 

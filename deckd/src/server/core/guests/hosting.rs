@@ -117,9 +117,8 @@ impl Core {
                             (Some(worktree), commit, unmerged)
                     });
                     // A new server finds its session by its worktree, so that is stored first.
-                    let shared = core.shared.clone();
                     core.guests.busy.insert(key, Default::default());
-                    core.then(async move { shared.archive.confirm(true).await }, move |core, _| {
+                    core.after_commit(move |core, _| {
                         core.guests.busy.remove(&key);
                         core.guests.stir();
                         is_current(core).then(|| core.launch_guest(key));

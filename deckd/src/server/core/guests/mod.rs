@@ -11,7 +11,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use anyhow::ensure;
 use fleet::message::Sender;
 use fleet::team::placing::{Placement, Report, Start, Want};
 use fleet::team::slots::{self, Offer};
@@ -141,7 +140,7 @@ impl Core {
         Visit { home, recipe, fm }: Visit,
         wire: &Rc<Wire>,
     ) -> anyhow::Result<Step> {
-        ensure!(self.knows_messages, "no task is taken while the store cannot be opened; see `fm status`");
+        self.need_store("no task is taken")?;
         fm.into_iter().for_each(|fm| crate::kept::ensure(&self.shared.paths, fm.as_path()));
         self.home_left(home);
         let channel = self.open_channel(wire.clone(), move |core, message| match message {

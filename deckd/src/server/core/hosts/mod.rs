@@ -152,10 +152,7 @@ impl Core {
     fn add_host(&mut self, mut record: Record) -> anyhow::Result<Step> {
         let name = record.name.clone();
         host::check_name(&name).map_err(anyhow::Error::msg)?;
-        ensure!(
-            self.knows_messages,
-            "no host can be added while the store cannot be opened; see `fm status`"
-        );
+        self.need_store("no host can be added")?;
         let earlier = self.host_like(&name).and_then(|it| self.hosts.0.get(&it.name));
         let (is_new, is_live) = (earlier.is_none(), earlier.is_some_and(|it| it.host.is_live()));
         if let Some(Record { key, name: own, command, .. }) = earlier.map(|it| &it.record) {

@@ -13,9 +13,9 @@ use protocol::offer::Order;
 
 use super::Reply;
 use super::confirming::await_receipt;
+use crate::server::core::Core;
 use crate::server::core::control::Phase;
 use crate::server::core::requests::Step;
-use crate::server::core::{Core, Event};
 
 /// How long a key or a hook's answer may take to show its effect.
 const EFFECT: SignedDuration = SignedDuration::from_secs(5);
@@ -33,11 +33,10 @@ pub struct Answering {
 }
 
 /// An answer that was sent, and whose request has closed.
-pub struct Concluded {
+struct Concluded {
     request: Request,
     answering: Answering,
     via: Via,
-    receipt: Receipt,
     /// It denies by hook, and a Yes in the terminal would have gone unseen, as another dialog took its place.
     is_blind: bool,
 }
@@ -111,12 +110,8 @@ impl Core {
         let answering = Answering { answer, by, at, stage: Stage::Committing, steps: 0, reply };
         self.audit(answering.row(Action::Sending, &open.request).saying(answering.answer.word()));
         self.inbox.open.entry(id).and_modify(|open| open.answering = Some(answering));
-        let committed = self.shared.archive.confirm(true);
-        self.later(async move {
-            // A full disk is reported elsewhere, and must not leave sessions stuck.
-            let _ = committed.await;
-            Event::AnswerCommitted(id)
-        });
+        // A full disk is reported elsewhere, and must not leave sessions stuck.
+        self.after_commit(move |core, _| core.answer_committed(id));
     }
 
     /// Against the request's tier as it is now. Files and the person's tiers may have changed since it opened.
@@ -140,7 +135,7 @@ impl Core {
         Ok(answer)
     }
 
-    pub(in crate::server::core) fn answer_committed(&mut self, id: RequestId) {
+    fn answer_committed(&mut self, id: RequestId) {
         let Some(open) = self.inbox.open.get_mut(&id) else { return };
         let session = open.request.session;
         open.answering.iter_mut().for_each(|it| it.stage = Stage::Routing(Timestamp::now()));
@@ -263,20 +258,14 @@ impl Core {
         let is_alone = self.inbox.of(request.session).next().is_none();
         let is_blind = is_contested && action == Action::Deny && !is_alone;
         let transcript = self.transcript_of(&request).filter(|_| is_contested);
-        match transcript.zip(request.call.clone()) {
-            Some((transcript, call)) => {
-                self.elsewhere(move || {
-                    let receipt = await_receipt(&transcript, &call, &answering.answer, is_alone);
-                    Event::AnswerConcluded(Box::new(Concluded { request, answering, via, receipt, is_blind }))
-                });
-            }
-            None => self.answer_concluded(Concluded {
-                request,
-                answering,
-                via,
-                receipt: Receipt::Missing,
-                is_blind,
-            }),
+        let (witness, answer) = (transcript.zip(request.call.clone()), answering.answer.clone());
+        let concluded = Concluded { request, answering, via, is_blind };
+        match witness {
+            Some((transcript, call)) => self.on_thread(
+                move || Ok(await_receipt(&transcript, &call, &answer, is_alone)),
+                |core, receipt| core.answer_concluded(concluded, receipt.unwrap_or(Receipt::Pending)),
+            ),
+            None => self.answer_concluded(concluded, Receipt::Missing),
         }
         Some(action)
     }
@@ -294,8 +283,8 @@ impl Core {
         request.call.as_ref()?.agent.is_empty().then(|| conversation.transcript.clone())
     }
 
-    pub(in crate::server::core) fn answer_concluded(&mut self, concluded: Concluded) {
-        let Concluded { request, answering, via, receipt, is_blind } = concluded;
+    fn answer_concluded(&mut self, concluded: Concluded, receipt: Receipt) {
+        let Concluded { request, answering, via, is_blind } = concluded;
         let id = request.id;
         let (action, why) = match receipt {
             Receipt::Differs => {

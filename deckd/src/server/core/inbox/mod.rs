@@ -25,8 +25,6 @@ use protocol::{MAX_LISTED_BODY, Response, Waiting};
 use tokio::sync::oneshot;
 
 use self::answering::Answering;
-pub use self::answering::Concluded;
-pub use self::rules::RuleChange;
 use super::Core;
 use super::requests::Step;
 use crate::server::history::tables::{AUDIT, LEDGER, ONLY, REQUESTS};

@@ -13,7 +13,7 @@ use jiff::{SignedDuration, Timestamp};
 use protocol::offer::Offer;
 
 use super::Open;
-use crate::server::core::{Core, Event};
+use crate::server::core::Core;
 use crate::server::history::tables::{LAST_REQUEST, ONLY};
 use crate::server::offers::Line;
 
@@ -88,16 +88,12 @@ impl Core {
         self.inbox.open.insert(id, Open::new(request, false, Standing::default()));
         self.shared.archive.put(LAST_REQUEST, ONLY, Some(id.0));
         self.save_request(id);
-        let stored = self.shared.archive.confirm(true);
-        self.later(async move {
-            // With a full disk it is better shown than hidden.
-            let _ = stored.await;
-            Event::RequestStored(id)
-        });
+        // With a full disk it is better shown than hidden.
+        self.after_commit(move |core, _| core.request_stored(id));
         id
     }
 
-    pub(in crate::server::core) fn request_stored(&mut self, id: RequestId) {
+    fn request_stored(&mut self, id: RequestId) {
         self.inbox.open.entry(id).and_modify(|open| open.is_stored = true);
         self.watchers.touch_inbox();
         self.inbox

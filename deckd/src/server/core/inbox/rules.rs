@@ -17,11 +17,11 @@ use jiff::Timestamp;
 use protocol::{Response, settings_file};
 
 use super::{Open, Reply};
+use crate::server::core::Core;
 use crate::server::core::requests::Step;
-use crate::server::core::{Core, Event};
 use crate::server::rule_files;
 
-pub struct RuleChange {
+struct RuleChange {
     repo: PathBuf,
     rule: String,
     is_wanted: bool,
@@ -201,16 +201,21 @@ impl Core {
             self.save_ledger();
         }
         let (paths, had_grants) = (self.shared.paths.clone(), !revoked.is_empty());
+        let (place, asked) = (repo.clone(), rule.clone());
+        let remove = move || {
+            let as_it_is = rule_files::list(&place).is_ok_and(|rules| rules.contains(&asked));
+            let rule = if as_it_is { asked } else { rules::for_command(rules::command_of(&asked)) };
+            let outcome = rule_files::set(&paths, &place, &rule, false).and_then(|is_changed| {
+                let rule = printable(&rule);
+                ensure!(is_changed || had_grants, "there is no rule {rule} there; `fm rules` lists them");
+                Ok(is_changed)
+            });
+            Ok((rule, outcome))
+        };
         self.reply_later(|core, reply| {
-            core.elsewhere(move || {
-                let as_it_is = rule_files::list(&repo).is_ok_and(|rules| rules.contains(&rule));
-                let rule = if as_it_is { rule } else { rules::for_command(rules::command_of(&rule)) };
-                let outcome = rule_files::set(&paths, &repo, &rule, false).and_then(|is_changed| {
-                    let rule = printable(&rule);
-                    ensure!(is_changed || had_grants, "there is no rule {rule} there; `fm rules` lists them");
-                    Ok(is_changed)
-                });
-                Event::RuleChanged(
+            core.on_thread(remove, |core, removed| {
+                let (rule, outcome) = removed.unwrap_or_else(|why| (rule, Err(why)));
+                core.rule_changed(
                     RuleChange { repo, rule, is_wanted: false, offer: None, reply: Some(reply) },
                     outcome,
                 )
@@ -219,18 +224,15 @@ impl Core {
     }
 
     fn change_rule(&self, change: RuleChange) {
-        let paths = self.shared.paths.clone();
-        self.elsewhere(move || {
-            let outcome = rule_files::set(&paths, &change.repo, &change.rule, change.is_wanted);
-            Event::RuleChanged(change, outcome)
-        });
+        let (paths, repo, rule) = (self.shared.paths.clone(), change.repo.clone(), change.rule.clone());
+        self.on_thread(
+            move || rule_files::set(&paths, &repo, &rule, change.is_wanted),
+            |core, outcome| core.rule_changed(change, outcome),
+        );
     }
 
-    pub(in crate::server::core) fn rule_changed(
-        &mut self,
-        change: RuleChange,
-        outcome: anyhow::Result<bool>,
-    ) {
+    /// With whether the file changed.
+    fn rule_changed(&mut self, change: RuleChange, outcome: anyhow::Result<bool>) {
         let RuleChange { repo, rule, is_wanted, offer, reply } = change;
         if let Ok(true) = outcome {
             let mut row = row(if is_wanted { Action::RuleAdded } else { Action::RuleRevoked }, &repo, &rule);

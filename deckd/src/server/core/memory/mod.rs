@@ -4,10 +4,8 @@ mod decisions;
 mod editing;
 
 use std::path::Path;
-use std::rc::Rc;
 use std::sync::Arc;
 
-use anyhow::{anyhow, ensure};
 use fleet::decisions::{Book, Decision};
 use fleet::memory::{self, Edit, Place};
 use fleet::team::Post;
@@ -18,14 +16,14 @@ use protocol::team::Recall;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use store::{Store, Table};
-use tokio::sync::{Mutex, oneshot};
+use tokio::sync::Mutex;
 
 use self::editing::Due;
 use super::Core;
 use super::requests::Step;
+use super::sequels::promise;
 use super::team::Pending;
 use crate::server::history::tables::{ONLY, sound};
-use crate::server::wire::Wire;
 
 const DECISIONS: Table<Decision> = Table::new("decisions", 1);
 const EDITS: Table<Edit> = Table::new("memory_edits", 1);
@@ -62,16 +60,6 @@ impl Stored {
     }
 }
 
-/// A step, and what gives its response later.
-fn promise() -> (impl FnOnce(anyhow::Result<Response>), Step) {
-    let (sender, response) = oneshot::channel::<anyhow::Result<Response>>();
-    let response = async {
-        let response = response.await.unwrap_or_else(|_| Err(anyhow!("deckd is restarting; try again")));
-        response.unwrap_or_else(|why| Response::Refused(format!("{why:#}")))
-    };
-    (|response| drop(sender.send(response)), Step::Later(Box::pin(response)))
-}
-
 impl Core {
     pub(super) fn take_up_memory(&mut self, Stored { last, due }: Stored) {
         let known = self.memory.last;
@@ -91,8 +79,8 @@ impl Core {
         self.shared.archive.put(LAST_IDS, ONLY, Some(self.memory.last));
     }
 
-    pub(super) fn take_memory_ask(&mut self, ask: Ask, _: &Rc<Wire>) -> anyhow::Result<Step> {
-        ensure!(self.knows_messages, "the store cannot be opened; see `fm status`");
+    pub(super) fn take_memory_ask(&mut self, ask: Ask) -> anyhow::Result<Step> {
+        self.need_store("decisions and memory edits are not known")?;
         let (respond, step) = promise();
         match ask {
             Ask::Decisions { project, query, all, skip } => self.with_decisions(move |core, read| {
@@ -115,15 +103,6 @@ impl Core {
             }),
         }
         Ok(step)
-    }
-
-    fn respond_once_stored(
-        &self,
-        response: anyhow::Result<Response>,
-        respond: impl FnOnce(anyhow::Result<Response>) + 'static,
-    ) {
-        let shared = self.shared.clone();
-        self.then(async move { Ok(shared.once_stored(response?).await) }, |_, response| respond(response));
     }
 
     /// Of what the person did. A lead that starts later is given things as they are by then.

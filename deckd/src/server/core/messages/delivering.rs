@@ -7,13 +7,19 @@ use fleet::message::{Delivery, Form, MAX_WAITING, Message, MessageId};
 use fleet::{SessionId, State};
 use jiff::{SignedDuration, Timestamp};
 
-use super::{DRAFT, Progress};
-use crate::server::core::{self, Core, Event};
+use super::DRAFT;
+use crate::server::core::{self, Core};
 use crate::server::history::tables::MESSAGES;
 use crate::server::session::Obstacle;
 
 /// How long after a prompt was submitted its receipt may take. The person's own hooks can be slow.
 const RECEIPT_PATIENCE: SignedDuration = SignedDuration::from_secs(20);
+
+enum Progress {
+    /// The store has it as being typed, or could not take that.
+    Committed(Result<(), String>),
+    Submitted(Result<(), &'static str>),
+}
 
 impl Core {
     /// Takes the session's next message a step further if it can. Returns when to try again unprompted.
@@ -65,8 +71,7 @@ impl Core {
             form == Form::Text && phase.is_some_and(|phase| matches!(phase, Phase::Running | Phase::Silent));
         self.messages.entry(id).and_modify(|message| message.is_queued = is_queued);
         self.set_delivery(id, Delivery::Typing, None);
-        let committed = self.shared.archive.confirm(true);
-        self.later(async move { Event::Message(id, Progress::Committed(committed.await)) });
+        self.after_commit(move |core, stored| core.message_progress(id, Progress::Committed(stored)));
         None
     }
 
@@ -105,7 +110,15 @@ impl Core {
         }
     }
 
-    pub(in crate::server::core) fn message_progress(&mut self, id: MessageId, progress: Progress) {
+    pub(super) fn follow_typing(
+        &self,
+        id: MessageId,
+        typing: impl Future<Output = Result<(), &'static str>> + 'static,
+    ) {
+        self.then(typing, move |core, outcome| core.message_progress(id, Progress::Submitted(outcome)));
+    }
+
+    fn message_progress(&mut self, id: MessageId, progress: Progress) {
         // A hook that announces a dialog, or the receipt, may be waiting there.
         self.read_spool();
         let Some(Message { session, text, form, .. }) =
@@ -124,8 +137,7 @@ impl Core {
             Progress::Committed(Ok(())) => {
                 match self.live(session).filter(|_| self.obstacle(session).is_none()) {
                     Some(live) => {
-                        let submitted = live.type_prompt(typing::prompt(&text, form));
-                        self.later(async move { Event::Message(id, Progress::Submitted(submitted.await)) });
+                        self.follow_typing(id, live.type_prompt(typing::prompt(&text, form)));
                     }
                     None => self.set_delivery(id, Delivery::Waiting, None),
                 }
@@ -167,9 +179,9 @@ impl Core {
             self.record(session).zip(phase).is_some_and(|(record, phase)| record.is_in_turn(phase));
         if let Some(live) = self.live(session).filter(|_| is_urgent && is_in_turn).cloned() {
             self.interrupting.insert(session);
-            self.later(async move {
-                live.interrupt().await;
-                Event::Interrupted(session)
+            self.then(async move { live.interrupt().await }, move |core, _| {
+                core.interrupting.remove(&session);
+                core.refresh(session);
             });
         }
     }

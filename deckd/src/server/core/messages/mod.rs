@@ -12,18 +12,12 @@ use jiff::Timestamp;
 use protocol::Response;
 
 use super::requests::Step;
-use super::{Answer, Core, Event};
+use super::{Answer, Core};
 use crate::server::history::tables::MESSAGES;
 
 /// What is kept of a message that has arrived. The transcript has the rest.
 const KEPT_CHARS: usize = 300;
 const DRAFT: &str = "there is a draft in its input box";
-
-pub enum Progress {
-    /// The store has it as being typed, or could not take that.
-    Committed(Result<(), String>),
-    Submitted(Result<(), &'static str>),
-}
 
 impl Core {
     pub(super) fn send(
@@ -34,7 +28,7 @@ impl Core {
         sent_at: Timestamp,
     ) -> anyhow::Result<Step> {
         let text = message::clean(text)?;
-        self.check_knows_messages()?;
+        self.need_store("messages cannot be sent or looked up")?;
         let repeated = self
             .messages
             .values()
@@ -135,7 +129,7 @@ impl Core {
     }
 
     pub(super) fn message(&self, id: MessageId) -> anyhow::Result<&Message> {
-        self.check_knows_messages()?;
+        self.need_store("messages cannot be sent or looked up")?;
         self.messages
             .get(&id)
             .with_context(|| format!("there is no message {id}; `fm messages --all` lists them"))
@@ -157,14 +151,6 @@ impl Core {
 
     fn stored(&self, id: MessageId) -> anyhow::Result<Step> {
         Ok(Step::Now(Answer::Commit(Response::Messages(vec![self.explained(self.message(id)?)]))))
-    }
-
-    fn check_knows_messages(&self) -> anyhow::Result<()> {
-        ensure!(
-            self.knows_messages,
-            "messages cannot be sent or looked up while the store cannot be opened; see `fm status`"
-        );
-        Ok(())
     }
 
     fn check_can_take(&self, id: SessionId) -> anyhow::Result<()> {
@@ -306,9 +292,7 @@ impl Core {
             if let Some(live) =
                 self.live(session).filter(|_| delivery == Delivery::Typing && form != Form::Task).cloned()
             {
-                self.later(async move {
-                    Event::Message(id, Progress::Submitted(live.finish_prompt(prompt).await))
-                });
+                self.follow_typing(id, async move { live.finish_prompt(prompt).await });
             }
         }
         for session in self.queues.keys().copied().collect::<Vec<_>>() {

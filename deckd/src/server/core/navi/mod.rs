@@ -5,8 +5,6 @@ mod chat;
 mod news;
 mod status;
 
-use std::rc::Rc;
-
 use anyhow::Context;
 use fleet::navi::{Ask, Asks, words};
 use fleet::team::{Order, OrderId, Post, Role};
@@ -18,7 +16,6 @@ use store::Table;
 use super::Core;
 use super::requests::Step;
 use crate::server::history::tables::sound;
-use crate::server::wire::Wire;
 
 const ASKS: Table<Ask> = Table::new("asks", 1);
 const MAX_RECALLED: usize = 20;
@@ -42,7 +39,7 @@ impl Core {
         self.navi.asks.take_up(stored.0);
     }
 
-    pub(super) fn take_navi_ask(&mut self, ask: navi::Ask, _: &Rc<Wire>) -> anyhow::Result<Step> {
+    pub(super) fn take_navi_ask(&mut self, ask: navi::Ask) -> anyhow::Result<Step> {
         match ask {
             navi::Ask::Start { origin, text, asked_at } => {
                 let project = self.shared.paths.navi();

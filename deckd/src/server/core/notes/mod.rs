@@ -79,9 +79,8 @@ impl Core {
             Ask::List(project) => {
                 let mut all: Vec<Notes> =
                     self.all_notes().filter(|it| is_meant(&project, it)).cloned().collect();
-                // These quote memory, which one project's agents may not read of another.
                 if matches!(self.caller(wire)?, Caller::Agent(_)) {
-                    all.iter_mut().for_each(|notes| notes.marks.retain(|it| it.edit.is_none()));
+                    all.iter_mut().for_each(Notes::hide_memory_edits);
                 }
                 Response::Notes(all).into()
             }

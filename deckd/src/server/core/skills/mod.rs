@@ -134,8 +134,8 @@ impl Core {
 
     /// Once this event is committed, removes what was fetched for requests that are no longer open.
     pub(super) fn sweep_stages(&mut self) {
-        self.then(self.shared.archive.confirm(true), |core, stored| {
-            if stored.is_err() || !core.knows_messages {
+        self.after_commit(|core, stored| {
+            if stored.is_err() || !core.has_store {
                 return;
             }
             let stages =

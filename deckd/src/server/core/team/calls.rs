@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, bail};
 use fleet::caller::Caller;
 use fleet::message::Sender;
 use fleet::team::{Actor, Delivery, Mover, Role, TaskId, words};
@@ -77,7 +77,7 @@ impl Core {
                 "only a lead and its tasks have these tools, and this session is neither; the person starts a \
                  lead with `fm lead`",
             )?;
-            ensure!(self.knows_messages, "no tool works while the store cannot be opened; see `fm status`");
+            self.need_store("no tool works")?;
             Ok((Call::parse(actor.role, &name, arguments.clone()).map_err(anyhow::Error::msg)?, actor))
         });
         let (call, pending) = match admitted {

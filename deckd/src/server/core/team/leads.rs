@@ -64,7 +64,7 @@ impl Core {
         skips_plan: bool,
         asked_at: Timestamp,
     ) -> anyhow::Result<Step> {
-        ensure!(self.knows_messages, "no lead starts while the store cannot be opened; see `fm status`");
+        self.need_store("no lead starts")?;
         let (project, text) = (origin.project.clone(), text.as_deref().map(message::clean).transpose()?);
         let recipe = self.take_origin(origin);
         let present = self.lead_of(&project).map(|it| (it.id, it.state, it.started_at));

@@ -18,8 +18,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use fleet::names::NameError;
-use fleet::team::progress::Findings;
-use fleet::team::{Cut, Order, OrderId, Roster, Task, TaskId};
+use fleet::team::{Order, OrderId, Roster, Task, TaskId};
 use fleet::{Session, SessionId};
 use jiff::Timestamp;
 use protocol::Response;
@@ -31,7 +30,7 @@ pub use self::starting::{SETUP_LIMIT, SHORTAGE_PACE};
 pub use self::tending::{detail_of, findings_of};
 use self::waking::Waiter;
 pub use self::workshop::{Bench, find_repo};
-use super::{Core, Phase};
+use super::Core;
 use crate::server::history::tables::{DESKS, ORDERS, StoredTeam, TASKS};
 
 #[derive(Default)]
@@ -47,9 +46,7 @@ pub struct Team {
     started_at: Timestamp,
     holds: holding::Holds,
     /// When to schedule again although no record has changed.
-    schedule_at: Option<Timestamp>,
-    /// When there is something to do unprompted.
-    pub due: Option<Timestamp>,
+    pub schedule_at: Option<Timestamp>,
 }
 
 impl Team {
@@ -58,65 +55,7 @@ impl Team {
     }
 }
 
-/// The end of something that took a while.
-pub enum Done {
-    /// The store has the task as starting.
-    Admitted(TaskId),
-    Prepared(TaskId, Option<Box<Cut>>, Result<starting::Readied, String>),
-    /// The store has its worktree.
-    Ready(TaskId),
-    /// For the turn that ended then.
-    Checked(TaskId, Timestamp, Result<Findings, String>),
-}
-
 impl Core {
-    pub(super) fn team_hears(&mut self, done: Done) {
-        match done {
-            Done::Admitted(id) => self.prepare_task(id),
-            Done::Prepared(id, cut, prepared) => self.task_prepared(id, cut.map(|it| *it), prepared),
-            Done::Ready(id) => self.launch_task(id),
-            Done::Checked(id, at, findings) => self.task_checked(id, at, findings),
-        }
-    }
-
-    /// After each event: does what has become possible, and stores what has changed.
-    pub(super) fn settle_team(&mut self) {
-        self.team.due = None;
-        if matches!(self.phase, Phase::Serving) && self.knows_messages {
-            let now = Timestamp::now();
-            let guests_due = self.settle_guests(now);
-            let (setup_due, mut train_due) = (self.limit_setups(now), self.settle_train(now));
-            let unattended_due = [self.settle_usage(now), self.settle_budget(now)];
-            let vault_due = self.settle_vault(now);
-            let forge_due = self.settle_forge(now);
-            if self.yard.train.has_changed() {
-                train_due = self.settle_train(now);
-            }
-            if self.team.roster.has_changed() || self.team.schedule_at.is_some_and(|at| at <= now) {
-                self.team.schedule_at = self.schedule(now);
-            }
-            let away_due = self.settle_away(now);
-            let due = [
-                guests_due,
-                away_due,
-                vault_due,
-                setup_due,
-                train_due,
-                forge_due,
-                self.team.schedule_at,
-                self.answer_tool_waiters(now),
-                self.settle_automations(now),
-                self.send_wakes(now),
-            ];
-            self.team.due = due.into_iter().chain(unattended_due).flatten().min();
-        }
-        self.carry_news(Timestamp::now());
-        self.save_guests();
-        self.save_train();
-        self.save_asks();
-        self.save_team();
-    }
-
     /// For a change of settings, or a new server.
     pub(super) fn reschedule(&mut self) {
         self.team.schedule_soon();
@@ -124,7 +63,7 @@ impl Core {
         self.guests.stir();
     }
 
-    fn save_team(&mut self) {
+    pub(super) fn save_team(&mut self) {
         let (changed, roster, archive) =
             (self.team.roster.take_changed(), &self.team.roster, &self.shared.archive);
         for order in changed.orders.iter().filter_map(|&id| roster.order(id)) {

@@ -13,10 +13,9 @@ use jiff::{SignedDuration, Timestamp};
 use protocol::settings_file;
 use repo::worktree::{Prepare, Prepared};
 
-use super::Done;
 use super::leads::can_resume;
 use crate::os;
-use crate::server::core::{Core, Event, Phase};
+use crate::server::core::{Core, Phase};
 
 /// Between two starts, so that they do not all load at once.
 const STAGGER: SignedDuration = SignedDuration::from_millis(250);
@@ -26,7 +25,7 @@ pub const SHORTAGE_PACE: SignedDuration = SignedDuration::from_secs(15);
 /// For making a worktree and setting it up.
 pub const SETUP_LIMIT: SignedDuration = SignedDuration::from_mins(30);
 
-pub enum Readied {
+enum Readied {
     Here(Prepared),
     /// Its host makes the worktree.
     Away(Start),
@@ -34,7 +33,7 @@ pub enum Readied {
 
 impl Core {
     /// Fails the tasks whose setup hangs. Returns when the next one's time is up.
-    pub(super) fn limit_setups(&mut self, now: Timestamp) -> Option<Timestamp> {
+    pub(in crate::server::core) fn limit_setups(&mut self, now: Timestamp) -> Option<Timestamp> {
         let starting = self.team.preparing.keys().filter_map(|&id| self.starting_task(id));
         let deadlines: Vec<_> = starting.map(|it| (it.state_since + SETUP_LIMIT, it.id)).collect();
         for &(_, id) in deadlines.iter().filter(|(at, _)| *at <= now) {
@@ -63,7 +62,7 @@ impl Core {
     }
 
     /// Starts what may start, and notes what the rest wait for. Returns when to do so again unprompted.
-    pub(super) fn schedule(&mut self, now: Timestamp) -> Option<Timestamp> {
+    pub(in crate::server::core) fn schedule(&mut self, now: Timestamp) -> Option<Timestamp> {
         self.forget_idle_recipes();
         self.team.roster.open_tasks().find(|it| it.state == TaskState::Queued)?;
         let room = Room {
@@ -117,16 +116,7 @@ impl Core {
             (task.run.is_starting, task.run.judged_at, task.run.said) = (true, now, None);
             task.run.left.take_if(|it| !repo::has_branch(&task.repo, it));
         });
-        self.once_team_stored(Done::Admitted(id));
-    }
-
-    fn once_team_stored(&self, done: Done) {
-        // It is asked for after this event, and so covers all of it.
-        let shared = self.shared.clone();
-        self.later(async move {
-            let _ = shared.archive.confirm(true).await;
-            Event::Team(done.into())
-        });
+        self.after_commit(move |core, _| core.prepare_task(id));
     }
 
     /// Carries on with a task that had a slot when the last server ended.
@@ -134,7 +124,7 @@ impl Core {
         let Some(task) = self.team.roster.task(id) else { return };
         if let Some(away) = task.away() {
             if away.start.is_none() {
-                self.once_team_stored(Done::Admitted(id));
+                self.after_commit(move |core, _| core.prepare_task(id));
             }
             return;
         }
@@ -152,7 +142,7 @@ impl Core {
             _ if !task.run.is_starting && task.state == TaskState::Idle => {}
             _ => {
                 self.team.roster.edit(id, |task| task.run.is_starting = true);
-                self.once_team_stored(Done::Admitted(id));
+                self.after_commit(move |core, _| core.prepare_task(id));
             }
         }
     }
@@ -185,7 +175,7 @@ impl Core {
         let (known, order_subject) =
             (order.cut(&task.repo).cloned(), format!("{} {}", order.id, order.title));
         self.team.preparing.insert(id, Some(bench.interrupt.clone()));
-        self.elsewhere(move || {
+        let prepare = move || {
             // An order gets a branch in each repository with its first task there, and again after `fm gc`.
             let known = known.filter(|it| repo::has_branch(&it.repo, &it.branch));
             let cut = reviewed.is_none().then(|| known.map_or_else(|| bench.cut(&order_subject), Ok));
@@ -217,7 +207,11 @@ impl Core {
                     })
                     .map(Readied::Here)
             });
-            Event::Team(Done::Prepared(id, cut.and_then(Result::ok).map(Box::new), prepared).into())
+            Ok((cut.and_then(Result::ok), prepared))
+        };
+        self.on_thread(prepare, move |core, outcome| {
+            let (cut, prepared) = outcome.unwrap_or_else(|why| (None, Err(why.to_string())));
+            core.task_prepared(id, cut, prepared)
         });
     }
 
@@ -235,7 +229,7 @@ impl Core {
         self.prepare_task(id);
     }
 
-    pub(super) fn task_prepared(&mut self, id: TaskId, cut: Option<Cut>, prepared: Result<Readied, String>) {
+    fn task_prepared(&mut self, id: TaskId, cut: Option<Cut>, prepared: Result<Readied, String>) {
         let was_stopped = self.team.preparing.remove(&id).is_none_or(|it| it.is_none());
         let Some((order, is_starting)) = self.team.roster.task(id).map(|it| (it.order, it.run.is_starting))
         else {
@@ -263,7 +257,7 @@ impl Core {
                     (task.worktree, task.run.unmerged) = (Some(worktree), unmerged);
                     task.run.begin_at(commit);
                 });
-                self.once_team_stored(Done::Ready(id));
+                self.after_commit(move |core, _| core.launch_task(id));
             }
             Err(_) if was_stopped || !is_starting => self.prepare_task(id),
             Err(why) => {

@@ -7,8 +7,7 @@ use fleet::{Ending, Session, SessionId, State};
 use jiff::Timestamp;
 use repo::worktree::Work;
 
-use super::Done;
-use crate::server::core::{Core, Event, Phase};
+use crate::server::core::{Core, Phase};
 
 impl Core {
     pub(in crate::server::core) fn task_hears(&mut self, session: SessionId, at: Timestamp, hook: &Hook) {
@@ -85,10 +84,13 @@ impl Core {
         let Some(at) = task.run.said.as_ref().map(|it| it.at) else { return };
         let task = task.clone();
         self.team.checking.push(id);
-        self.elsewhere(move || Event::Team(Done::Checked(id, at, findings_of(&task)).into()));
+        self.on_thread(
+            move || findings_of(&task).map_err(anyhow::Error::msg),
+            move |core, findings| core.task_checked(id, at, findings.map_err(|why| why.to_string())),
+        );
     }
 
-    pub(super) fn task_checked(&mut self, id: TaskId, at: Timestamp, findings: Result<Findings, String>) {
+    fn task_checked(&mut self, id: TaskId, at: Timestamp, findings: Result<Findings, String>) {
         // It may have been given more to do meanwhile.
         self.read_spool();
         self.team.checking.retain(|&it| it != id);

@@ -17,8 +17,6 @@ use crate::server::core::Core;
 
 /// Claude Code moves a call that takes two minutes to the background.
 const PATIENCE_SECONDS: u32 = 100;
-/// A message's receipt may come after it was given up on.
-const RETRY: SignedDuration = SignedDuration::from_secs(45);
 
 pub struct Waiter {
     call: Pending,
@@ -66,7 +64,7 @@ impl Core {
     }
 
     /// Returns the next deadline.
-    pub(super) fn answer_tool_waiters(&mut self, now: Timestamp) -> Option<Timestamp> {
+    pub(in crate::server::core) fn answer_tool_waiters(&mut self, now: Timestamp) -> Option<Timestamp> {
         for Waiter { call, until, since, deadline } in std::mem::take(&mut self.team.waiters) {
             // A prompt that the person has given it meanwhile reaches it only once the call returns.
             let caller = call.actor.session.and_then(|id| self.record(id)?.agent.as_ref());
@@ -142,7 +140,7 @@ impl Core {
     }
 
     /// Returns when to try again unprompted.
-    pub(super) fn send_wakes(&mut self, now: Timestamp) -> Option<Timestamp> {
+    pub(in crate::server::core) fn send_wakes(&mut self, now: Timestamp) -> Option<Timestamp> {
         let busy = self.team.roster.desks().filter(|it| it.has_wakes() || it.posted.is_some());
         let projects: Vec<PathBuf> = busy.map(|it| it.project.clone()).collect();
         projects.iter().filter_map(|project| self.wake_lead(project, now)).min()
@@ -163,9 +161,10 @@ impl Core {
     fn wake_lead(&mut self, project: &Path, now: Timestamp) -> Option<Timestamp> {
         self.confirm_wakes(project);
         if let Some(posted) = &self.team.roster.desk(project)?.posted {
-            let (id, retry_at) = (posted.message, posted.at + RETRY);
+            let (id, lead) = (posted.message, self.lead_of(project));
+            let retry_at = posted.retry_at(lead.is_some_and(|it| it.state == State::Parked));
             let message = self.messages.get(&id);
-            let is_of_lead = message.map(|it| it.session) == self.lead_of(project).map(|it| it.id);
+            let is_of_lead = message.map(|it| it.session) == lead.map(|it| it.id);
             match message.map(|it| it.delivery) {
                 Some(Delivery::Waiting | Delivery::Typing | Delivery::Delivered) => return None,
                 Some(Delivery::Cancelled) => self.team.roster.desk_mut(project).posted = None,

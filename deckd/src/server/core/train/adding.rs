@@ -52,10 +52,7 @@ impl Core {
         pulls: Vec<Change>,
         origin: Option<Origin>,
     ) -> anyhow::Result<Answer> {
-        ensure!(
-            self.knows_messages,
-            "the train stands still while the store cannot be opened; see `fm status`"
-        );
+        self.need_store("the train stands still")?;
         let now = Timestamp::now();
         let ids = match act {
             Act::Add { subjects, onto, after, skips_review } => {

@@ -10,7 +10,6 @@ use jiff::{SignedDuration, Timestamp};
 use protocol::{Response, settings_file};
 use terminal::Size;
 
-use super::Done;
 use crate::server::core::Core;
 use crate::server::history::{Reader, Source};
 
@@ -149,9 +148,9 @@ impl Core {
             }
             (Some(_), Some(code)) => format!("The check ended with status {code}."),
         };
-        self.yard.busy.insert(key);
-        self.train_elsewhere(move || {
-            Done::Checked(key, turn, Err(format!("{}\n{verdict}", tail(source)).trim().to_owned()))
+        let report = move || format!("{}\n{verdict}", tail(source)).trim().to_owned();
+        self.work_on_lane(key, turn, report, move |core, _, report| {
+            core.yard.train.checked(key, Err(report), Timestamp::now())
         });
         None
     }

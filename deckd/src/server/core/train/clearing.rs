@@ -9,7 +9,6 @@ use fleet::train::{Change, ChangeId, ChangeState, Source};
 use fleet::{Session, SessionId, State, Worktree};
 use jiff::Timestamp;
 
-use super::Done;
 use crate::server::core::Core;
 
 struct Leftover {
@@ -123,7 +122,7 @@ impl Core {
         if has_branch {
             self.retire_lane(&change.repo, &change.branch);
         }
-        self.train_elsewhere(move || {
+        let clear = move || {
             // What cannot be removed is left for `fm gc`, which says why.
             let is_gone = |it: &&Leftover| {
                 bench.workshop().clear_away(&it.worktree, it.merged.as_deref()).unwrap_or(false)
@@ -134,11 +133,12 @@ impl Core {
             }
             has_branch
                 .then(|| bench.workshop().clear_branch(&change.repo, &change.branch, &change.commit).ok());
-            Done::Cleared(id, tasks, sessions)
-        });
+            sessions
+        };
+        self.on_train_thread(clear, move |core, sessions| core.cleared(id, tasks, sessions));
     }
 
-    pub(super) fn cleared(&mut self, id: ChangeId, tasks: Vec<TaskId>, sessions: Vec<SessionId>) {
+    fn cleared(&mut self, id: ChangeId, tasks: Vec<TaskId>, sessions: Vec<SessionId>) {
         self.yard.in_hand.remove(&id);
         self.yard.train.edit(id, |change| change.has_leftovers = false);
         for session in sessions {
@@ -194,11 +194,12 @@ impl Core {
         let (key, (bench, _)) = (lane.key, self.lane_bench(&lane));
         self.yard.train.remove_lane(key);
         if let Some(worktree) = lane.worktree {
-            self.yard.busy.insert(key);
-            self.train_elsewhere(move || {
-                let _ = bench.workshop().remove(&worktree, true);
-                Done::Retired(key)
-            });
+            self.work_on_lane(
+                key,
+                lane.turn,
+                move || drop(bench.workshop().remove(&worktree, true)),
+                |_, _, ()| (),
+            );
         }
     }
 }

@@ -10,9 +10,9 @@ use jiff::{SignedDuration, Timestamp};
 use protocol::settings_file;
 use repo::train::{Assemble, Member};
 
-use super::{Done, Projects};
+use super::Projects;
 use crate::server::core::team::Bench;
-use crate::server::core::{Core, Event, Phase};
+use crate::server::core::{Core, Phase};
 
 /// Nothing tells of the person's edits or commits, so a target that holds changes up is looked at, less and
 /// less often.
@@ -90,58 +90,57 @@ impl Core {
             Stage::Assembling if self.present.values().any(|it| it.lane == Some(key)) => {}
             Stage::Blocked(_) => {
                 let (next, is_due) = self.next_probe(key, now);
-                if is_due && self.yard.busy.insert(key) {
+                if is_due && !self.yard.busy.contains(&key) {
                     let (repo, target) = (lane.repo.clone(), lane.target.clone());
-                    self.train_elsewhere(move || {
-                        Done::Probed(key, turn, repo::train::obstacle(&repo, &target))
+                    let probe = move || repo::train::obstacle(&repo, &target);
+                    self.work_on_lane(key, turn, probe, move |core, lane, obstacle| match obstacle {
+                        None => core.yard.train.unblock(key),
+                        why => members(lane).iter().for_each(|&id| core.yard.train.explain(id, why.clone())),
                     });
                 }
                 return Some(next);
             }
             Stage::Assembling | Stage::Checking { .. } | Stage::Landing(_) => {
                 self.yard.busy.insert(key);
-                let shared = self.shared.clone();
-                // It is asked for after this event, and so covers all of it.
-                self.later(async move {
-                    let is_stored = shared.archive.confirm(true).await.is_ok();
+                let stored = self.shared.archive.confirm(true);
+                let is_stored = async move {
+                    let is_stored = stored.await.is_ok();
                     if !is_stored {
                         tokio::time::sleep(SLOWEST_PROBE.unsigned_abs()).await;
                     }
-                    Event::Train(Done::Stored(key, turn, is_stored).into())
+                    is_stored
+                };
+                self.then(is_stored, move |core, is_stored| {
+                    core.stir_train();
+                    let lane = core.free_lane(key, turn);
+                    if let Some(lane) = lane.filter(|_| is_stored && matches!(core.phase, Phase::Serving)) {
+                        core.perform(&lane);
+                    }
                 });
             }
         }
         None
     }
 
-    pub(super) fn lane_hears(&mut self, done: Done) {
-        let (key, turn) = match done {
-            Done::Stored(key, turn, _) | Done::Assembled(key, turn, _) | Done::Checked(key, turn, _) => {
-                (key, Some(turn))
+    /// Keeps the lane busy during `work`, and goes on only if it is still at this turn.
+    pub(super) fn work_on_lane<T: Send + 'static>(
+        &mut self,
+        key: u64,
+        turn: u64,
+        work: impl FnOnce() -> T + Send + 'static,
+        then: impl FnOnce(&mut Core, &Lane, T) + 'static,
+    ) {
+        self.yard.busy.insert(key);
+        self.on_train_thread(work, move |core, outcome| {
+            if let Some(lane) = core.free_lane(key, turn) {
+                then(core, &lane, outcome);
             }
-            Done::Landed(key, turn, _) | Done::Probed(key, turn, _) => (key, Some(turn)),
-            Done::Retired(key) => (key, None),
-            Done::Diffed(..) | Done::Cleared(..) => return,
-        };
+        });
+    }
+
+    fn free_lane(&mut self, key: u64, turn: u64) -> Option<Lane> {
         self.yard.busy.remove(&key);
-        let Some(lane) = self.yard.train.lane(key).filter(|it| Some(it.turn) == turn).cloned() else {
-            return;
-        };
-        let (now, session, train) = (Timestamp::now(), self.free_id(), &mut self.yard.train);
-        match done {
-            Done::Stored(.., true) if matches!(self.phase, Phase::Serving) => self.perform(&lane),
-            Done::Assembled(.., assembly) => {
-                self.yard.probes.remove(&key);
-                train.assembled(key, assembly, session, now)
-            }
-            Done::Checked(.., outcome) => train.checked(key, outcome, now),
-            Done::Landed(.., landing) => train.landed(key, landing, now),
-            Done::Probed(.., None) => train.unblock(key),
-            Done::Probed(.., Some(why)) => {
-                members(&lane).iter().for_each(|&id| train.explain(id, Some(why.clone())))
-            }
-            _ => {}
-        }
+        self.yard.train.lane(key).filter(|it| it.turn == turn).cloned()
     }
 
     /// With the environment of the project that its changes are from.
@@ -176,22 +175,26 @@ impl Core {
                     members: members.collect(),
                     needs_checkout: !check.is_empty(),
                 };
-                self.train_elsewhere(move || {
-                    Done::Assembled(key, turn, bench.workshop().assemble(&job).map_err(|it| it.to_string()))
+                let assemble = move || bench.workshop().assemble(&job).map_err(|it| it.to_string());
+                self.work_on_lane(key, turn, assemble, move |core, _, assembly| {
+                    core.yard.probes.remove(&key);
+                    let session = core.free_id();
+                    core.yard.train.assembled(key, assembly, session, Timestamp::now())
                 });
             }
-            Stage::Landing(merge) => self.train_elsewhere(move || {
-                Done::Landed(key, turn, bench.workshop().land(&repo, &target, &merge.base, &merge.tip))
-            }),
+            Stage::Landing(merge) => {
+                let land = move || bench.workshop().land(&repo, &target, &merge.base, &merge.tip);
+                self.work_on_lane(key, turn, land, move |core, _, landing| {
+                    core.yard.train.landed(key, landing, Timestamp::now())
+                });
+            }
             Stage::Checking { worktree, session, .. } => {
                 if let Err(why) = self.start_check(lane, session, &check, worktree, recipe) {
                     self.check_not_started(session, &format!("{why:#}"));
                 }
-                return;
             }
-            Stage::Blocked(_) => return,
+            Stage::Blocked(_) => {}
         }
-        self.yard.busy.insert(key);
     }
 
     pub(super) fn lane_checking_in(&self, id: SessionId) -> Option<u64> {

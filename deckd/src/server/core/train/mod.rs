@@ -15,15 +15,15 @@ use std::path::{Path, PathBuf};
 
 use fleet::settings::project::Project;
 use fleet::team::desk::{Topic, Wake};
-use fleet::team::{Mover, TaskId, TaskState};
-use fleet::train::lane::{Assembly, Landing, Lane};
+use fleet::team::{Mover, TaskState};
+use fleet::train::lane::Lane;
 use fleet::train::{Change, ChangeId, ChangeState, News, Source, Train};
 use fleet::{SessionId, Settings};
 use jiff::{SignedDuration, Timestamp};
 use protocol::{Response, settings_file};
 
 pub use self::tools::heading;
-use super::{Core, Event};
+use super::Core;
 use crate::server::history::tables::{CHANGES, LANES};
 
 /// How many ended changes a new watcher is told of.
@@ -44,21 +44,6 @@ pub struct Yard {
     due: Option<Timestamp>,
 }
 
-/// The end of something that took a while. A lane's comes with its key and the turn that it was for.
-pub enum Done {
-    /// The store has its stage, or could not take that.
-    Stored(u64, u64, bool),
-    Assembled(u64, u64, Result<Assembly, String>),
-    Checked(u64, u64, Result<(), String>),
-    Landed(u64, u64, Landing),
-    /// With what still keeps its target from being moved.
-    Probed(u64, u64, Option<String>),
-    Diffed(ChangeId, String, Result<String, String>),
-    /// With the tasks that were held for it, and the sessions whose worktrees have gone.
-    Cleared(ChangeId, Vec<TaskId>, Vec<SessionId>),
-    Retired(u64),
-}
-
 /// Each repository's settings, found once.
 struct Projects(HashMap<PathBuf, Project>);
 
@@ -69,17 +54,21 @@ impl Projects {
 }
 
 impl Core {
-    pub(super) fn train_hears(&mut self, done: Done) {
-        self.stir_train();
-        match done {
-            Done::Diffed(id, commit, diff) => self.ask_to_land(id, &commit, diff),
-            Done::Cleared(id, tasks, sessions) => self.cleared(id, tasks, sessions),
-            done => self.lane_hears(done),
-        }
-    }
-
-    fn train_elsewhere(&self, work: impl FnOnce() -> Done + Send + 'static) {
-        self.elsewhere(move || Event::Train(work().into()));
+    /// After a panic in `work`, what it was for stays in hand until the next server.
+    fn on_train_thread<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+        then: impl FnOnce(&mut Core, T) + 'static,
+    ) {
+        self.on_thread(
+            || Ok(work()),
+            |core, outcome| {
+                core.stir_train();
+                if let Ok(outcome) = outcome {
+                    then(core, outcome);
+                }
+            },
+        );
     }
 
     /// For something outside it that it may be waiting for.

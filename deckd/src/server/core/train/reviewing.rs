@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use protocol::settings_file;
 use protocol::vault::sinks;
 
-use super::{Done, Projects};
+use super::Projects;
 use crate::server::core::Core;
 
 /// A request is stored and sent whole.
@@ -37,11 +37,11 @@ impl Core {
                 }
                 Need::Person if self.yard.in_hand.insert(id) => {
                     let Change { repo, target, commit, .. } = change.clone();
-                    let state = self.shared.paths.state.clone();
-                    self.train_elsewhere(move || {
-                        let diff = repo::train::diff_without(&repo, &target, &commit, &sinks::listed(&state));
-                        let diff = diff.map_err(|error| error.to_string());
-                        Done::Diffed(id, commit, diff)
+                    let (state, pinned) = (self.shared.paths.state.clone(), commit.clone());
+                    let read =
+                        move || repo::train::diff_without(&repo, &target, &pinned, &sinks::listed(&state));
+                    self.on_train_thread(read, move |core, diff| {
+                        core.ask_to_land(id, &commit, diff.map_err(|error| error.to_string()))
                     });
                 }
                 Need::Person => {}

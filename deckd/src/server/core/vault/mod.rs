@@ -63,7 +63,7 @@ impl Core {
         for run in stored.runs {
             self.vault.runs.entry(run.id).or_insert(run);
         }
-        self.knows_messages.then(|| self.sweep_order_secrets());
+        self.has_store.then(|| self.sweep_order_secrets());
         self.mend_listing();
     }
 

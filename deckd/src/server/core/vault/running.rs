@@ -35,7 +35,7 @@ impl Core {
         run.session = Some(session);
         self.save_run(id);
         self.vault.busy.insert(id);
-        self.then(self.shared.archive.confirm(true), move |core, stored| {
+        self.after_commit(move |core, stored| {
             core.vault.busy.remove(&id);
             let stored = stored.map_err(|why| anyhow::anyhow!("its confirmation could not be stored: {why}"));
             if let Err(why) = stored.and_then(|()| core.start_run(id, session)) {

@@ -82,10 +82,7 @@ impl Core {
     }
 
     pub(in crate::server::core) fn take_vault_ask(&mut self, ask: Ask) -> anyhow::Result<Step> {
-        ensure!(
-            self.knows_messages,
-            "secrets are not known while the store cannot be opened; see `fm status`"
-        );
+        self.need_store("secrets are not known")?;
         let reply = match ask {
             Ask::List { project } => {
                 let all = self
@@ -213,7 +210,7 @@ impl Core {
         let gone = self.forget_secrets(|it| it.sink.order() == Some(order));
         gone.iter().for_each(|it| self.audit_removal(it, By::Deckd, "its order was closed"));
         if !gone.is_empty() {
-            self.then(self.shared.archive.confirm(true), |core, _| core.sweep_order_secrets());
+            self.after_commit(|core, _| core.sweep_order_secrets());
         }
     }
 

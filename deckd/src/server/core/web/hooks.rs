@@ -16,6 +16,7 @@ use tokio::sync::oneshot;
 
 use super::{HOOKS, SIGHTINGS};
 use crate::server::core::requests::Step;
+use crate::server::core::sequels::promise;
 use crate::server::core::{Answer, Core};
 use crate::server::history::Job;
 use crate::server::http::{HookKey, Reply, digest, new_secret};
@@ -55,21 +56,15 @@ impl Core {
             let written = kept.map_or(Ok(()), |it| files::replace(&file, it.as_bytes()));
             written.with_context(|| format!("cannot write {}", file.display()))
         };
-        let (reply, replied) = oneshot::channel();
+        let (respond, step) = promise();
         self.on_thread(write, move |core, written| {
             let added = written.and_then(|()| core.insert_hook(key, secret));
             if added.is_err() {
                 core.shared.archive.send(Job::Discard(core.secret_file(id)));
             }
-            let _ = reply.send(added);
+            core.respond_once_stored(added, respond);
         });
-        let shared = self.shared.clone();
-        Ok(Step::Later(Box::pin(async move {
-            match replied.await.unwrap_or_else(|_| anyhow::bail!("deckd is stopping")) {
-                Ok(response) => shared.once_stored(response).await,
-                Err(why) => Response::Refused(format!("{why:#}")),
-            }
-        })))
+        Ok(step)
     }
 
     fn insert_hook(&mut self, key: HookKey, secret: String) -> anyhow::Result<Response> {
@@ -142,7 +137,7 @@ impl Core {
         let marks = delivery.marks;
         let answer = self.deliver_to_hook(id, delivery).unwrap_or_else(Reply::unauthorized);
         // Also a duplicate waits, as the first may not be stored yet.
-        self.then(self.shared.archive.confirm(true), move |core, stored| {
+        self.after_commit(move |core, stored| {
             // A run that could not be stored has failed.
             if stored.is_err() && answer.0 == StatusCode::ACCEPTED {
                 core.note_delivery(id, marks, false);

@@ -6,7 +6,6 @@ mod listening;
 mod tokens;
 mod tools;
 
-use anyhow::ensure;
 use fleet::web::{Hook, HookId, Seen, Sighting, Token};
 use protocol::Response;
 use protocol::web::{Ask, HookRow, Reply, TokenRow};
@@ -104,10 +103,7 @@ impl Core {
     }
 
     pub(super) fn take_web_ask(&mut self, ask: Ask) -> anyhow::Result<Step> {
-        ensure!(
-            self.knows_messages,
-            "webhooks and tokens are in the store, which cannot be opened; see `fm status`"
-        );
+        self.need_store("webhooks and tokens are not known")?;
         self.settle_listener();
         match ask {
             Ask::AddHook { of, scheme, events } => self.add_hook(self.find_automation(&of)?, scheme, &events),

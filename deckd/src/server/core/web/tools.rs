@@ -34,7 +34,7 @@ impl Core {
         let changes = matches!(call, Call::GiveOrder { .. });
         let result = self.use_token(key).and_then(|token| self.call_for_client(&token, call));
         match result.map_err(|why| format!("{why:#}")) {
-            Ok(result) if changes => self.then(self.shared.archive.confirm(true), |_, stored| {
+            Ok(result) if changes => self.after_commit(|_, stored| {
                 let unsaved = |why| format!("the lead has the order, but it could not be stored: {why}");
                 let _ = reply.send(stored.map(|()| result).map_err(unsaved));
             }),
