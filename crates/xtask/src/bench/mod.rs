@@ -2,6 +2,8 @@
 //!
 //! Each file in `rows/` measures one group of rows and states their targets.
 
+mod bridge;
+mod fleets;
 mod host;
 mod process;
 mod project;
@@ -10,6 +12,7 @@ mod report;
 mod rows;
 mod streams;
 mod terminal;
+mod transcripts;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -20,8 +23,9 @@ use clap::ValueEnum;
 use procfs::Current;
 use tempfile::TempDir;
 
+use self::fleets::Scale;
 use self::host::{Host, Subject};
-use self::rows::Group;
+use self::rows::{Figures, Group};
 use crate::workspace::{self, Profile};
 
 const ROWS: u16 = 40;
@@ -38,6 +42,9 @@ pub struct Args {
     /// Run everything once at a small size, to check that the benchmark works
     #[arg(long)]
     quick: bool,
+    /// Divide the heavy fleet's sizes by this
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    shrink: Option<u16>,
     /// Measure this binary in place of a fresh release build
     #[arg(long, value_name = "PATH")]
     fm: Option<PathBuf>,
@@ -61,6 +68,8 @@ struct Sizes {
     /// In the large repository.
     files: usize,
     train_files: usize,
+    /// Of the heavy fleet.
+    heavy: Scale,
     /// Samples a round, for what takes milliseconds.
     repeats: usize,
     idle: Duration,
@@ -85,6 +94,7 @@ impl Sizes {
         hosts: 10,
         files: 10_000,
         train_files: 50_000,
+        heavy: Scale { live: 500, ended: 20_000, events: 1_000_000, megabytes: 5000, files: 100_000 },
         repeats: 10,
         idle: Duration::from_secs(5),
         stall: Duration::from_secs(6),
@@ -106,6 +116,7 @@ impl Sizes {
         hosts: 2,
         files: 200,
         train_files: 200,
+        heavy: Scale { live: 6, ended: 100, events: 2000, megabytes: 4, files: 100 },
         repeats: 3,
         idle: Duration::from_millis(500),
         stall: Duration::from_millis(500),
@@ -163,15 +174,17 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(rounds) = args.rounds {
         (sizes.rounds, sizes.slow_rounds) = (rounds.into(), rounds.into());
     }
+    sizes.heavy = sizes.heavy.over(args.shrink.unwrap_or(1).into());
     crate::wait::catch_signals()?;
     raise_file_limit()?;
     let bench = Bench { fm, tmux, sizes, inputs: TempDir::new()? };
 
-    let (mut rows, mut failure) = (Vec::new(), None);
+    let (mut rows, mut tables, mut failure) = (Vec::new(), Vec::new(), None);
     for group in Group::value_variants().iter().filter(|g| args.only.is_empty() || args.only.contains(g)) {
         let (name, start) = (format!("{group:?}").to_lowercase(), Instant::now());
         match group.measure(&bench) {
-            Ok(measured) => rows.extend(measured),
+            Ok(Figures::Rows(measured)) => rows.extend(measured),
+            Ok(Figures::Table(table)) => tables.push(table),
             Err(error) => {
                 failure = Some(error.context(format!("cannot measure `{name}`")));
                 break;
@@ -184,7 +197,8 @@ pub fn run(args: Args) -> Result<()> {
     if args.quick {
         println!("A quick run: the targets are set for the full sizes, so these results mean little.");
     }
-    print!("\n{}", report::table(&rows));
+    let shared = (!rows.is_empty()).then(|| report::table(&rows));
+    shared.iter().chain(&tables).for_each(|table| print!("\n{table}"));
     failure.map_or(Ok(()), Err)
 }
 

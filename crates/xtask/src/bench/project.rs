@@ -1,9 +1,10 @@
 //! A project with a past, an open order and an MCP client, whose `claude` only says that it has started.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Stdio};
-use std::time::{Duration, Instant};
+use std::io::{BufWriter, Write};
+use std::path::Path;
+use std::process::{Child, Stdio};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use fleet::team::{Brief, Gate, Move, Mover, Order, OrderId, Task, TaskId, TaskState};
@@ -13,20 +14,19 @@ use serde_json::{Value, json};
 use store::{Store, Table};
 use testkit::{Output, World};
 
+use super::bridge::Bridge;
 use super::host::{Host, Subject};
 use super::{Bench, puppet};
-use crate::wait;
 
 /// As deckd has them, which [`Project::new`] checks.
-const ORDERS: Table<Order> = Table::new("orders", 1);
+pub const ORDERS: Table<Order> = Table::new("orders", 1);
 pub const TASKS: Table<Task> = Table::new("tasks", 1);
-const TASKS_AN_ORDER: u64 = 10;
+pub const TASKS_AN_ORDER: u64 = 10;
 
 pub struct Project {
     pub order: Value,
-    bridge: Child,
-    replies: BufReader<ChildStdout>,
-    calls: u64,
+    mcp: Child,
+    bridge: Bridge,
     /// Gets a line from each `claude`.
     starts: File,
     pub host: Host,
@@ -43,7 +43,7 @@ impl Project {
         bench: &Bench,
         tasks: usize,
         files: usize,
-        more: impl FnOnce(&Store, &std::path::Path) -> Result<()>,
+        more: impl FnOnce(&Store, &Path) -> Result<()>,
     ) -> Result<Project> {
         let host = Host::new(Subject::Fm, bench)?;
         let world = &host.world;
@@ -60,15 +60,10 @@ impl Project {
         world.ok(&["config", "set", "--project", "plan_gate", "false"]);
         world.ok(&["daemon", "start"]);
 
-        let mut bridge = world.fm(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let replies = BufReader::new(bridge.stdout.take().context("no pipe")?);
-        let mut project = Project { order: Value::Null, bridge, replies, calls: 0, starts, host };
-        let client = json!({"name": "bench", "version": "1"});
-        project.ask(
-            "initialize",
-            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
-        )?;
-        project.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
+        let mut mcp = world.fm(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let bridge =
+            Bridge::open(mcp.stdin.take().context("no pipe")?, mcp.stdout.take().context("no pipe")?)?;
+        let mut project = Project { order: Value::Null, mcp, bridge, starts, host };
         project
             .call("agents", json!({"taskId": TaskId(tasks as u64)}))
             .context("deckd lacks the stored tasks")?;
@@ -78,30 +73,12 @@ impl Project {
 
     /// A tool's result over MCP, and how long it took.
     pub fn call(&mut self, name: &str, arguments: Value) -> Result<(Value, Duration)> {
-        let (result, time) = self.ask("tools/call", json!({"name": name, "arguments": arguments}))?;
-        let text = result["content"][0]["text"].as_str().with_context(|| format!("{name} gave {result}"))?;
-        ensure!(result["isError"] != true, "{name} was refused: {text}");
-        Ok((serde_json::from_str(text)?, time))
-    }
-
-    fn ask(&mut self, method: &str, params: Value) -> Result<(Value, Duration)> {
-        wait::check_signals()?;
-        self.calls += 1;
-        let (mut line, start) = (String::new(), Instant::now());
-        self.send(&json!({"jsonrpc": "2.0", "id": self.calls, "method": method, "params": params}))?;
-        self.replies.read_line(&mut line)?;
-        let (time, mut reply) = (start.elapsed(), serde_json::from_str::<Value>(&line)?);
-        ensure!(reply["id"] == self.calls && reply["result"].is_object(), "{method} gave {line}");
-        Ok((reply["result"].take(), time))
-    }
-
-    fn send(&mut self, message: &Value) -> Result<()> {
-        Ok(self.bridge.stdin.as_mut().context("no pipe")?.write_all(format!("{message}\n").as_bytes())?)
+        self.bridge.call(name, arguments)
     }
 
     /// Adds a writer that is like no other. Returns the result, and how long it took.
     pub fn spawn(&mut self) -> Result<(Value, Duration)> {
-        let part = format!("part{}", self.calls);
+        let part = format!("part{}", self.bridge.calls);
         let paths = [format!("{part}/**")];
         self.call(
             "spawn_agent",
@@ -116,21 +93,33 @@ impl Project {
 
 impl Drop for Project {
     fn drop(&mut self) {
-        let _ = self.bridge.kill().and_then(|()| self.bridge.wait());
+        let _ = self.mcp.kill().and_then(|()| self.mcp.wait());
     }
 }
 
-/// Commits this many files of 2 KB, and packs them.
+/// Commits this many files of 2 KB to the world's own repository.
 pub fn fill(world: &World, files: usize) {
+    fill_repo(world, &world.repo(), files).expect("fill the repository")
+}
+
+/// The same for any, which is on `main`. They are packed, and checked out.
+pub fn fill_repo(world: &World, repo: &Path, files: usize) -> Result<()> {
+    let mut git = world.command("git");
+    let mut import = git.current_dir(repo).args(["fast-import", "--quiet"]).stdin(Stdio::piped()).spawn()?;
+    let mut stream = BufWriter::new(import.stdin.take().context("no pipe")?);
+    let (who, now) = ("Test <test@example.com>", Timestamp::now().as_second());
+    writeln!(
+        stream,
+        "commit refs/heads/main\ncommitter {who} {now} +0000\ndata 5\nFiles\nfrom refs/heads/main^0"
+    )?;
     for number in 0..files {
-        world.write(
-            format!("repo/src/{}/{number}.rs", number / 20),
-            format!("// Line of file {number:05}\n").repeat(90),
-        );
+        let text = format!("// Line of file {number:05}\n").repeat(90);
+        writeln!(stream, "M 644 inline src/{}/{number}.rs\ndata {}\n{text}", number / 20, text.len())?;
     }
-    for args in [&["add", "--all"][..], &["-c", "gc.auto=0", "commit", "--message=Files"], &["gc"]] {
-        Output::of(world.command("git").args(args)).success();
-    }
+    drop(stream.into_inner()?);
+    ensure!(import.wait()?.success(), "git did not take the files");
+    Output::of(world.command("git").current_dir(repo).args(["reset", "--hard", "--quiet"])).success();
+    Ok(())
 }
 
 pub fn brief(version: usize) -> Brief {
@@ -139,7 +128,7 @@ pub fn brief(version: usize) -> Brief {
     Brief { goal, why, pointers: lines(), constraints: lines(), done_when: lines() }
 }
 
-pub fn finished_task(id: u64, repo: &std::path::Path) -> Task {
+pub fn finished_task(id: u64, repo: &Path) -> Task {
     let (order, at) = (OrderId((id - 1) / TASKS_AN_ORDER + 1), Timestamp::now());
     let states = [TaskState::Queued, TaskState::Running, TaskState::Done];
     Task {
@@ -152,7 +141,7 @@ pub fn finished_task(id: u64, repo: &std::path::Path) -> Task {
     }
 }
 
-fn store_past(store: &Store, repo: &std::path::Path, tasks: u64) -> Result<()> {
+fn store_past(store: &Store, repo: &Path, tasks: u64) -> Result<()> {
     let closed_order = |id| Order {
         id: OrderId(id),
         project: repo.to_owned(),

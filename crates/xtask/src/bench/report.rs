@@ -49,10 +49,7 @@ impl Row {
     }
 
     fn median(&self, subject: Subject) -> Option<f64> {
-        let mut values: Vec<_> = self.samples.iter().filter(|(of, _)| *of == subject).map(|s| s.1).collect();
-        values.sort_by(f64::total_cmp);
-        let upper = values.get(values.len() / 2)?;
-        Some((upper + values[(values.len() - 1) / 2]) / 2.0)
+        median(self.samples.iter().filter(|(of, _)| *of == subject).map(|s| s.1).collect())
     }
 
     fn ratio(&self) -> Option<f64> {
@@ -90,8 +87,14 @@ pub fn table(rows: &[Row]) -> String {
     out
 }
 
+pub fn median(mut values: Vec<f64>) -> Option<f64> {
+    values.sort_by(f64::total_cmp);
+    let upper = values.get(values.len() / 2)?;
+    Some((upper + values[(values.len() - 1) / 2]) / 2.0)
+}
+
 /// About three significant digits, and no decimals on a count.
-fn figure(value: f64) -> String {
+pub fn figure(value: f64) -> String {
     let decimals = match value {
         _ if value.fract() == 0.0 => 0,
         100.0.. => 0,

@@ -7,6 +7,7 @@ mod commands;
 mod crash;
 mod decisions;
 mod echo;
+mod heavy;
 mod history;
 mod hosts;
 mod idle;
@@ -62,11 +63,21 @@ pub enum Group {
     Automations,
     /// Key echo beside bare ssh, and the board over many hosts
     Hosts,
+    /// Every command, tool and hook, on a new fleet and on a heavy one
+    Heavy,
+}
+
+pub enum Figures {
+    /// For the table that most groups share.
+    Rows(Vec<Row>),
+    /// In Markdown.
+    Table(String),
 }
 
 impl Group {
-    pub(super) fn measure(self, bench: &Bench) -> Result<Vec<Row>> {
-        match self {
+    pub(super) fn measure(self, bench: &Bench) -> Result<Figures> {
+        let rows = match self {
+            Self::Heavy => return heavy::measure(bench).map(Figures::Table),
             Self::Attached => throughput::attached(bench),
             Self::Detached => throughput::detached(bench),
             Self::Memory => memory::measure(bench),
@@ -85,6 +96,7 @@ impl Group {
             Self::Automations => automations::measure(bench),
             Self::Hosts => hosts::measure(bench),
             Self::Tiers => tiers::measure(bench),
-        }
+        };
+        rows.map(Figures::Rows)
     }
 }
