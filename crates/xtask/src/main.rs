@@ -8,6 +8,7 @@ mod messages;
 mod picture;
 mod races;
 mod record;
+mod seeded;
 mod soak;
 mod tiers;
 mod tour;
@@ -38,6 +39,8 @@ enum Task {
     Races(races::Args),
     /// Record the pinned Claude Code into fixtures/claude
     Record,
+    /// Keep 30 real Claude sessions and two leads at work through crashes, a full disk and frozen clients
+    Soak(soak::Args),
     /// Score or fuzz the classifier of risk tiers
     #[command(subcommand)]
     Tiers(tiers::Task),
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
         Task::Picture(args) => picture::run(args),
         Task::Races(args) => races::run(args),
         Task::Record => record::run(),
+        Task::Soak(args) => soak::run(args),
         Task::Tiers(task) => tiers::run(task),
     };
     // After a signal, that is the cause of whatever else went wrong.

@@ -11,6 +11,8 @@ pub struct Heard {
     pub words: String,
     /// What the tools gave.
     pub results: String,
+    /// Every text and result, each on lines of its own. A prompt that joined a running turn is only here.
+    pub everything: String,
     /// Whether a tool failed or was refused.
     pub has_error: bool,
 }
@@ -31,6 +33,10 @@ fn one(messages: &[Value]) -> Heard {
             heard.results.extend(texts(&result["content"]));
             heard.has_error |= result["is_error"] == true;
         }
+    }
+    for content in messages.iter().map(|it| &it["content"]) {
+        let results = list(content).iter().flat_map(|block| texts(&block["content"]));
+        heard.everything.extend(texts(content).chain(results).flat_map(|text| [text, "\n"]));
     }
     heard
 }

@@ -53,10 +53,12 @@ pub struct Request {
 }
 
 type Director = fn(&[Heard]) -> Step;
+type Listener = Box<dyn Fn(&str, &[Heard]) -> Option<Step> + Send>;
 
 #[derive(Default)]
 struct Memory {
     director: Option<Director>,
+    listener: Option<Listener>,
     requests: Vec<Request>,
     /// How often each step with an `error` has been asked for, by conversation and place.
     attempts: HashMap<String, u32>,
@@ -109,6 +111,12 @@ impl Model {
     /// Has `director` choose each reply from now on, given what came before each earlier one and before this one.
     pub fn direct(&self, director: Director) {
         self.memory.lock().unwrap().director = Some(director);
+    }
+
+    /// For a run too long to keep its requests. From now on none is kept: `listener` hears each turn, with the
+    /// name of its conversation, and may choose the reply in place of a script.
+    pub fn listen(&self, listener: impl Fn(&str, &[Heard]) -> Option<Step> + Send + 'static) {
+        self.memory.lock().unwrap().listener = Some(Box::new(listener));
     }
 
     /// Refuses every turn until then, as for a subscription whose five-hour limit is used up.
@@ -191,8 +199,10 @@ async fn answer(
     };
     let step = {
         let mut memory = memory.lock().unwrap();
-        memory.requests.push(Request { kind, path: uri.path().to_owned(), headers, body: body.clone() });
-        script::note_results(&body, &mut memory.results);
+        if memory.listener.is_none() {
+            memory.requests.push(Request { kind, path: uri.path().to_owned(), headers, body: body.clone() });
+            script::note_results(&body, &mut memory.results);
+        }
         match kind {
             Kind::Unknown => Step::failing(404, "the scripted model has no such endpoint"),
             _ if body.is_null() => Step::failing(400, "the body is not JSON"),
@@ -207,6 +217,12 @@ async fn answer(
             Kind::Side => Step::saying(r#"{"title":"Scripted title"}"#),
             Kind::Turn if let Some(reset) = memory.limited_until.filter(|it| SystemTime::now() < *it) => {
                 Step::limited(reset)
+            }
+            Kind::Turn
+                if let Some(listener) = &memory.listener
+                    && let Some(step) = listener(&body["metadata"].to_string(), &heard::all(&body)) =>
+            {
+                step
             }
             Kind::Turn => match memory.director {
                 Some(director) => director(&heard::all(&body)),

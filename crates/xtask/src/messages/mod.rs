@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use testkit::{Session, World, claude_code, scripted};
 
 use self::tally::{Outcome, Situation, Tally};
-use crate::soak::{self, Run};
+use crate::seeded::{self, Run};
 use crate::wait;
 
 const SESSIONS: usize = 4;
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 200)]
     count: usize,
     #[command(flatten)]
-    options: soak::Options,
+    options: seeded::Options,
 }
 
 /// An `fm send`, which runs until its message has a receipt or has failed.
@@ -72,7 +72,7 @@ impl Soak {
         for number in 0..SESSIONS {
             let reports_status = number % 2 == 0;
             world.ok(&["config", "set", "claude.program_status", &reports_status.to_string()]);
-            let terminal = world.terminal(&["claude"], soak::SIZE);
+            let terminal = world.terminal(&["claude"], seeded::SIZE);
             claude_code::wait_until_idle(&terminal);
         }
         let (senders, dialogs, tally) = Default::default();
@@ -110,7 +110,7 @@ impl Soak {
     fn script(&mut self) -> Value {
         let delay = self.rng.f64() * 0.8;
         let bash = |command| json!([{"delay": delay, "tool": "Bash", "input": {"command": command}}]);
-        let question = soak::question(QUESTION, &["Postgres", "SQLite"]);
+        let question = seeded::question(QUESTION, &["Postgres", "SQLite"]);
         match self.rng.u8(..6) {
             0 => json!([{"text": "word ", "repeat": 80, "chunk_delay": 0.1}]),
             1 => bash("sleep 1"),
@@ -196,7 +196,7 @@ impl Soak {
     }
 
     fn describe(&self) -> String {
-        let show = |args: &[&str]| soak::show(&self.world, args);
+        let show = |args: &[&str]| seeded::show(&self.world, args);
         let sessions = self.world.sessions();
         let each = sessions.iter().flat_map(|it| [show(&["explain", &it.id]), show(&["screen", &it.id])]);
         each.chain([show(&["messages"])]).collect()

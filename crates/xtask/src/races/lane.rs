@@ -11,7 +11,7 @@ use super::plan::{DONE, Plan, Setup};
 use super::race::Race;
 use super::sight::Sight;
 use super::tally::Outcome;
-use crate::{soak, wait};
+use crate::{seeded, wait};
 
 /// A long conversation slows Claude Code down.
 const RACES_A_CONVERSATION: usize = 12;
@@ -42,7 +42,7 @@ impl<'w> Lane<'w> {
     pub fn open(world: &'w World, setup: Setup) -> Lane<'w> {
         let known: Vec<String> = world.sessions().into_iter().map(|it| it.id).collect();
         let command = if setup == Setup::Plain { world.command("claude") } else { world.fm(&["claude"]) };
-        let terminal = Terminal::spawn(command, soak::SIZE);
+        let terminal = Terminal::spawn(command, seeded::SIZE);
         claude_code::wait_until_idle(&terminal);
         let new = || world.sessions().into_iter().find(|it| !known.contains(&it.id));
         Lane { world, terminal, setup, session: testkit::wait_for("the session", new).id, last_id: 0 }
@@ -106,7 +106,7 @@ impl<'w> Lane<'w> {
             &["audit", "--since", "20s"],
             &["events", &self.session, "--json", "--limit", "24"],
         ];
-        self.terminal.screen(Screen::text) + "\n" + &asked.map(|args| soak::show(self.world, args)).concat()
+        self.terminal.screen(Screen::text) + "\n" + &asked.map(|args| seeded::show(self.world, args)).concat()
     }
 }
 

@@ -15,7 +15,7 @@ use fastrand::Rng;
 use self::lane::Lane;
 use self::plan::{Plan, Setup};
 use self::tally::Tally;
-use crate::soak::{self, Run};
+use crate::seeded::{self, Run};
 
 /// Each has a session and a deckd of its own, so a crash is part of one race only.
 const LANES: [Setup; 8] = {
@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 500)]
     count: usize,
     #[command(flatten)]
-    options: soak::Options,
+    options: seeded::Options,
 }
 
 pub fn run(Args { count, options }: Args) -> Result<()> {

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 use testkit::scripted;
 
-use crate::soak;
+use crate::seeded;
 
 /// A question's options: for `fm`, for its rival, and for whoever clears up.
 pub const LABELS: [&str; 3] = ["Postgres", "SQLite", "Redis"];
@@ -186,7 +186,7 @@ impl Plan {
             let input = match self.tool {
                 Tool::Bash => json!({"command": format!("mark {name}")}),
                 Tool::Read => json!({"file_path": files.join(name)}),
-                Tool::Question => soak::question(&format!("Which for {name}?"), &LABELS),
+                Tool::Question => seeded::question(&format!("Which for {name}?"), &LABELS),
             };
             json!({"tool": self.tool_name(), "input": input})
         };

@@ -11,7 +11,7 @@ use super::lane::{self, Lane};
 use super::oracle::{self, Call, Claim, Record};
 use super::plan::{Answer, DONE, Next, Plan, Rival, Tool};
 use super::sight;
-use crate::{soak, wait};
+use crate::{seeded, wait};
 
 /// The first piece is pasted, since an open dialog ignores letters. It has no digit, so any is a stray one.
 const DRAFT: [&str; 5] = ["merge-", "i", "f", "o", "k"];
@@ -65,7 +65,7 @@ impl Race<'_> {
                 Rival::Person => self.answer_in_terminal()?,
                 Rival::Client => self.record.claims.push(give(plan.rival_answer)),
                 Rival::Next(_) => {}
-                Rival::Resize => lane.terminal.resize(Size { cols: plan.cols, ..soak::SIZE }),
+                Rival::Resize => lane.terminal.resize(Size { cols: plan.cols, ..seeded::SIZE }),
                 Rival::ServerKill => drop(lane.world.kill_server()),
                 Rival::KeeperKill => drop(lane.world.kill_keeper()),
             }
@@ -73,7 +73,7 @@ impl Race<'_> {
         })?;
         self.record.claims.push(claim);
         self.clear_up()?;
-        lane.terminal.resize(soak::SIZE);
+        lane.terminal.resize(seeded::SIZE);
         Ok(())
     }
 
