@@ -21,6 +21,7 @@ use tokio::task::{spawn_blocking, spawn_local};
 use tokio::time::timeout;
 use tokio_util::compat::FuturesAsyncReadCompatExt;
 
+use crate::os;
 use crate::server::login_shell::{self, Environment};
 use crate::tunnels::{self, BRIDGE_PATIENCE, GREETING_MARK, Greeting, HEARTBEAT, Stream};
 
@@ -92,10 +93,9 @@ impl Bridge {
         let fm = if self.fm.exists() { self.fm.clone() } else { protocol::program::runnable() };
         let mut command = tokio::process::Command::new(fm);
         command.args(args).envs(self.environment().await?);
-        command.current_dir(std::env::home_dir().filter(|it| it.is_dir()).unwrap_or("/".into()));
+        command.current_dir(os::home_or_root());
         command.stdin(OwnedFd::from(theirs.try_clone()?)).stdout(OwnedFd::from(theirs)).stderr(Stdio::null());
-        // SAFETY: setsid is safe between fork and exec.
-        unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+        os::leave_terminal(command.as_std_mut());
         let mut child = command.spawn()?;
         spawn_local(async move { child.wait().await });
         Ok(ours)

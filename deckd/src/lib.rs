@@ -2,6 +2,7 @@
 //! keeper that is the sessions' parent, and a server that does everything else.
 
 mod bridge;
+mod entry;
 mod keeper;
 mod kept;
 mod link;
@@ -16,6 +17,7 @@ mod start;
 mod tunnels;
 
 pub use bridge::bridge;
+pub use entry::{run_role_if_asked, run_role_if_asked_of_fm};
 pub use login::{logout_ends_sessions, logout_warning};
 pub use mark::is_marked;
 #[cfg(target_os = "linux")]
@@ -24,7 +26,6 @@ pub use os::{
     Process, make_stdin_pollable, parent_beyond_shell, pid_namespace, processes, resource_limits, start_of,
     wait_for_exit,
 };
-pub use role::{run_role_if_asked, run_role_if_asked_of_fm};
 pub use server::login_shell::additions as login_additions;
 pub use service::command;
 pub use start::start;

@@ -1,14 +1,14 @@
 //! The private socket between keeper and server. During an upgrade they are different versions, so
 //! these messages only ever gain fields and kinds, and an unknown kind is passed over.
 
-use std::io::{self, IoSlice, IoSliceMut, Read, Write};
+use std::io::{self, IoSlice, IoSliceMut, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::net::UnixStream;
+use std::os::unix::net::{UnixListener, UnixStream};
 use std::sync::Arc;
 
 use fleet::SessionId;
-use protocol::{Launch, OsText, frame};
+use protocol::{Launch, OsText, Paths, frame};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{Errno, FdFlags, fcntl_setfd};
 use rustix::net::{
@@ -107,6 +107,13 @@ impl Commons {
     }
 }
 
+pub fn listen(paths: &Paths) -> io::Result<UnixListener> {
+    let _ = std::fs::remove_file(paths.socket());
+    let listener = paths.with_socket(UnixListener::bind)?;
+    rustix::fs::chmod(paths.socket(), 0o600.into())?;
+    Ok(listener)
+}
+
 pub struct Link(pub UnixStream);
 
 impl Link {
@@ -165,9 +172,7 @@ impl Link {
         if os::RECEIVE_CLOEXEC.is_empty() {
             fds.iter().try_for_each(|fd| fcntl_setfd(fd, FdFlags::CLOEXEC))?;
         }
-        (&self.0).read_exact(&mut header[received..])?;
-        let mut payload = vec![0; frame::payload_len(header)?];
-        (&self.0).read_exact(&mut payload)?;
+        let payload = frame::read_exact(&header[..received], &self.0)?;
         Ok((frame::json(&payload).ok(), fds))
     }
 }

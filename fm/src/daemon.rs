@@ -12,7 +12,7 @@ use fleet::train::{Change, ChangeId};
 use protocol::client::{self, Connection};
 use protocol::team::{Origin, ToolCall};
 use protocol::train::Act;
-use protocol::{Listed, Paths, Request, Response, Waiting, memory, navi, settings_file, vault};
+use protocol::{Listed, Paths, Request, Response, Waiting, settings_file};
 use serde_json::Value;
 
 use crate::failure::say;
@@ -70,24 +70,7 @@ impl Daemon {
 
     /// Sends a request, first starting deckd unless the request only lists or attaches.
     pub fn open(&self, request: &Request) -> anyhow::Result<Connection> {
-        let starts = !matches!(
-            request,
-            Request::Status
-                | Request::List { .. }
-                | Request::Attach { .. }
-                | Request::Messages { .. }
-                | Request::Inbox { .. }
-                | Request::Answer { .. }
-                | Request::Audit { .. }
-                | Request::Rules { .. }
-                | Request::Team { .. }
-                | Request::Train { .. }
-                | Request::Notes(_)
-                | Request::Hosts(protocol::hosts::Ask::List { .. })
-                | Request::Memory(memory::Ask::Decisions { .. } | memory::Ask::Log { .. })
-                | Request::Vault(vault::Ask::List { .. } | vault::Ask::Give { .. })
-                | Request::Navi(navi::Ask::Asks)
-        ) && is_listing(request) != Some(true);
+        let starts = request.handling().starts_deckd;
         let connection = match Connection::request(&self.paths, request) {
             Err(client::Error::NotRunning | client::Error::Io(..)) if starts && !self.was_reached.get() => {
                 self.start()?;
@@ -134,21 +117,12 @@ impl Daemon {
                 Ok(Response::Refused(why)) => bail!(why),
                 Ok(response) => return Ok(Some((response, connection))),
                 Err(error) if !client::is_lost(&error) => bail!("cannot read deckd's answer: {error}"),
-                Err(_) if is_listing(&request) == Some(false) => bail!(UNSURE),
-                Err(_) => match &mut request {
-                    Request::Start(start) => start.again = true,
-                    Request::Steer { act: Act::Add { .. }, .. } => {}
-                    Request::Steer { .. }
-                    | Request::Keys { .. }
-                    | Request::Stop { .. }
-                    | Request::Resend(_)
-                    | Request::Answer { .. }
-                    | Request::RevokeRule { .. }
-                    | Request::Memory(memory::Ask::Undo(_) | memory::Ask::RemoveDecision { .. })
-                    | Request::Rename { .. }
-                    | Request::Remove { .. } => bail!(UNSURE),
-                    _ => {}
-                },
+                Err(_) if !request.handling().can_repeat => bail!(UNSURE),
+                Err(_) => {
+                    if let Request::Start(start) = &mut request {
+                        start.again = true;
+                    }
+                }
             }
         }
         Err(self.keeps_dying())
@@ -251,17 +225,6 @@ impl Daemon {
 
     pub fn keeps_dying(&self) -> anyhow::Error {
         anyhow!("deckd's server keeps hanging up; see {}", self.paths.log().display())
-    }
-}
-
-/// For the requests that say so themselves. The others among those are not repeated after a crash.
-fn is_listing(request: &Request) -> Option<bool> {
-    match request {
-        Request::Automation(ask) => Some(ask.is_listing()),
-        Request::Budget(ask) => Some(ask.is_listing()),
-        Request::Usage(ask) => Some(ask.is_listing()),
-        Request::Web(ask) => Some(ask.is_listing()),
-        _ => None,
     }
 }
 

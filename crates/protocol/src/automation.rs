@@ -146,10 +146,6 @@ impl RunRow {
 
 impl Ask {
     pub fn privilege(&self) -> Option<Privilege> {
-        (!self.is_listing() || matches!(self, Ask::Payload(..))).then_some(Privilege::Automations)
-    }
-
-    pub fn is_listing(&self) -> bool {
-        !matches!(self, Ask::Add { .. } | Ask::Act { .. })
+        matches!(self, Ask::Add { .. } | Ask::Act { .. } | Ask::Payload(..)).then_some(Privilege::Automations)
     }
 }

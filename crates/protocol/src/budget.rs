@@ -55,11 +55,6 @@ impl Ask {
     pub fn privilege(&self) -> Option<Privilege> {
         matches!(self, Ask::Raise { .. }).then_some(Privilege::Budgets)
     }
-
-    /// Whether it only lists, and so starts no deckd.
-    pub fn is_listing(&self) -> bool {
-        self.privilege().is_none()
-    }
 }
 
 /// It has a file for each agent that is under a limit or held, named by its session. The file says why it is held.

@@ -90,18 +90,6 @@ impl Connection {
         Connection::open(paths, &hello(Some(control), None))
     }
 
-    /// As [`Connection::request`], to a host's deckd if there is one. An error may come after that has acted.
-    pub fn request_at(paths: &Paths, host: Option<&str>, request: &Request) -> Result<Connection, Error> {
-        let Some(host) = host else { return Connection::request(paths, request) };
-        Connection::over(crate::hosts::open(paths, host, crate::hosts::Service::Deckd)?, request).map_err(
-            |_| {
-                Error::Unreachable(format!(
-                    "{host}'s deckd did not answer; it may be stopped, or the link broken (see `fm host ls`)"
-                ))
-            },
-        )
-    }
-
     /// Sends a request down a tunnel to a host's deckd. The link is live only while their protocols agree.
     pub fn over(tunnel: UnixStream, request: &Request) -> io::Result<Connection> {
         Connection::greet(tunnel, &opening(request))

@@ -1,6 +1,6 @@
 //! Framing: a little-endian `u32` length, a kind byte, and that many bytes.
 
-use std::io;
+use std::io::{self, Read};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -49,6 +49,14 @@ pub fn payload_len(header: [u8; HEADER]) -> io::Result<usize> {
     } else {
         Ok(len)
     }
+}
+
+/// One frame's payload, of whose header `begun` has been read already. It reads no byte past its end.
+pub fn read_exact(begun: &[u8], stream: impl Read) -> io::Result<Vec<u8>> {
+    let (mut stream, mut header) = (begun.chain(stream), [0; HEADER]);
+    stream.read_exact(&mut header)?;
+    let mut payload = vec![0; payload_len(header)?];
+    stream.read_exact(&mut payload).map(|()| payload)
 }
 
 /// The first offset in `frames` at or after `offset` where a frame starts, or their end.

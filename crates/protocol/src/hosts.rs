@@ -1,6 +1,6 @@
 //! Other machines. This deckd has one connection to each, keeps what each last said, and opens tunnels to them.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::os::unix::net::UnixStream;
 
 use fleet::caller::Privilege;
@@ -8,7 +8,7 @@ use fleet::host::Host;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::client::{self, Error};
+use crate::client::{self, Connection, Error};
 use crate::handshake::Welcome;
 use crate::watch::Update;
 use crate::{Listed, OsText, Paths, Request, Response, Waiting, frame};
@@ -76,6 +76,18 @@ impl Ask {
     }
 }
 
+impl Connection {
+    /// As [`Connection::request`], to a host's deckd if there is one. An error may come after that has acted.
+    pub fn request_at(paths: &Paths, host: Option<&str>, request: &Request) -> Result<Connection, Error> {
+        let Some(host) = host else { return Connection::request(paths, request) };
+        Connection::over(open(paths, host, Service::Deckd)?, request).map_err(|_| {
+            Error::Unreachable(format!(
+                "{host}'s deckd did not answer; it may be stopped, or the link broken (see `fm host ls`)"
+            ))
+        })
+    }
+}
+
 /// A tunnel, through this machine's deckd. It ends when the link does.
 pub fn open(paths: &Paths, host: &str, service: Service) -> Result<UnixStream, Error> {
     let ssh_agent = std::env::var_os("SSH_AUTH_SOCK").map(Into::into);
@@ -98,10 +110,6 @@ pub fn open(paths: &Paths, host: &str, service: Service) -> Result<UnixStream, E
 }
 
 /// Reads no byte past it, as those are the far end's.
-fn read_one<T: DeserializeOwned>(mut stream: &UnixStream) -> io::Result<T> {
-    let mut header = [0; frame::HEADER];
-    stream.read_exact(&mut header)?;
-    let mut payload = vec![0; frame::payload_len(header)?];
-    stream.read_exact(&mut payload)?;
-    frame::json(&payload)
+fn read_one<T: DeserializeOwned>(stream: &UnixStream) -> io::Result<T> {
+    frame::json(&frame::read_exact(&[], stream)?)
 }

@@ -7,6 +7,7 @@ pub mod client;
 pub mod files;
 pub mod frame;
 pub mod guests;
+pub mod handling;
 pub mod handshake;
 pub mod hosts;
 pub mod loading;

@@ -20,12 +20,7 @@ pub struct Reply {
 
 impl Ask {
     pub fn privilege(&self) -> Option<Privilege> {
-        (!self.is_listing()).then_some(Privilege::Budgets)
-    }
-
-    /// Whether it only lists, and so starts no deckd.
-    pub fn is_listing(&self) -> bool {
-        matches!(self, Ask::Show)
+        matches!(self, Ask::Resume).then_some(Privilege::Budgets)
     }
 }
 

@@ -76,9 +76,4 @@ impl Ask {
     pub fn privilege(&self) -> Option<Privilege> {
         Some(Privilege::Web)
     }
-
-    /// Whether it only lists, and so starts no deckd.
-    pub fn is_listing(&self) -> bool {
-        matches!(self, Ask::Hooks(_) | Ask::Tokens)
-    }
 }

@@ -5,10 +5,10 @@ mod spawn;
 mod upgrade;
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
-use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
@@ -17,11 +17,10 @@ use protocol::{Launch, Paths};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::WaitOptions;
 
-use crate::link::{Commons, Held, Link, Message};
+use crate::link::{Commons, Held, Link, Message, listen};
 use crate::log::log;
 use crate::role::Role;
 use crate::{kept, os, server};
-pub use spawn::open_slave;
 
 /// How long a deckd that is stopping may take to let go of the lock.
 const LOCK_PATIENCE: Duration = Duration::from_secs(8);
@@ -96,13 +95,6 @@ fn open_commons(paths: &Paths) -> anyhow::Result<Commons> {
     let listener = listen(paths).with_context(|| format!("cannot listen on {}", paths.socket().display()))?;
     Commons::from_fds(vec![lock.into(), listener.into(), os::shared_memory(server::STAGE_BYTES)?])
         .context("a descriptor is missing")
-}
-
-pub fn listen(paths: &Paths) -> io::Result<UnixListener> {
-    let _ = fs::remove_file(paths.socket());
-    let listener = paths.with_socket(UnixListener::bind)?;
-    rustix::fs::chmod(paths.socket(), 0o600.into())?;
-    Ok(listener)
 }
 
 impl Keeper {

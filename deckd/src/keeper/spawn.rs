@@ -6,19 +6,12 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use protocol::Launch;
-use rustix::fs::{Mode, OFlags};
 
 use crate::os;
 
-/// The program's side of a PTY.
-pub fn open_slave(master: &OwnedFd) -> io::Result<OwnedFd> {
-    let name = rustix::pty::ptsname(master, Vec::new())?;
-    Ok(rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?)
-}
-
 /// Starts the program as the leader of a process session on this PTY, and returns its pid.
 pub fn spawn(launch: &Launch, master: &OwnedFd) -> io::Result<u32> {
-    let slave = open_slave(master)?;
+    let slave = os::open_slave(master)?;
     let mut command = Command::new(&*launch.program);
     if let [name, args @ ..] = &launch.args[..] {
         command.arg0(&**name).args(args.iter().map(|arg| &**arg));

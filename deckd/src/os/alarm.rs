@@ -16,7 +16,7 @@ pub struct Alarm {
 
 impl Alarm {
     pub fn new() -> io::Result<Alarm> {
-        Ok(Alarm { timer: crate::server::watch(wall_timer()?, Interest::READABLE)?, set_for: None })
+        Ok(Alarm { timer: crate::os::watch(wall_timer()?, Interest::READABLE)?, set_for: None })
     }
 
     /// With `None` it never returns. Safe to cancel.

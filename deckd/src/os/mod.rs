@@ -2,9 +2,11 @@
 //! built on them alike.
 
 mod alarm;
+mod children;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(target_os = "macos", path = "macos/mod.rs")]
 mod native;
+mod readiness;
 
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
@@ -18,7 +20,9 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal};
 
 pub use self::alarm::Alarm;
+pub use self::children::{home_or_root, leave_terminal, open_slave, run_for};
 pub use self::native::*;
+pub use self::readiness::watch;
 
 /// Of more ancestors than this, only the nearest are looked at.
 const MAX_LINEAGE: usize = 4096;

@@ -22,9 +22,10 @@ use tokio::time::{sleep, timeout};
 use super::core::{Answer, Call};
 use super::history::{NOT_KEPT, Reader, Source, tables};
 use super::session::Live;
-use super::wire::{Wire, watch};
+use super::wire::Wire;
 use super::{Shared, tree};
 use crate::log::log;
+use crate::os::watch;
 
 /// A client says what it wants at once; one that does not only holds a descriptor.
 const OPENING_PATIENCE: Duration = Duration::from_secs(10);

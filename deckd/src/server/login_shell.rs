@@ -5,9 +5,8 @@ use std::env::{join_paths, split_paths, var_os};
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Seek};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Duration;
 
 use crate::os;
 
@@ -64,23 +63,9 @@ fn ask_shell(base: &Environment) -> io::Result<Vec<u8>> {
         .args(["-l", "-i", "-c", &format!("printf '\\0%s\\0' {MARK}; env -0")])
         .env_clear()
         .envs(base.iter().cloned());
-    run_for(shell.stdout(output.try_clone()?), PATIENCE)?;
+    os::run_for(shell.stdout(output.try_clone()?), PATIENCE)?;
     let mut printed = Vec::new();
     output.rewind()?;
     output.read_to_end(&mut printed)?;
     Ok(printed)
-}
-
-/// Runs a command to its end, or kills it and what it started when its time is up.
-pub fn run_for(command: &mut Command, patience: Duration) -> io::Result<std::process::ExitStatus> {
-    // SAFETY: setsid is safe between fork and exec. An interactive shell would otherwise reach for the caller's terminal.
-    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
-    let mut child: Child = command.stdin(Stdio::null()).stderr(Stdio::null()).spawn()?;
-    if !os::wait_for_exit(child.id(), Instant::now() + patience) {
-        rustix::process::kill_process_group(
-            rustix::process::Pid::from_child(&child),
-            rustix::process::Signal::KILL,
-        )?;
-    }
-    child.wait()
 }

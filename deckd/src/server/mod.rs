@@ -36,13 +36,10 @@ use tokio::sync::{broadcast, mpsc, oneshot};
 pub use self::history::STAGE_BYTES;
 use self::history::{Archive, Stage};
 use self::keeper_link::KeeperLink;
-#[cfg(target_os = "macos")]
-pub use self::login_shell::run_for;
 use self::problems::Problems;
-pub use self::wire::watch;
 use crate::link::{Commons, Link, Message};
 use crate::log::log;
-use crate::os::{self, popup};
+use crate::os;
 
 /// A follower that is more events behind than this is hung up on, and catches up from the store.
 const FEED_BACKLOG: usize = 1024;

@@ -151,3 +151,22 @@ impl Watcher {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fleet::memory::EditId;
+    use fleet::notes::Mark;
+
+    use super::*;
+
+    #[test]
+    fn an_agent_is_not_told_the_marks_that_quote_memory() {
+        let mark = |edit| Mark { at: jiff::Timestamp::UNIX_EPOCH, text: String::new(), edit };
+        let notes = Notes { marks: vec![mark(None), mark(Some(EditId(1)))], ..Notes::default() };
+        for (audience, shown) in [(Audience::Board, 2), (Audience::Agent, 1)] {
+            let watcher = Watcher::new(audience);
+            watcher.tell(|pending| pending.rest.notes.push(notes.clone()));
+            assert_eq!(watcher.pending.borrow().rest.notes[0].marks, notes.marks[..shown]);
+        }
+    }
+}

@@ -1,9 +1,8 @@
 //! A client's socket.
 
 use std::io;
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
-use std::os::unix::net::{UnixListener, UnixStream};
-use std::sync::Arc;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use protocol::frame::{self, Frames};
@@ -12,7 +11,7 @@ use serde::de::DeserializeOwned;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
-use crate::os::Peer;
+use crate::os::{Peer, watch};
 
 pub struct Wire {
     stream: AsyncFd<UnixStream>,
@@ -69,19 +68,6 @@ impl AsFd for Wire {
     fn as_fd(&self) -> std::os::fd::BorrowedFd<'_> {
         self.stream.as_fd()
     }
-}
-
-/// A type that keeps one descriptor open for as long as it lives.
-pub trait OwnsFd: AsRawFd {}
-impl OwnsFd for OwnedFd {}
-impl OwnsFd for Arc<OwnedFd> {}
-impl OwnsFd for UnixListener {}
-impl OwnsFd for UnixStream {}
-
-pub fn watch<T: OwnsFd>(fd: T, interest: Interest) -> io::Result<AsyncFd<T>> {
-    // SAFETY: an `OwnsFd` keeps its descriptor open and the same, and nothing here replaces the one
-    // inside an `AsyncFd`.
-    Ok(unsafe { AsyncFd::register_with_interest(fd, interest) }?)
 }
 
 /// Writes as much as there is room for, which may be nothing.

@@ -32,6 +32,11 @@ pub fn budget(scope: &Scope, name: &str, gauge: &Gauge) -> String {
     format!("the {kind}budget of {} for {whose}", dollars(gauge.limit_usd.unwrap_or_default()))
 }
 
+/// A limit of zero is none.
+pub fn of_limit(spent: f64, limit: f64) -> String {
+    if limit > 0.0 { format!("{} of {}", dollars(spent), dollars(limit)) } else { dollars(spent) }
+}
+
 pub fn used_up(scope: &Scope, name: &str, gauge: &Gauge) -> String {
     format!("{} is used up", budget(scope, name, gauge))
 }

@@ -105,11 +105,6 @@ impl Sshd {
         self.link.set_mode_after(bytes, Mode::Frozen);
     }
 
-    /// Cuts once `bytes` more have gone towards the box.
-    pub fn cut_after_upstream(&self, bytes: u64) {
-        self.link.set_mode_after(bytes, Mode::Cut);
-    }
-
     /// Whether the link is cut, frozen or holding replies.
     pub fn is_broken(&self) -> bool {
         self.link.state().mode != Mode::Open

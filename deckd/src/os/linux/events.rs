@@ -39,7 +39,7 @@ impl FolderWatch {
         };
         let watcher = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
         inotify::add_watch(&watcher, dir, flags)?;
-        Ok(FolderWatch(crate::server::watch(watcher, Interest::READABLE)?))
+        Ok(FolderWatch(crate::os::watch(watcher, Interest::READABLE)?))
     }
 
     pub async fn changed(&mut self) {

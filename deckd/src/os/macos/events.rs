@@ -84,7 +84,7 @@ pub struct FolderWatch {
 
 impl FolderWatch {
     pub fn new(dir: &Path, change: Change) -> io::Result<FolderWatch> {
-        let queue = crate::server::watch(kqueue()?, Interest::READABLE)?;
+        let queue = crate::os::watch(kqueue()?, Interest::READABLE)?;
         let _folder = watch_writes(queue.get_ref(), dir)?;
         let mut watch = FolderWatch { queue, dir: dir.to_owned(), change, _folder, files: Vec::new() };
         watch.watch_files();

@@ -16,7 +16,7 @@ pub async fn show(Notice { title, body }: Notice) {
         .args(SCRIPT.iter().flat_map(|line| ["-e", line]))
         .args(["--", &title, &body])
         .stdout(Stdio::null());
-    let _ = tokio::task::spawn_blocking(move || crate::server::run_for(&mut command, PATIENCE)).await;
+    let _ = tokio::task::spawn_blocking(move || crate::os::run_for(&mut command, PATIENCE)).await;
 }
 
 /// Shows it with no button, so none is ever pressed.

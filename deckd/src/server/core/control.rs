@@ -16,10 +16,10 @@ use tokio::task::{spawn_blocking, spawn_local};
 use super::{Core, Event};
 use crate::link::{Held, Message};
 use crate::log::log;
-use crate::os::Process;
+use crate::os::{Process, watch};
 use crate::role::Role;
 use crate::server::keeper_link::KeeperLink;
-use crate::server::wire::{Wire, watch};
+use crate::server::wire::Wire;
 use crate::server::{connection, tree};
 
 const RETRY: Duration = Duration::from_millis(200);
@@ -184,7 +184,7 @@ impl Core {
         if !matches!(self.phase, Phase::Serving) || paths.socket().exists() || !paths.lock().exists() {
             return;
         }
-        let listener = crate::keeper::listen(paths).map(|listener| Arc::new(OwnedFd::from(listener)));
+        let listener = crate::link::listen(paths).map(|listener| Arc::new(OwnedFd::from(listener)));
         match listener.and_then(|listener| connection::accept(&listener, &self.shared).map(|()| listener)) {
             Ok(listener) => self.commons.listener = listener,
             Err(error) => return log!("the socket was removed, and cannot be made again: {error}"),

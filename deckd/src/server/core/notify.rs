@@ -12,8 +12,9 @@ use tokio::task::{spawn_blocking, spawn_local};
 
 use super::{Core, Event};
 use crate::log::log;
+use crate::os::{self, popup};
+use crate::server::login_shell;
 use crate::server::watcher::Audience;
-use crate::server::{login_shell, popup};
 
 const COMMAND_PATIENCE: Duration = Duration::from_secs(30);
 
@@ -92,12 +93,9 @@ impl Core {
             ];
             spawn_blocking(move || {
                 let environment = login_shell::environment();
-                let command = command
-                    .env_clear()
-                    .envs(environment)
-                    .envs(about)
-                    .current_dir(std::env::home_dir().unwrap_or("/".into()));
-                match login_shell::run_for(command, COMMAND_PATIENCE) {
+                let command =
+                    command.env_clear().envs(environment).envs(about).current_dir(os::home_or_root());
+                match os::run_for(command, COMMAND_PATIENCE) {
                     Ok(status) if status.success() => {}
                     Ok(status) => log!("notify.command ended with {status}"),
                     Err(error) => log!("cannot run notify.command: {error}"),

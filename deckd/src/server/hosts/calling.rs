@@ -44,7 +44,7 @@ impl Call {
             let mut command = Command::new(&words[0]);
             command.args(&words[1..]).envs(link.env.iter().cloned()).env("SSH_ASKPASS_REQUIRE", "never");
             command.envs(ssh_agent.map(|it| ("SSH_AUTH_SOCK", it))).process_group(0);
-            command.current_dir(std::env::home_dir().filter(|it| it.is_dir()).unwrap_or("/".into()));
+            command.current_dir(crate::os::home_or_root());
             command.stdin(OwnedFd::from(theirs.try_clone()?)).stdout(OwnedFd::from(theirs));
             let (mut child, (kept, errors)) =
                 (command.stderr(Stdio::piped()).spawn()?, watch::channel(Vec::new()));

@@ -10,8 +10,7 @@ use terminal::Size;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
-use crate::keeper::open_slave;
-use crate::server::wire::watch;
+use crate::os::{open_slave, watch};
 
 pub struct Pty {
     pub master: AsyncFd<Arc<OwnedFd>>,

@@ -2,6 +2,7 @@
 
 use anyhow::Context;
 use fleet::automation::{Definition, Revision, RunId};
+use fleet::budget::words::of_limit;
 use fleet::text::{counted, one_line, printable_lines};
 use jiff::{SignedDuration, Timestamp};
 use protocol::automation::{Ask, Reply, Row, RunRow};
@@ -30,14 +31,6 @@ pub struct Show {
 /// In this machine's zone.
 fn clock(at: Timestamp) -> String {
     protocol::local(at).strftime("%a %Y-%m-%d %H:%M").to_string()
-}
-
-fn of_limit(spent: f64, limit: f64) -> String {
-    if limit > 0.0 {
-        format!("{} of {}", table::dollars(spent), table::dollars(limit))
-    } else {
-        table::dollars(spent)
-    }
 }
 
 /// What it will do, in a line.

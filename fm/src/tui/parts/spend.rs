@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use fleet::budget::State;
+use fleet::budget::words::of_limit;
 use fleet::request::Kind;
 use fleet::text::one_line;
 use ratatui::style::{Style, Stylize};
@@ -50,10 +51,9 @@ fn fullness(share: f64) -> Style {
 /// A limit of zero is none.
 pub fn against(spent: f64, limit: f64) -> Span<'static> {
     match limit > 0.0 {
-        true => Span::styled(
-            format!("{} of {}", dollars(spent), dollars(limit).trim_end_matches(".00")),
-            fullness(spent / limit),
-        ),
+        true => {
+            Span::styled(of_limit(spent, limit).trim_end_matches(".00").to_owned(), fullness(spent / limit))
+        }
         false => dollars(spent).into(),
     }
 }

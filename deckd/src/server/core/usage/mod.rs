@@ -165,7 +165,7 @@ impl Core {
         let own = if self.settings.usage_continues_own { self.usage.record.own.len() } else { 0 };
         let reply =
             Reply { standing: self.usage.standing.clone(), waiting: self.awaiting_usage().count() + own };
-        if ask.is_listing() {
+        if matches!(ask, Ask::Show) {
             return Ok(Response::Usage(reply).into());
         }
         let (now, record) = (Timestamp::now(), &mut self.usage.record);
