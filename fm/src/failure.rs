@@ -33,11 +33,14 @@ pub fn print(text: impl AsRef<[u8]>) -> io::Result<()> {
 
 /// Asks on the terminal. With none, the answer is no.
 pub fn says_yes(question: &str) -> io::Result<bool> {
+    Ok(io::stdin().is_terminal() && io::stderr().is_terminal() && agrees(&format!("fm: {question}"))?)
+}
+
+/// For a caller that knows that there is a terminal.
+pub fn agrees(question: &str) -> io::Result<bool> {
     let mut answer = String::new();
-    if io::stdin().is_terminal() && io::stderr().is_terminal() {
-        write!(io::stderr(), "fm: {question} [y/N] ")?;
-        io::stdin().read_line(&mut answer)?;
-    }
+    write!(io::stderr(), "{question} [y/N] ")?;
+    io::stdin().read_line(&mut answer)?;
     Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }
 

@@ -1,7 +1,7 @@
-//! Reading and replacing files that the person edits too.
+//! Reading and replacing files that others write too.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
 
@@ -24,6 +24,13 @@ pub fn read(path: &Path, max_mb: u64) -> io::Result<Option<Vec<u8>>> {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
         Err(error) => Err(error),
     }
+}
+
+/// The last `len` bytes, and as many more at most if it is growing.
+pub fn tail(path: &Path, len: u64) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(len)))?;
+    file.take(2 * len).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 /// Where the links at `path` lead, whether or not a file is there yet.

@@ -6,6 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use protocol::Launch;
+use rustix::fs::Mode;
 
 use crate::os;
 

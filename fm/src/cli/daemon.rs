@@ -1,4 +1,4 @@
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -8,7 +8,7 @@ use protocol::handshake::Control;
 use protocol::{Request, Response};
 
 use crate::daemon::Daemon;
-use crate::failure::{Outcome, print};
+use crate::failure::{Outcome, agrees, print};
 
 /// How long a process that has said goodbye may take to end.
 const EXIT_PATIENCE: Duration = Duration::from_secs(10);
@@ -80,10 +80,7 @@ fn confirm(daemon: &Daemon) -> anyhow::Result<()> {
         Err(error) if matches!(error.downcast_ref(), Some(client::Error::NotRunning)) => return Ok(()),
         _ => "every running session".to_owned(),
     };
-    write!(io::stderr(), "This ends {what}. Stop deckd? [y/N] ")?;
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    ensure!(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()), "deckd runs on");
+    ensure!(agrees(&format!("This ends {what}. Stop deckd?"))?, "deckd runs on");
     Ok(())
 }
 

@@ -1,11 +1,11 @@
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use anyhow::Context;
 use fleet::caller::Privilege;
 
 use crate::daemon::Daemon;
-use crate::failure::{Outcome, print, report, say};
+use crate::failure::{Outcome, agrees, print, report, say};
 use crate::setup::alias::Shell;
 use crate::setup::change::Change;
 use crate::setup::service::Manager;
@@ -85,10 +85,7 @@ fn offer(site: &Site, shell: Option<Shell>, manager: Manager) -> io::Result<Vec<
         if place.is_installed().unwrap_or(false) {
             continue;
         }
-        write!(io::stderr(), "{question} (in {})? [y/N] ", place.path().display())?;
-        let mut answer = String::new();
-        io::stdin().read_line(&mut answer)?;
-        if ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+        if agrees(&format!("{question} (in {})?", place.path().display()))? {
             accepted.push(place);
         }
     }

@@ -11,8 +11,8 @@ use fleet::train::Change;
 
 use super::commands::NUDGE;
 use super::model::{Model, is_navi};
+use super::parts::row::Row;
 use super::view::{Context, Job, Offer, View};
-use super::views::board::tree::Row;
 use super::views::dialog::{Confirm, Prompt};
 use super::views::lead::Lead;
 use super::views::order::OrderView;

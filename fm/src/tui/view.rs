@@ -13,7 +13,7 @@ use terminal::Size;
 
 use super::model::Model;
 use super::parts::canvas::Canvas;
-use super::views::board::tree::Row;
+use super::parts::row::Row;
 
 pub const DRAFT_LOSS: &str = "esc again discards what you typed";
 

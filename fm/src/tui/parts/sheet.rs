@@ -9,6 +9,7 @@ use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 
 use super::canvas::{Canvas, inset, row, split};
+use super::row::Row;
 use super::scroll::Scroll;
 use super::text::{HANG, Lines};
 use super::{keys, look, markdown, notes};
@@ -16,7 +17,6 @@ use crate::table::dollars;
 use crate::tui::hosts::project_name;
 use crate::tui::model::Model;
 use crate::tui::view::{Input, Offer};
-use crate::tui::views::board::tree::Row;
 use crate::{team, train};
 
 #[derive(Default)]

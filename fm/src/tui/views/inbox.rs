@@ -14,10 +14,10 @@ use ratatui::text::Line;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, WIDE, row, split};
 use crate::tui::parts::list::{Item, List};
-use crate::tui::parts::request::RequestPane;
 use crate::tui::parts::scroll::MOVES;
 use crate::tui::parts::{look, wording};
 use crate::tui::view::{Context, Hint, Input, Offer, View};
+use crate::tui::views::request::RequestPane;
 
 const GROUPS: [&str; 5] = ["Destructive", "Caution", "Questions", "Safe", "Rule offers"];
 

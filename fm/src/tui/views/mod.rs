@@ -17,6 +17,7 @@ pub mod pager;
 pub mod pages;
 pub mod palette;
 pub mod project;
+mod request;
 pub mod secret;
 pub mod settings;
 pub mod train;

@@ -9,16 +9,17 @@ use fleet::text::one_line;
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 
-use super::board::tree::{self, Row, Twig};
+use super::board::tree::{self, Twig};
 use super::board::{list_width, rows};
 use crate::tui::hosts::project_name;
 use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, WIDE, row, split};
 use crate::tui::parts::list::{Item, List};
-use crate::tui::parts::request::RequestPane;
+use crate::tui::parts::row::Row;
 use crate::tui::parts::scroll::MOVES;
 use crate::tui::parts::sheet::Sheet;
 use crate::tui::view::{Context, Hint, Input, Offer, View};
+use crate::tui::views::request::RequestPane;
 
 pub struct OrderView {
     id: OrderId,

@@ -8,7 +8,6 @@ use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
-use super::board::tree::Row;
 use super::board::{list_width, rows};
 use super::pages;
 use crate::team::project_name;
@@ -17,6 +16,7 @@ use crate::tui::model::Model;
 use crate::tui::parts::canvas::{Canvas, WIDE, split};
 use crate::tui::parts::list::{Item, List};
 use crate::tui::parts::preview;
+use crate::tui::parts::row::Row;
 use crate::tui::parts::scroll::MOVES;
 use crate::tui::parts::sheet::Sheet;
 use crate::tui::view::{Context, Foreground, Hint, Input, Offer, View, Wish};

@@ -1,12 +1,11 @@
 //! Finding out whether a hook's answer came before the person's, where they may have given one in the terminal.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
 use std::time::{Duration, Instant};
 
 use claude::transcript::{Receipt, receipt};
 use fleet::request::Call;
 use fleet::request::answer::Answer;
+use protocol::files;
 
 /// A refusal is in the transcript by then. An allowed command may run for much longer before its result is.
 const REFUSAL: Duration = Duration::from_secs(1);
@@ -19,7 +18,7 @@ const TAIL_BYTES: u64 = 1 << 20;
 pub fn await_receipt(transcript: &str, call: &Call, answer: &Answer, is_alone: bool) -> Receipt {
     let (start, is_due) = (Instant::now(), is_alone && !matches!(answer, Answer::Allow(_)));
     loop {
-        match receipt(&tail(transcript).unwrap_or_default(), call, answer) {
+        match receipt(&files::tail(transcript.as_ref(), TAIL_BYTES).unwrap_or_default(), call, answer) {
             Receipt::Pending if is_due && start.elapsed() < RESULT => {}
             Receipt::Pending | Receipt::Missing if start.elapsed() < REFUSAL => {}
             Receipt::Pending if !is_due => return Receipt::Missing,
@@ -27,10 +26,4 @@ pub fn await_receipt(transcript: &str, call: &Call, answer: &Answer, is_alone: b
         }
         std::thread::sleep(PACE);
     }
-}
-
-fn tail(path: &str) -> io::Result<Vec<u8>> {
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
-    file.read_to_end(&mut bytes).map(|_| bytes)
 }

@@ -1,8 +1,5 @@
 //! What the tools that only look give back.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-
 use anyhow::Context;
 use claude::transcript::{Entry, Record, Speaker};
 use fleet::team::{Actor, Order, Task, TaskId, TaskKind, overlap};
@@ -160,9 +157,7 @@ pub fn lean(mut row: Value, kept: &str) -> Value {
 }
 
 pub fn last_entries(path: &str, count: usize) -> std::io::Result<Vec<Value>> {
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TRANSCRIPT_BYTES)))?;
-    file.take(2 * TRANSCRIPT_BYTES).read_to_end(&mut bytes)?;
+    let bytes = protocol::files::tail(path.as_ref(), TRANSCRIPT_BYTES)?;
     let records = bytes.rsplit(|&byte| byte == b'\n').filter_map(Record::parse);
     let (mut entries, mut size) = (Vec::new(), 0);
     for Entry { speaker, tool, text } in records.flat_map(|it| it.entries.into_iter().rev()).take(count) {

@@ -19,18 +19,19 @@ use ratatui::text::{Line, Span};
 use terminal::Size;
 
 use self::focus::{Focus, Outcome};
-use self::tree::{Row, Sieve, Twig};
+use self::tree::{Sieve, Twig};
 use crate::attach::GUARD;
 use crate::tui::commands;
 use crate::tui::model::{Model, Reach, led_by};
 use crate::tui::parts::canvas::{Canvas, WIDE, inset, row, split};
 use crate::tui::parts::field::Filter;
 use crate::tui::parts::list::List;
-use crate::tui::parts::request::RequestPane;
+use crate::tui::parts::row::Row;
 use crate::tui::parts::scroll::MOVES;
 use crate::tui::parts::sheet::Sheet;
 use crate::tui::parts::{keys, look, notes, preview};
 use crate::tui::view::{Context, FocusEnded, Hint, Input, Job, Offer, Selected, View, Wish};
+use crate::tui::views::request::RequestPane;
 
 /// A session that was selected for this long has been looked at, and not just passed.
 const A_LOOK: SignedDuration = SignedDuration::from_millis(800);

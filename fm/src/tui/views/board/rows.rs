@@ -15,13 +15,14 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::tree::{Row, Twig, is_foldable};
+use super::tree::{Twig, is_foldable};
 use crate::table::dollars;
 use crate::team::{self, Progress};
 use crate::train;
 use crate::tui::hosts::project_name;
 use crate::tui::model::{Model, is_navi, led_by};
 use crate::tui::parts::canvas::{Canvas, row};
+use crate::tui::parts::row::Row;
 use crate::tui::parts::{look, notes, wording};
 
 pub const NO_PROJECT: &str = "No repository";

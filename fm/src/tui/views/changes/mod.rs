@@ -17,9 +17,9 @@ use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 
 use self::pinned::Pin;
-use super::board::tree;
 use crate::tui::hosts::session_name;
 use crate::tui::model::Model;
+use crate::tui::parts;
 use crate::tui::parts::canvas::{Canvas, WIDE, row, split};
 use crate::tui::parts::diff::{self, File, Kind, Row};
 use crate::tui::parts::list::{Item, List};
@@ -377,8 +377,8 @@ impl View for Changes {
         verdicts.chain(rest).collect()
     }
 
-    fn row(&self) -> Option<tree::Row> {
-        self.change.map(tree::Row::Change)
+    fn row(&self) -> Option<parts::row::Row> {
+        self.change.map(parts::row::Row::Change)
     }
 
     fn session(&self) -> Option<SessionId> {

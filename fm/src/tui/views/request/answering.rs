@@ -1,131 +1,22 @@
-//! One request, whole, and the keys that answer it. They answer only the request that was drawn.
-
-use std::any::Any;
+//! Which keys answer the request, and what they do.
 
 use fleet::actions::Action;
-use fleet::request::{Content, Kind, Request, RequestId};
+use fleet::request::Kind;
 use fleet::text::one_line;
-use fleet::tier::{Tier, Verdict};
-use jiff::{SignedDuration, Timestamp};
-use ratatui::layout::Rect;
-use ratatui::style::Stylize;
-use ratatui::text::{Line, Span};
+use fleet::tier::Tier;
 
-use super::canvas::{Canvas, inset, row, split};
-use super::guard::{Key, Repeats, Sight};
-use super::scroll::Scroll;
-use super::text::{HANG, Lines, plain, wrap};
-use super::wording::{head, lines, options};
-use super::{keys, look};
+use super::guard::Key;
+use super::{RequestPane, Sent};
 use crate::tui::model::Model;
+use crate::tui::parts::keys;
+use crate::tui::parts::wording::options;
 use crate::tui::view::{Context, Hint, Input, Job, Offer};
 use crate::tui::views::changes::Changes;
 use crate::tui::views::dialog::{Confirm, Prompt};
 use crate::tui::views::form::Form;
 use crate::tui::views::secret::SecretField;
 
-/// For this long after a request for a secret has gone, the key that gives one is still meant for it.
-const LINGER: SignedDuration = SignedDuration::from_secs(2);
-
-#[derive(Default)]
-pub struct RequestPane {
-    held: Option<Held>,
-    repeats: Repeats,
-    /// A request for a secret that went while it was in view, and when.
-    lost: Option<(RequestId, Timestamp)>,
-}
-
-struct Held {
-    id: RequestId,
-    verdict: Verdict,
-    /// When its host comes back it is read and guarded afresh.
-    is_stale: bool,
-    body: Scroll,
-    is_loading: bool,
-    sight: Sight,
-    is_confirmed: bool,
-    is_sending: bool,
-    /// It asks for a secret, and the person has not begun to answer.
-    awaits_value: bool,
-}
-
-struct Whole(RequestId, Result<Lines, String>);
-struct Sent(RequestId);
-
 impl RequestPane {
-    pub fn show(&mut self, request: Option<&Request>, context: &mut Context) {
-        let is_stale = request.is_some_and(|it| context.model.is_stale(it.id.host()));
-        let is_same = |held: &Held| {
-            request
-                .is_some_and(|it| (it.id, &it.verdict, is_stale) == (held.id, &held.verdict, held.is_stale))
-        };
-        if self.held.as_ref().is_some_and(is_same) {
-            return;
-        }
-        if let Some(held) = &self.held
-            && held.awaits_value
-            && context.model.waiting(Some(held.id)).is_none()
-        {
-            self.lost = Some((held.id, context.model.now));
-        }
-        self.held = request.map(|Request { id, content, verdict, .. }| {
-            let (id, is_loading) = (*id, content.body.is_empty());
-            if is_loading {
-                let content = content.clone();
-                context.run(Job::new(["inbox", "--json", &id.to_string()]).then(move |printed| {
-                    let body = printed
-                        .json::<serde_json::Value>()
-                        .map(|rows| rows[0]["body"].as_str().unwrap_or_default().into());
-                    Whole(id, body.map(|body| lines(&Content { body, ..content })))
-                }));
-            }
-            let body =
-                Scroll::new(if is_loading { plain("Reading it…", look::DIM) } else { lines(content) });
-            Held {
-                id,
-                verdict: verdict.clone(),
-                is_stale,
-                body,
-                is_loading,
-                sight: Sight::default(),
-                is_confirmed: false,
-                is_sending: false,
-                awaits_value: matches!(content.kind, Kind::Secret(_)),
-            }
-        });
-    }
-
-    /// Gives back what is not for it.
-    pub fn take(&mut self, digest: Box<dyn Any>) -> Option<Box<dyn Any>> {
-        let is = |id| move |held: &&mut Held| held.id == id;
-        if let Some(&Sent(id)) = digest.downcast_ref() {
-            self.held.as_mut().filter(is(id))?.is_sending = false;
-            return None;
-        }
-        let Whole(id, lines) = match digest.downcast() {
-            Ok(whole) => *whole,
-            Err(other) => return Some(other),
-        };
-        let held = self.held.as_mut().filter(is(id))?;
-        held.is_loading = lines.is_err();
-        held.body = Scroll::new(lines.unwrap_or_else(|why| plain(&why, look::BAD)));
-        held.sight = Sight::default();
-        None
-    }
-
-    pub fn is_shown(&self) -> bool {
-        self.held.is_some()
-    }
-
-    fn request<'a>(&self, model: &'a Model) -> Option<(&Held, &'a Request)> {
-        let held = self.held.as_ref()?;
-        Some((held, &model.waiting(Some(held.id))?.request))
-    }
-
-    fn just_lost(&self, model: &Model) -> Option<RequestId> {
-        self.lost.filter(|&(_, at)| model.now < at + LINGER).map(|it| it.0)
-    }
-
     /// The field has no guard, as it shows the request again, and the keys that follow must not be the board's.
     fn open_secret(&mut self, pasted: &str, context: &mut Context) -> bool {
         let held = self.request(context.model).filter(|it| matches!(it.1.content.kind, Kind::Secret(_)));
@@ -326,111 +217,5 @@ impl RequestPane {
             )
             .filter(|hint| !matches!(hint, Hint::Action(it) if self.offer(*it, model) == Offer::No))
             .collect()
-    }
-
-    /// Takes as many rows of `area` as it needs, and returns the rest.
-    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, max_rows: u16) -> Rect {
-        let (model, width) = (canvas.model, area.width.saturating_sub(2));
-        let Some((held, request)) = self.request(model) else { return area };
-        let wrapped = |lines: Lines| lines.iter().flat_map(|line| wrap(line, width)).collect::<Lines>();
-        let (mut head, mut foot) = (wrapped(head(request)), wrapped(self.foot(held, request, model, width)));
-        let Some(held) = &mut self.held else { return area };
-        // The content comes before all that is said about it.
-        let (body_rows, max_rows) = (held.body.height(width), usize::from(max_rows.min(area.height)));
-        let spare = max_rows.saturating_sub(body_rows.min(3));
-        head.truncate(spare.saturating_sub(1).max(1));
-        let room = spare.saturating_sub(head.len());
-        let kept = usize::from(room >= 2 && body_rows > 3);
-        foot.drain(kept..kept + foot.len().saturating_sub(room));
-        let (own, rest) = split(area, (head.len() + body_rows + foot.len()).min(max_rows) as u16);
-        let (top, below) = split(inset(own), head.len() as u16);
-        let (middle, bottom) = split(below, below.height.saturating_sub(foot.len() as u16));
-        held.body.draw(canvas, middle);
-        (0..).zip(head).for_each(|(index, line)| canvas.line(row(top, index), line));
-        match middle.is_empty() {
-            true => held.sight = Sight::default(),
-            false if canvas.is_covered => {}
-            false => held.sight.note(own.as_position(), &options(request), model.now),
-        }
-        // The keys are dim until all of them are taken.
-        let ready_at = held.sight.seen_at(Key::Digit(0), &options(request)).max(self.repeats.until());
-        ready_at.into_iter().for_each(|at| canvas.wake_at(at));
-        for (index, mut line) in (0..).zip(foot) {
-            if ready_at > Some(model.now) {
-                line.spans.iter_mut().for_each(|it| it.style = look::DIM);
-            }
-            canvas.line(row(bottom, index), line);
-        }
-        let mut more = held.body.more();
-        more.extend(
-            (!held.body.is_at_end()).then(|| format!(" ({})", keys::of(model, Action::PageDown)).into()),
-        );
-        canvas.sides(row(bottom, 0), Line::default(), more.patch_style(look::WARN));
-        rest
-    }
-
-    /// Its first row is left for how much more there is, and its last has the keys.
-    fn foot(&self, held: &Held, request: &Request, model: &Model, width: u16) -> Lines {
-        let (mut lines, kind) = (vec![Line::default()], &request.content.kind);
-        let is_destructive = held.verdict.tier == Tier::Destructive;
-        let miss = request.miss.iter().map(|why| format!("Your answer did not reach it: {}", one_line(why)));
-        lines.extend(miss.map(|it| Line::styled(it, look::BAD)));
-        if !matches!(kind, Kind::Question(_) | Kind::Dialog { is_known: false }) && !is_destructive {
-            // A plain yes and no have keys of their own.
-            let others = (1..).zip(options(request)).filter(|(_, label)| !matches!(*label, "Yes" | "No"));
-            lines.extend(others.map(|(number, label)| {
-                Line::from(vec![Span::styled(format!("{number} "), look::KEY), HANG, one_line(label).into()])
-            }));
-        }
-        let key = |action, label: &str| {
-            let key = Some(keys::of(model, action)).filter(|it| !it.is_empty());
-            key.map(|key| Line::from(vec![Span::styled(key, look::KEY), format!(" {label}").into()]))
-        };
-        let (deny, reply) = (key(Action::Deny, "deny"), key(Action::Reply, "reply"));
-        let keys = match kind {
-            _ if held.is_sending => vec![Some("Sending…".dim().into())],
-            _ if !model.is_live() => vec![Some("It can be answered once deckd is back.".dim().into())],
-            _ if let Some(host) = held.id.host().name().filter(|_| held.is_stale) => {
-                vec![Some(format!("It can be answered once {host} is back.").dim().into())]
-            }
-            Kind::Dialog { is_known: false } => vec![key(Action::Open, "answer it in its terminal")],
-            Kind::Question(all) => {
-                let digits = Span::styled(format!("1-{}", options(request).len().clamp(1, 9)), look::KEY);
-                let words = if all.len() > 1 { "fill in the form" } else { "your own words" };
-                vec![Some(vec![digits, " pick".into()].into()), key(Action::Reply, words), deny]
-            }
-            Kind::Secret(_) => vec![key(Action::Reply, "give the value"), deny],
-            Kind::Dialog { .. } | Kind::Rule { .. } | Kind::Setting { .. } => {
-                vec![key(Action::Allow, "allow"), deny]
-            }
-            Kind::Budget(raise) if raise.period.is_some() => {
-                vec![key(Action::Allow, "allow"), deny, key(Action::Reply, "new limit")]
-            }
-            Kind::Landing(_) => {
-                let (deny, reply) = (key(Action::Deny, "deny and withdraw"), key(Action::Reply, "send back"));
-                vec![key(Action::Allow, "allow"), deny, reply, key(Action::Changes, "review")]
-            }
-            _ if is_destructive && held.is_confirmed => {
-                let state = Line::from(Span::styled("Confirmed.", look::BAD.bold()));
-                vec![Some(state), key(Action::Allow, "allow"), deny, reply]
-            }
-            _ if is_destructive => {
-                let steps = key(Action::Confirm, if width < 44 { "then " } else { "confirm, then " })
-                    .zip(key(Action::Allow, "allow"));
-                vec![steps.map(|(first, second)| [first.spans, second.spans].concat().into()), deny, reply]
-            }
-            _ => vec![key(Action::Allow, "allow"), deny, reply],
-        };
-        // No key is parted from its label.
-        let mut last = Line::default();
-        for key in keys.into_iter().flatten() {
-            if last.width() > 0 && last.width() + 2 + key.width() > width.into() {
-                lines.push(std::mem::take(&mut last));
-            }
-            last.extend((last.width() > 0).then(|| "  ".into()));
-            last.extend(key.spans.into_iter().map(|it| Span::styled(it.content, key.style.patch(it.style))));
-        }
-        lines.push(last);
-        lines
     }
 }
