@@ -137,6 +137,33 @@ fn a_full_disk_costs_history_and_not_the_session() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn a_silent_session_is_saved_again_after_a_full_disk_and_a_crash_on_one_leaves_a_marked_gap() {
+    let world = world();
+    let (stub, terminal) = Stub::attached(&world, "s", SIZE);
+    let print_unsaved = |word: &str| {
+        let server = world.status().server_pid;
+        process::limit_file_size(server, Some(1));
+        stub.run(&format!("echo {word}"));
+        terminal.wait_for_text(word);
+        world.wait_for_status("a problem", |it| it.problems.iter().any(|it| it.contains("was not saved")));
+        server
+    };
+    process::limit_file_size(print_unsaved("first"), None);
+    world.wait_for_status("the problem to clear", |status| status.problems.is_empty());
+    world.kill_server();
+    assert_contains(&world.ok(&["screen", "s"]), "first");
+
+    print_unsaved("second");
+    world.kill_server();
+    stub.run("echo third");
+    wait_until("the gap to be marked", || {
+        let logs = world.run(&["logs", "s"]);
+        (logs.stdout + &logs.stderr).contains("before deckd's server ended")
+    });
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn a_session_can_start_and_end_on_a_full_disk() {
     let world = world();
     world.ok(&["daemon", "start"]);

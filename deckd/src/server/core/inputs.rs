@@ -43,6 +43,8 @@ pub enum Event {
     },
     PermissionMode(SessionId, &'static str),
     ClientLeft(SessionId),
+    /// Its output is no longer being saved.
+    JournalFailed(SessionId),
     /// From a hook, with a line to it if it waits.
     Offered(Box<(Offer, Content)>, Option<Line>),
     HookLeft {
@@ -141,6 +143,7 @@ impl Core {
                 self.watchers.touch(id);
                 self.note_use(id);
             }
+            Event::JournalFailed(id) => self.retry_journal(id),
             Event::Offered(offered, line) => self.take_offer(offered.0, offered.1, line),
             Event::HookLeft { nonce, has_answered } => self.hook_left(nonce, has_answered),
             Event::PopupAllowed(id) => {

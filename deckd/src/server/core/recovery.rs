@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::os::fd::OwnedFd;
 use std::rc::Rc;
+use std::time::Duration;
 
 use anyhow::Context;
 use fleet::{Kind, Session, SessionId, State};
@@ -13,6 +14,8 @@ use super::{Core, Running};
 use crate::link::{Held, Message};
 use crate::server::history::{BlockId, Job, Journal, Source, Stored, blocks_in_journal};
 use crate::server::session::{Live, Pty};
+
+const JOURNAL_RETRY: Duration = Duration::from_millis(500);
 
 impl Core {
     /// Takes up what the keeper holds, what the store has, and what is left in the journal and the spool.
@@ -67,8 +70,13 @@ impl Core {
         while let Some(block) = blocks.pop() {
             match Journal::resume(&self.shared, block) {
                 Ok((journal, mut terminal)) => {
+                    let is_stale = journal.block().is_none();
                     terminal.statuses.is_declined = !self.settings.program_status;
-                    return Live::new(self.shared.clone(), record, pty, journal, terminal);
+                    let live = Live::new(self.shared.clone(), record, pty, journal, terminal);
+                    if is_stale {
+                        live.ask_for_repaint();
+                    }
+                    return live;
                 }
                 // The last server died while it was starting this one.
                 Err(error) if error.kind() == std::io::ErrorKind::InvalidData => {
@@ -89,6 +97,15 @@ impl Core {
             live.ask_for_repaint();
         }
         live
+    }
+
+    /// A session that has gone silent would not try again by itself, and the next server would restore an old screen.
+    pub(super) fn retry_journal(&mut self, id: SessionId) {
+        self.then(tokio::time::sleep(JOURNAL_RETRY), move |core, ()| {
+            if core.live(id).is_some_and(|live| live.sync_history().1.is_some()) {
+                core.retry_journal(id);
+            }
+        });
     }
 
     /// Takes in the stored records that are not known here, and stores those that are missing there.

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::rc::Rc;
 
 use fleet::{Session, SessionId};
@@ -12,12 +13,15 @@ use super::block::Block;
 use super::stage::OpenBlock;
 use super::{BlockId, Job};
 use crate::server::Shared;
+use crate::server::core::Event;
 use crate::server::problems::Topic;
 
 /// A block with this much output is closed at the next pause, so a new server has little to replay.
 const BLOCK_BYTES: u64 = 256 * 1024;
 /// In a flood it is closed at this size, as each checkpoint makes the screen model catch up.
 const MAX_BLOCK_BYTES: u64 = 2 << 20;
+/// A bit of a file's mode, which says that output has been lost since its end. A full disk has room for that.
+const CUT_SHORT: u32 = 0o100;
 
 pub struct Journal {
     session: SessionId,
@@ -63,6 +67,7 @@ impl Journal {
         let bytes = fs::read(&path)?;
         let (block, notes) = Block::parse_file(&bytes).ok_or(io::ErrorKind::InvalidData)?;
         let file = File::options().write(true).open(path)?;
+        let is_cut_short = file.metadata()?.permissions().mode() & CUT_SHORT != 0;
         let open = OpenBlock { id, file, file_len: (bytes.len() as u64).into(), failure: None.into() };
         let output_len = block.output.len() as u64;
         let journal = Journal {
@@ -71,9 +76,12 @@ impl Journal {
             next_number: id.number + 1,
             output_len,
             max_len: None,
-            gap: None,
+            gap: is_cut_short.then(|| "it could not be written before deckd's server ended".to_owned()),
             record: None,
         };
+        if is_cut_short {
+            shared.tell(Event::JournalFailed(id.session));
+        }
         Ok((journal, block.replay(notes.recent_rows)))
     }
 
@@ -162,7 +170,12 @@ impl Journal {
             "some history was not saved: cannot write in {folder}: {why}; sessions run on, and saving resumes once it can"
         );
         shared.problems.set(Topic::Journal, message);
-        self.gap = self.gap.take().filter(|earlier| !earlier.is_empty()).or(Some(why));
+        if self.gap.as_ref().is_none_or(String::is_empty) {
+            self.gap = Some(why);
+            let mode = fs::Permissions::from_mode(0o600 | CUT_SHORT);
+            self.block.iter().for_each(|block| drop(block.file.set_permissions(mode.clone())));
+            shared.tell(Event::JournalFailed(self.session));
+        }
     }
 }
 
