@@ -82,6 +82,10 @@ fn report(at: Timestamp, options: &Options, payload: &[u8]) -> Option<()> {
         .filter(|_| hook.event != "Stop");
     hook.is_held = hold.is_some();
     let is_spooled = spool::put(&paths, &Envelope { at, session, pid, hook: &hook }).is_ok();
+    if !is_spooled {
+        hook.allowed = None;
+        spool::hand_over(&paths, &Envelope { at, session, pid, hook: &hook });
+    }
     let decision = match ruling {
         // Nothing is allowed that the audit will not have.
         Some(Ruling::Allow(ground)) if is_spooled => Some(skip_dialog(&format!("fm: {}", ground.word()))),

@@ -156,3 +156,14 @@ fn a_claude_that_claude_starts_is_not_taken_for_its_parent() {
     assert_eq!((&after["conversation"], &after["pid"]), (&before["conversation"], &before["pid"]));
     assert_eq!(world.json::<Vec<Value>>(&["ls", "--json"]).len(), 1);
 }
+
+#[test]
+fn events_reach_deckd_when_the_spool_cannot_take_them() {
+    let world = claude_world();
+    let agent = Agent::start(&world, &[]);
+    // Nor can a full disk.
+    std::fs::rename(world.fm_home().join("spool"), world.path("tmp/spool")).unwrap();
+    world.write(world.fm_home().join("spool"), "");
+    agent.fm("send", &["hello"]);
+    agent.wait_for_hooks("Stop", 1);
+}

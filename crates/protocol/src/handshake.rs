@@ -27,6 +27,8 @@ pub enum Control {
     Restart { program: OsText },
     /// End every session, then deckd.
     Stop { only_if_empty: bool },
+    /// Take this [`crate::spool::Envelope`], which the spool had no room for.
+    Hear(serde_json::Value),
 }
 
 /// From deckd, before it acts on anything: a client that got no welcome may safely ask again.

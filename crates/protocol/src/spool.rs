@@ -1,22 +1,29 @@
 //! How hooks reach deckd: each leaves a file in a folder that deckd watches. So a hook never waits,
 //! whatever state deckd is in, and an event outlives any crash, as its file goes only once it is stored.
+//! Only with a full disk does it go to deckd itself.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
+use std::sync::mpsc;
+use std::time::Duration;
 
 use fleet::SessionId;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::Paths;
+use crate::client::Connection;
+use crate::handshake::Control;
 use crate::paths::make_private;
 
 /// While deckd is not running, the oldest events beyond this many are dropped.
 const MAX_FILES: usize = 10_000;
 /// One hook in this many counts them.
 const COUNT_EVERY: u32 = 64;
+/// Well within a hook's timeout, past which Claude Code would go on without its decision.
+const PATIENCE: Duration = Duration::from_millis(800);
 
 /// Hooks of one version are read by a deckd of another, so this only ever gains fields.
 #[derive(Debug, Serialize, Deserialize)]
@@ -47,6 +54,19 @@ pub fn put(paths: &Paths, envelope: &Envelope<impl Serialize>) -> io::Result<()>
             .try_for_each(|name| fs::remove_file(paths.spool().join(name)))?;
     }
     written
+}
+
+/// For an event that could not be [`put`]. Returns once deckd has taken it, so that it still comes before what
+/// it announces, or has not in time.
+pub fn hand_over(paths: &Paths, envelope: &Envelope<impl Serialize>) {
+    let Ok(envelope) = serde_json::to_value(envelope) else { return };
+    let (paths, (done, is_done)) = (paths.clone(), mpsc::channel());
+    let tell = move || {
+        let mut connection = Connection::control(&paths, Control::Hear(envelope)).ok()?;
+        done.send(connection.receive::<Result<(), String>>()).ok()
+    };
+    let _ = std::thread::Builder::new().spawn(tell);
+    let _ = is_done.recv_timeout(PATIENCE);
 }
 
 /// The files that are there, the oldest first.

@@ -33,6 +33,13 @@ impl Core {
         touched.into_iter().for_each(|id| self.refresh(id));
     }
 
+    /// For an event that the spool had no room for. It lasts only as long as this server until it is stored.
+    pub(super) fn hear(&mut self, envelope: serde_json::Value) {
+        self.read_spool();
+        let session = serde_json::from_value(envelope).ok().and_then(|envelope| self.take_hook(envelope));
+        session.into_iter().for_each(|id| self.refresh(id));
+    }
+
     /// Returns the session that it was about.
     fn take_hook(&mut self, Envelope { at, session, pid, hook }: Envelope<Hook>) -> Option<SessionId> {
         let id = session.or_else(|| self.observed_for(pid?, at, &hook))?;
