@@ -1,14 +1,13 @@
 //! What differs between a baseline and the working tree.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use fleet::vault::listing::covers;
 use git2::{DiffOptions, Patch};
 
 use crate::baseline::{Baseline, Budget, Kept};
-use crate::checkout::{Checkout, Content, Entry, LARGEST_FILE, paths_of};
-use crate::{Error, sinks};
+use crate::checkout::{Checkout, Content, Entry, LARGEST_FILE};
+use crate::{Error, sinks, trees};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Changes {
@@ -39,7 +38,7 @@ pub fn changes(dir: &Path, objects: &Path, baseline: &str) -> Result<Changes, Er
         files.push(FileChange { path: path.to_string_lossy().into_owned(), added, removed });
         Ok(())
     })?;
-    Ok(Changes { branch: checkout.branch(), files })
+    Ok(Changes { branch: crate::branch(&checkout.top), files })
 }
 
 /// The same changes as a unified diff. It holds the files' own bytes, so it is not safe to print.
@@ -62,8 +61,8 @@ fn compare(
     let head = checkout.head()?;
     let mut on_disk = checkout.suspects(head.as_ref())?;
     on_disk.extend(baseline.uncommitted.keys().cloned());
-    let committed = checkout.git.diff_tree_to_tree(baseline.tree.as_ref(), head.as_ref(), None)?;
-    let paths: BTreeSet<PathBuf> = paths_of(&committed).chain(on_disk.iter().cloned()).collect();
+    let mut paths = trees::differences(&checkout.git, baseline.tree.as_ref(), head.as_ref())?;
+    paths.extend(on_disk.iter().cloned());
     let (mut budget, sinks) = (Budget::new(), sinks::beside(objects));
     for path in paths {
         let kept = baseline.uncommitted.get(&path);

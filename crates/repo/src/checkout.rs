@@ -9,18 +9,18 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use git2::{
-    AttrCheckFlags, AttrValue, Diff, DiffOptions, ErrorCode, Index, IndexEntryExtendedFlag, IndexEntryFlag,
-    Oid, Repository, Tree,
+    AttrCheckFlags, AttrValue, Diff, DiffOptions, ErrorCode, Index, IndexEntryFlag, Oid, Repository, Tree,
 };
 
 use crate::Error;
+use crate::sweep::{Sweep, is_skipped};
 
 /// A larger file is never read: its size and time stand for it.
 pub(crate) const LARGEST_FILE: u64 = 2 << 20;
 
-const FILE: u32 = 0o100644;
-const PROGRAM: u32 = 0o100755;
-const LINK: u32 = 0o120000;
+pub(crate) const FILE: u32 = 0o100644;
+pub(crate) const PROGRAM: u32 = 0o100755;
+pub(crate) const LINK: u32 = 0o120000;
 const SUBMODULE: u32 = 0o160000;
 
 /// What is at a path. `mode` is git's.
@@ -41,6 +41,8 @@ pub(crate) struct Checkout {
     pub git: Repository,
     pub top: PathBuf,
     index: Index,
+    /// The time of the index file, from before it was read. None if there is none that libgit2 reads.
+    written: Option<(i64, i64)>,
     /// `core.fileMode`: whether the executable bit on disk means anything.
     trusts_mode: bool,
     autocrlf: bool,
@@ -54,6 +56,7 @@ impl Checkout {
         let trusts_mode = config.get_bool("core.fileMode").unwrap_or(true);
         let autocrlf =
             config.get_bool("core.autocrlf").unwrap_or_else(|error| error.code() != ErrorCode::NotFound);
+        let mut written = git.path().join("index").metadata().ok().map(|it| (it.mtime(), it.mtime_nsec()));
         let index = match git.index() {
             Ok(index) => index,
             // libgit2 reads neither a split nor a sparse index. HEAD serves, at the cost of reading
@@ -64,10 +67,11 @@ impl Checkout {
                     index.read_tree(&tree)?;
                 }
                 git.set_index(&mut index)?;
+                written = None;
                 index
             }
         };
-        Ok(Self { git, top, index, trusts_mode, autocrlf })
+        Ok(Self { git, top, index, written, trusts_mode, autocrlf })
     }
 
     /// None on a branch without commits.
@@ -75,27 +79,28 @@ impl Checkout {
         head_tree(&self.git)
     }
 
-    /// None when HEAD is detached.
-    pub fn branch(&self) -> Option<String> {
-        let head = self.git.find_reference("HEAD").ok()?;
-        let name = head.symbolic_target_bytes()?.strip_prefix(b"refs/heads/")?;
-        Some(String::from_utf8_lossy(name).into_owned())
-    }
-
     /// The paths that may differ from `head`: staged, edited, untracked, every submodule, and those
     /// that git was told not to look at.
     pub fn suspects(&self, head: Option<&Tree>) -> Result<BTreeSet<PathBuf>, Error> {
-        let mut options = DiffOptions::new();
-        options.include_untracked(true).recurse_untracked_dirs(true).ignore_submodules(true);
-        // Or a nested repository with no files checked out would go unseen.
-        options.enable_fast_untracked_dirs(true);
-        // By default libgit2 locks the index, to refresh the times in it.
-        options.update_index(false);
-        let mut paths = BTreeSet::new();
-        paths.extend(paths_of(&self.git.diff_index_to_workdir(Some(&self.index), Some(&mut options))?));
-        for entry in self.index.iter() {
+        let mut paths = self.unstaged()?;
+        paths.extend(self.staged(head)?);
+        Ok(paths)
+    }
+
+    fn staged(&self, head: Option<&Tree>) -> Result<BTreeSet<PathBuf>, Error> {
+        Ok(paths_of(&self.git.diff_tree_to_index(head, Some(&self.index), None)?).collect())
+    }
+
+    /// The paths that may differ from the index.
+    fn unstaged(&self) -> Result<BTreeSet<PathBuf>, Error> {
+        let entries = Vec::from_iter(self.index.iter());
+        let mut paths = match self.sweep().and_then(|sweep| sweep.doubts(&entries)) {
+            Some(doubts) if doubts.is_empty() => BTreeSet::new(),
+            doubts => self.judge(doubts.unwrap_or_default())?,
+        };
+        for entry in &entries {
             let path = Path::new(OsStr::from_bytes(&entry.path));
-            if IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended).is_skip_worktree() {
+            if is_skipped(entry) {
                 // Absent, it is outside a sparse checkout. Present, it may hide an edit from git.
                 match self.top.join(path).symlink_metadata() {
                     Ok(_) => paths.insert(path.to_owned()),
@@ -105,8 +110,27 @@ impl Checkout {
                 paths.insert(path.to_owned());
             }
         }
-        paths.extend(paths_of(&self.git.diff_tree_to_index(head, Some(&self.index), None)?));
         Ok(paths)
+    }
+
+    fn sweep(&self) -> Option<Sweep<'_>> {
+        let written = self.written.filter(|_| !self.index.has_conflicts())?;
+        let respells = self.git.config().ok()?.get_bool("core.precomposeUnicode").unwrap_or(false);
+        Some(Sweep { top: &self.top, written, trusts_mode: self.trusts_mode, respells })
+    }
+
+    /// What is edited or untracked at and under these paths, or anywhere if there are none.
+    fn judge(&self, paths: Vec<Vec<u8>>) -> Result<BTreeSet<PathBuf>, Error> {
+        let mut options = DiffOptions::new();
+        options.include_untracked(true).recurse_untracked_dirs(true).ignore_submodules(true);
+        // Or a nested repository with no files checked out would go unseen.
+        options.enable_fast_untracked_dirs(true);
+        // By default libgit2 locks the index, to refresh the times in it.
+        options.update_index(false).disable_pathspec_match(true);
+        for path in paths {
+            options.pathspec(path)?;
+        }
+        Ok(paths_of(&self.git.diff_index_to_workdir(Some(&self.index), Some(&mut options))?).collect())
     }
 
     /// What the working tree has at `path`. A file of more than `limit` bytes is not read.
@@ -172,17 +196,24 @@ impl Checkout {
 
     /// The paths at which the index or the working tree differs from HEAD.
     pub fn unsaved(&self) -> Result<BTreeSet<PathBuf>, Error> {
-        let staged = self.git.diff_tree_to_index(self.head()?.as_ref(), Some(&self.index), None)?;
-        Ok(paths_of(&staged).chain(self.uncommitted()?).collect())
+        let head = self.head()?;
+        let mut paths = self.staged(head.as_ref())?;
+        paths.extend(self.unstaged()?.into_iter().filter(|path| self.differs(head.as_ref(), path)));
+        Ok(paths)
     }
 
     /// The paths at which the working tree differs from HEAD.
     pub fn uncommitted(&self) -> Result<Vec<PathBuf>, Error> {
         let head = self.head()?;
-        let differs = |path: &PathBuf| {
-            self.on_disk(path, LARGEST_FILE) != self.in_tree(head.as_ref(), path, LARGEST_FILE)
-        };
-        Ok(self.suspects(head.as_ref())?.into_iter().filter(differs).collect())
+        Ok(self
+            .suspects(head.as_ref())?
+            .into_iter()
+            .filter(|path| self.differs(head.as_ref(), path))
+            .collect())
+    }
+
+    fn differs(&self, tree: Option<&Tree>, path: &Path) -> bool {
+        self.on_disk(path, LARGEST_FILE) != self.in_tree(tree, path, LARGEST_FILE)
     }
 }
 
@@ -211,7 +242,7 @@ fn head_tree(git: &Repository) -> Result<Option<Tree<'_>>, Error> {
     }
 }
 
-pub(crate) fn paths_of(diff: &Diff) -> impl Iterator<Item = PathBuf> {
+fn paths_of(diff: &Diff) -> impl Iterator<Item = PathBuf> {
     // Collecting the components drops the slash after a nested repository's name.
     diff.deltas().filter_map(|delta| Some(delta.new_file().path()?.components().collect()))
 }
@@ -239,4 +270,14 @@ fn describe_submodule(dir: &Path) -> Option<String> {
         text += &format!("Uncommitted {} ({stamp})\n", path.display());
     }
     Some(text)
+}
+
+#[cfg(test)]
+impl Checkout {
+    /// What is edited or untracked by way of a sweep, if that will do, and by a walk of everything.
+    pub fn swept_and_walked(&self) -> (Option<BTreeSet<PathBuf>>, BTreeSet<PathBuf>) {
+        let doubts = self.sweep().and_then(|sweep| sweep.doubts(&Vec::from_iter(self.index.iter())));
+        let judge = |it: Vec<_>| if it.is_empty() { BTreeSet::new() } else { self.judge(it).unwrap() };
+        (doubts.map(judge), self.judge(Vec::new()).unwrap())
+    }
 }

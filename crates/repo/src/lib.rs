@@ -7,13 +7,16 @@
 mod baseline;
 mod changes;
 mod checkout;
+mod crew;
 mod error;
 mod os;
 mod sinks;
 pub mod source;
+mod sweep;
 #[cfg(test)]
 mod tests;
 pub mod train;
+mod trees;
 pub mod worktree;
 
 use std::fs;
@@ -49,6 +52,14 @@ pub fn name(dir: &Path) -> Option<String> {
 fn name_of(main: &Path) -> Option<String> {
     let name = main.file_name()?.to_string_lossy();
     Some(name.strip_suffix(".git").unwrap_or(&name).to_owned())
+}
+
+/// The branch that the checkout at `top` is on. None when HEAD is detached.
+pub fn branch(top: &Path) -> Option<String> {
+    let git = git2::Repository::open(top).ok()?;
+    let head = git.find_reference("HEAD").ok()?;
+    let name = head.symbolic_target_bytes()?.strip_prefix(b"refs/heads/")?;
+    Some(String::from_utf8_lossy(name).into_owned())
 }
 
 /// Whether the repository at `repo` has a local branch of this name.

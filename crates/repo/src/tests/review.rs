@@ -1,4 +1,5 @@
 use super::Yard;
+use crate::checkout::Checkout;
 use crate::{Error, changes, diff, snapshot};
 
 /// What `during` changes in `dir`, as `path +added -removed`.
@@ -68,6 +69,43 @@ fn other_layouts_of_a_repository() {
         format!("rm -rf .git; git init -q --object-format=sha256; {files}"),
     ] {
         assert_eq!(changed(&before, "echo 4 >>in/a"), ["in/a +1 -0"], "{before}");
+    }
+}
+
+#[test]
+fn a_sweep_finds_just_what_a_walk_finds() {
+    let yard = Yard::new(
+        "mkdir -p a/b/c a/b.c d 'e f' built; echo 1 | tee a/b/c/x a/b/y a/b.a a/b.c/z d/x 'e f/x' built/kept >top
+         ln -s top link; commit; printf '*.o\\nbuilt\\n' >.gitignore; commit; cp -a . ../clean",
+    );
+    let usual = [
+        ":",
+        "touch top",
+        "cp -p top ../was; echo 2 >top; touch -r ../was top",
+        "chmod +x a/b.a; ln -sf d link",
+        "git update-index --chmod=+x top; git commit -qm mode",
+        "rm -r a/b; echo 2 >a/b.a; echo 2 >a/b.c/z",
+        "rm -r d top; mkdir -p top/in; echo 1 >top/in/x",
+        "mkdir -p a/n/m a/n.m empty; touch a/n/m/x a/n/m/x.o a/n.m/x a/n.a 'e f/*' é",
+        "touch d/x.o built/new; echo 2 >built/kept; mkdir built/more; touch built/more/x",
+        "echo y >d/.gitignore; touch d/y d/z; mkfifo d/pipe",
+        "git init -q a/inner; git init -q 'a/in ner'; mkdir new; git init -q new/inner; touch new/inner/x",
+        "touch new; git add -N new; git rm -q --cached d/x",
+        "git update-index --assume-unchanged top; git update-index --skip-worktree d/x; echo 2 | tee top >d/x",
+    ];
+    let unusual = [
+        "mv a ../a; ln -s ../a a",
+        "rm -r d; touch d",
+        "git init -q d",
+        "git init -q '!x'",
+        "git init -q 'a/[x]'",
+    ];
+    for (script, is_usual) in usual.map(|it| (it, true)).into_iter().chain(unusual.map(|it| (it, false))) {
+        // An index from the future trusts each file's times, however quick this is.
+        yard.sh("cd ..; rm -rf copy a; cp -a clean copy; cd copy; git update-index -q --refresh");
+        yard.sh(&format!("cd ../copy; {script}; touch -t 203701010000 .git/index"));
+        let (swept, walked) = Checkout::open(&yard.path("copy")).unwrap().swept_and_walked();
+        assert_eq!(swept, is_usual.then_some(walked), "{script}");
     }
 }
 

@@ -9,9 +9,9 @@ use std::sync::atomic::AtomicBool;
 use git2::{ObjectType, Oid, Repository, Tree};
 
 use super::lane::batch_ref;
-use super::{descends, target_tip, trees};
-use crate::Error;
+use super::{descends, target_tip};
 use crate::worktree::{Workshop, programs};
+use crate::{Error, trees};
 
 /// The files in a checkout's git folder that tell of an unfinished command.
 const UNFINISHED: [(&str, &str); 6] = [

@@ -7,8 +7,9 @@ use std::path::{Component, Path};
 use git2::{Oid, Repository, Signature, Time};
 
 use super::lane::Lane;
-use super::{commit_id, descends, trees};
+use super::{commit_id, descends};
 use crate::error::{Error, at};
+use crate::trees;
 use crate::worktree::programs;
 
 /// The trailer with which a squashed commit names the one that it stands for.

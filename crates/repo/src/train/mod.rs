@@ -6,7 +6,6 @@ mod commits;
 mod land;
 mod lane;
 mod merging;
-mod trees;
 mod usual;
 
 use std::fs;
@@ -22,7 +21,7 @@ pub use usual::usual_check;
 use crate::baseline::Budget;
 use crate::checkout::stored;
 use crate::worktree::cut;
-use crate::{Error, changes, tip};
+use crate::{Error, changes, tip, trees};
 
 /// Where the train's own references are. They keep commits from `git gc`, but are no home for them.
 pub(crate) const REFS: &str = "refs/fm/";

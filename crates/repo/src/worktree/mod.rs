@@ -11,11 +11,11 @@ mod ports;
 pub(crate) mod prepare;
 pub(crate) mod programs;
 pub(crate) mod records;
+mod removing;
 mod work;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -27,6 +27,7 @@ pub use losses::{Losses, Safe};
 pub use prepare::{Prepare, Prepared};
 pub use programs::{POLL, end_group};
 use records::{Record, Stage};
+use removing::remove_folder;
 pub use work::{Work, work};
 
 use crate::error::{Error, at};
@@ -236,24 +237,4 @@ fn registration(Worktree { path, repo, .. }: &Worktree) -> Option<git2::Worktree
 /// Whether `git worktree lock` protects it.
 pub fn is_locked(worktree: &Worktree) -> bool {
     registration(worktree).is_some_and(|it| matches!(it.is_locked(), Ok(WorktreeLockStatus::Locked(_))))
-}
-
-fn remove_folder(path: &Path) -> io::Result<()> {
-    match fs::remove_dir_all(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        // Some package caches, such as Go's, are read-only.
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-            make_writable(path)?;
-            fs::remove_dir_all(path)
-        }
-        removed => removed,
-    }
-}
-
-fn make_writable(folder: &Path) -> io::Result<()> {
-    fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-    let inside = fs::read_dir(folder)?.flatten();
-    inside
-        .filter(|it| it.file_type().is_ok_and(|kind| kind.is_dir()))
-        .try_for_each(|it| make_writable(&it.path()))
 }

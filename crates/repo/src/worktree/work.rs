@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::Worktree;
-use crate::Error;
-use crate::checkout::{Checkout, paths_of};
+use crate::checkout::Checkout;
+use crate::{Error, trees};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Work {
@@ -29,13 +29,13 @@ pub fn work(worktree: &Worktree, since: &str) -> Result<Work, Error> {
     let (head, since) = (git.head()?.peel_to_commit()?, git.revparse_single(since)?.peel_to_commit()?);
     let uncommitted = checkout.unsaved()?;
     let mut files = uncommitted.clone();
-    files.extend(paths_of(&git.diff_tree_to_tree(Some(&since.tree()?), Some(&head.tree()?), None)?));
+    files.extend(trees::differences(git, Some(&since.tree()?), Some(&head.tree()?))?);
     let names = |paths: BTreeSet<PathBuf>| paths.iter().map(|it| it.to_string_lossy().into_owned()).collect();
     Ok(Work {
         commits: git.graph_ahead_behind(head.id(), since.id())?.0,
         head: head.id().to_string(),
         files: names(files),
         uncommitted: names(uncommitted),
-        is_on_branch: checkout.branch().unwrap_or_default() == worktree.branch,
+        is_on_branch: crate::branch(&checkout.top).unwrap_or_default() == worktree.branch,
     })
 }
