@@ -23,6 +23,9 @@ pub struct Args {
     /// Only from this day or time on (2027-01-31, 2027-01-31T09:00), or for this long back (2h, 7d)
     #[arg(long, value_name = "WHEN", value_parser = moment)]
     since: Option<Timestamp>,
+    /// Only this many, the newest
+    #[arg(short = 'n', long)]
+    limit: Option<usize>,
     /// Print one JSON array
     #[arg(long)]
     json: bool,
@@ -31,10 +34,10 @@ pub struct Args {
     all: bool,
 }
 
-pub fn run(daemon: &Daemon, Args { repo, since, json, all: _ }: Args) -> Outcome {
+pub fn run(daemon: &Daemon, Args { repo, since, limit, json, all: _ }: Args) -> Outcome {
     let is_path = |text: &str| text.contains('/') || text.starts_with('.');
     let repo = repo.map(|it| repo::name(it.as_ref()).filter(|_| is_path(&it)).unwrap_or(it));
-    let rows = read(|it| daemon.ask(it), repo, since)?;
+    let rows = read(|it| daemon.ask(it), repo, since, limit.unwrap_or(usize::MAX))?;
     if json {
         table::print_json(&rows)?;
     } else if rows.is_empty() {
@@ -63,12 +66,14 @@ fn read(
     ask: impl Fn(Request) -> anyhow::Result<Response>,
     repo: Option<String>,
     since: Option<Timestamp>,
+    mut left: usize,
 ) -> anyhow::Result<Vec<Row>> {
     let (mut pages, mut before) = (Vec::new(), None);
     loop {
-        let request = Request::Audit { repo: repo.clone(), since, before, limit: MAX_ROWS };
+        let request = Request::Audit { repo: repo.clone(), since, before, limit: left.min(MAX_ROWS) };
         let Response::Audit(page) = ask(request)? else { return Err(unexpected()) };
-        before = page.first().filter(|_| page.len() == MAX_ROWS).map(|row| row.at);
+        left = left.saturating_sub(page.len());
+        before = page.first().filter(|_| page.len() == MAX_ROWS && left > 0).map(|row| row.at);
         pages.push(page);
         if before.is_none() {
             return Ok(pages.into_iter().rev().flatten().collect());
@@ -91,10 +96,10 @@ pub fn closed_requests(ask: impl Fn(Request) -> anyhow::Result<Response>) -> any
                     | Action::Withdrawn
             )
     };
-    Ok(read(ask, None, None)?.into_iter().filter(ends).collect())
+    Ok(read(ask, None, None, usize::MAX)?.into_iter().filter(ends).collect())
 }
 
-fn moment(text: &str) -> Result<Timestamp, &'static str> {
+pub fn moment(text: &str) -> Result<Timestamp, &'static str> {
     let local = || text.parse::<civil::DateTime>().ok()?.to_zoned_datetime(tz::TimeZone::system()).ok();
     let ago = || {
         protocol::local(Timestamp::now()).checked_sub(text.to_lowercase().parse::<Span>().ok()?.abs()).ok()

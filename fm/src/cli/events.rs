@@ -21,9 +21,12 @@ pub struct Args {
     /// Print one JSON array
     #[arg(long)]
     json: bool,
-    /// How many past events to print [default: 200, or none with --follow]
+    /// How many past events to print [default: 200, none with --follow, or all with --since]
     #[arg(short = 'n', long)]
     limit: Option<usize>,
+    /// Only after this day or time (2027-01-31, 2027-01-31T09:00), or for this long back (2h, 7d)
+    #[arg(long, value_name = "WHEN", value_parser = super::audit::moment)]
+    since: Option<Timestamp>,
     /// Only this session's
     session: Option<String>,
 }
@@ -31,9 +34,10 @@ pub struct Args {
 /// The most that fit in one answer.
 const MAX_EVENTS: usize = 50_000;
 
-pub fn run(daemon: &Daemon, Args { follow, json, limit, mut session }: Args) -> Outcome {
-    let mut limit = limit.unwrap_or(if follow { 0 } else { 200 }).min(MAX_EVENTS);
-    let (mut after, mut newest, mut tries) = (None, Timestamp::now(), 0);
+pub fn run(daemon: &Daemon, Args { follow, json, limit, since, mut session }: Args) -> Outcome {
+    let mut limit =
+        limit.or(since.map(|_| MAX_EVENTS)).unwrap_or(if follow { 0 } else { 200 }).min(MAX_EVENTS);
+    let (mut after, mut newest, mut tries) = (since, Timestamp::now(), 0);
     let mut names = Names { daemon, known: HashMap::new() };
     while tries < TRIES {
         let mut connection =

@@ -76,6 +76,11 @@ impl<T> Picker<T> {
         self.entries.get(*self.list.selected()?)
     }
 
+    /// Goes to the first entry that is wanted, if it is listed.
+    pub fn choose(&mut self, is_wanted: impl Fn(&T) -> bool) {
+        self.entries.iter().position(|it| is_wanted(&it.value)).map(|index| self.list.select(&index));
+    }
+
     /// Returns whether it was for the picker.
     pub fn input(&mut self, input: &Input) -> bool {
         match input.key() {

@@ -15,8 +15,8 @@ pub const MOVES: [Action; 6] =
 #[derive(Default)]
 pub struct Scroll {
     lines: Lines,
-    /// The lines as wrapped to `width`.
-    rows: Lines,
+    /// For each line, the rows that it and those before it take at `width`.
+    ends: Vec<usize>,
     width: u16,
     top: usize,
     area: Rect,
@@ -57,13 +57,23 @@ impl Scroll {
 
     pub fn height(&mut self, width: u16) -> usize {
         if std::mem::replace(&mut self.width, width) != width {
-            self.rows = self.lines.iter().flat_map(|line| wrap(line, width)).collect();
+            let mut end = 0;
+            self.ends = Vec::from_iter(self.lines.iter().map(|line| {
+                // No character is wider than it has bytes.
+                let bytes: usize = line.spans.iter().map(|span| span.content.len()).sum();
+                end += if bytes <= width.into() { 1 } else { wrap(line, width).len() };
+                end
+            }));
         }
-        self.rows.len()
+        self.rows()
+    }
+
+    fn rows(&self) -> usize {
+        self.ends.last().copied().unwrap_or(0)
     }
 
     fn last_top(&self) -> usize {
-        self.rows.len().saturating_sub(self.area.height.into())
+        self.rows().saturating_sub(self.area.height.into())
     }
 
     pub fn is_at_end(&self) -> bool {
@@ -96,8 +106,11 @@ impl Scroll {
         self.area = area;
         self.top = self.top.min(self.last_top());
         self.has_shown_end |= self.top == self.last_top() && !area.is_empty() && !canvas.is_covered;
-        for (index, line) in (0..area.height).zip(&self.rows[self.top..]) {
-            canvas.line(row(area, index), line.clone());
+        let first = self.ends.partition_point(|end| *end <= self.top);
+        let above = self.top - self.ends[..first].last().unwrap_or(&0);
+        let rows = self.lines.iter().skip(first).flat_map(|line| wrap(line, area.width));
+        for (index, line) in (0..area.height).zip(rows.skip(above)) {
+            canvas.line(row(area, index), line);
         }
     }
 

@@ -78,7 +78,7 @@ pub fn of(command: &str) -> String {
             {"path": "/home/ada/code/shop", "source": "current"}, {"path": "/home/ada/code/api", "source": "recent"},
             {"path": "/home/ada/code/サイト", "source": "scanned"},
         ]),
-        ["adopt", "--json", _] => json!([
+        ["adopt", "--json", ..] => json!([
             {"id": "a1", "title": "Speed up the import", "cwd": "/home/ada/code/api", "updated_at": ago(90), "pid": 7},
             {"id": "b2", "title": "請求書の丸め誤差を直す", "cwd": "/home/ada/code/billing", "updated_at": ago(200_000)},
         ]),

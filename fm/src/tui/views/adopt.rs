@@ -25,7 +25,8 @@ struct Adopt {
     nothing: String,
 }
 
-struct Listed(Result<Vec<Value>, String>);
+/// With whether there are more.
+struct Listed(Result<Vec<Value>, String>, bool);
 struct Adopted(Option<SessionId>);
 
 pub fn begin(selected: Option<&Card>, context: &mut Context) {
@@ -50,11 +51,15 @@ impl View for Adopt {
     }
 
     fn open(&mut self, context: &mut Context) {
-        context.run(Job::new(["adopt", "--json", "--all"]).then(|printed| Listed(printed.json())));
+        // The newest come at once, as the rest takes a look into every transcript. The command says if there is one.
+        context.run(Job::new(["adopt", "--json"]).then(|printed| {
+            let is_cut = printed.is_ok && !printed.said.is_empty();
+            Listed(printed.json(), is_cut)
+        }));
     }
 
     fn take(&mut self, digest: Box<dyn Any>, context: &mut Context) {
-        if let Some(Listed(rows)) = digest.downcast_ref() {
+        if let Some(Listed(rows, is_cut)) = digest.downcast_ref() {
             let entry = |it: &Value| {
                 let (id, is_open) =
                     (it["id"].as_str().filter(|_| it["session"].is_null())?, !it["pid"].is_null());
@@ -71,7 +76,13 @@ impl View for Adopt {
                     style: Style::new(),
                 })
             };
+            let chosen = self.picker.chosen().map(|it| it.value.0.clone());
             self.picker.set(rows.iter().flatten().filter_map(entry).collect(), false);
+            self.picker.choose(|(id, _)| Some(id) == chosen.as_ref());
+            if *is_cut {
+                let all = Job::new(["adopt", "--json", "--all"]);
+                return context.run(all.then(|printed| Listed(printed.json(), false)));
+            }
             self.nothing = rows
                 .as_ref()
                 .err()

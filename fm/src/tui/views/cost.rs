@@ -1,6 +1,7 @@
 //! What has been spent: a chart by day, then the projects and sessions that cost most.
 
 use std::any::Any;
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use fleet::actions::Action;
@@ -19,10 +20,12 @@ use crate::tui::parts::canvas::{Canvas, inset, row, split};
 use crate::tui::parts::look;
 use crate::tui::parts::scroll::{MOVES, Scroll};
 use crate::tui::parts::text::{HANG, Lines, plain};
-use crate::tui::view::{Context, Hint, Input, Job, Offer, View};
+use crate::tui::view::{Context, Hint, Input, Job, Offer, Printed, View};
 
 const BAR: u16 = 5;
 const MAX_DAYS: u16 = 30;
+/// How many of the dearest projects, and sessions, are listed.
+const MAX_ROWS: usize = 500;
 /// How the rows are grouped, and the name that each has its label under.
 const GROUPS: [(&str, &str); 3] = [("day", "day"), ("project", "project"), ("session", "name")];
 
@@ -38,14 +41,21 @@ type Sum = (String, Option<f64>);
 
 struct Sums(usize, Result<Vec<Value>, String>);
 
+/// One more than is listed, if there are that many.
+fn dearest(mut rows: Vec<Value>) -> Vec<Value> {
+    rows.sort_by_cached_key(|it| Reverse(it["cost_usd"].as_f64().map(|usd| (usd * 1e6) as i64)));
+    rows.truncate(MAX_ROWS + 1);
+    rows
+}
+
 impl Cost {
     fn rows(&self, group: usize) -> &[Sum] {
         self.sums[group].as_ref().and_then(|it| it.as_deref().ok()).unwrap_or_default()
     }
 
     fn table(&self, group: usize, heading: &'static str) -> Lines {
-        let mut rows = self.rows(group).to_vec();
-        rows.sort_by(|a, b| b.1.unwrap_or(-1.0).total_cmp(&a.1.unwrap_or(-1.0)));
+        let rows = self.rows(group);
+        let rest = (rows.len() > MAX_ROWS).then(|| Line::from("`fm cost` has the rest.".dim()));
         let line = |(label, usd): Sum| {
             Line::from(vec![
                 format!("{:>9}  ", usd.map_or("unknown".into(), dollars)).bold(),
@@ -55,7 +65,8 @@ impl Cost {
         };
         [Line::default(), Line::styled(heading, look::ACCENT.bold())]
             .into_iter()
-            .chain(rows.into_iter().map(line))
+            .chain(rows.iter().take(MAX_ROWS).cloned().map(line))
+            .chain(rest)
             .collect()
     }
 }
@@ -67,9 +78,11 @@ impl View for Cost {
 
     fn open(&mut self, context: &mut Context) {
         for (group, (by, _)) in GROUPS.into_iter().enumerate() {
-            context.run(
-                Job::new(["cost", "--json", "--by", by]).then(move |printed| Sums(group, printed.json())),
-            );
+            let read = move |printed: Printed| {
+                let rows = printed.json();
+                Sums(group, if group == 0 { rows } else { rows.map(dearest) })
+            };
+            context.run(Job::new(["cost", "--json", "--by", by]).then(read));
         }
     }
 

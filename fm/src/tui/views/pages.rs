@@ -22,6 +22,8 @@ use crate::tui::parts::text::{HANG, Lines, padded, plain};
 use crate::tui::parts::{keys, look};
 use crate::tui::view::{Job, Printed};
 
+const AUDIT_ROWS: usize = 4000;
+
 /// Shows a time, with the day unless that is today.
 fn clock(model: &Model) -> impl Fn(Timestamp) -> Span<'static> + Send + Sync + use<> {
     let (zone, today) = (model.zone.clone().unwrap_or(TimeZone::UTC), model.local(model.now).date());
@@ -162,7 +164,8 @@ pub fn meanwhile(model: &Model) -> Pager {
     };
     let title = format!("Since {}", model.local(since).strftime("%a %H:%M"));
     let nothing = ("Nothing has happened", "Sessions that finish, fail or ask while you are away show here.");
-    Pager::of_command(title, Job::new(["events", "--json", "--limit", "50000"]), render).log(None, nothing)
+    let job = Job::new(["events", "--json", "--limit", "50000", "--since", &since.to_string()]);
+    Pager::of_command(title, job, render).log(None, nothing)
 }
 
 pub fn audit(model: &Model) -> Pager {
@@ -195,10 +198,19 @@ pub fn audit(model: &Model) -> Pager {
             format!("  {}", facts.join(" · ")).dim(),
         ])
     };
-    let render = move |printed: Printed| Ok(printed.json::<Vec<Row>>()?.into_iter().map(&line).collect());
+    let render = move |printed: Printed| {
+        let rows = printed.json::<Vec<Row>>()?;
+        let rest = (rows.len() == AUDIT_ROWS).then(|| plain("`fm audit` has what came before.", look::WARN));
+        Ok(rest.into_iter().flatten().chain(rows.into_iter().map(&line)).collect())
+    };
     let nothing =
         ("Nothing has been answered yet", "Every answer, refusal, miss and change of rules shows here.");
-    Pager::of_command("Audit".into(), Job::new(["audit", "--json"]), render).log(None, nothing)
+    Pager::of_command(
+        "Audit".into(),
+        Job::new(["audit", "--json", "--limit", &AUDIT_ROWS.to_string()]),
+        render,
+    )
+    .log(None, nothing)
 }
 
 pub fn doctor() -> Pager {
