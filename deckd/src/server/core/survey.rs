@@ -18,6 +18,9 @@ use super::waiters::Until;
 
 /// How often a session is surveyed while a turn is running.
 const PACE: SignedDuration = SignedDuration::from_secs(2);
+/// Or, up to a limit, once in this many times what the last survey took, so that large repositories leave time for
+/// the turns that end.
+const REST: (i32, SignedDuration) = (10, SignedDuration::from_secs(30));
 /// Claude Code writes its transcript a moment after its hooks.
 const LAG: std::time::Duration = std::time::Duration::from_millis(500);
 /// Repositories are read one at a time.
@@ -30,6 +33,8 @@ pub struct Survey {
     /// `None` while it is being done.
     tallies: Option<Tallies>,
     started_at: Timestamp,
+    /// With the wait for its turn.
+    took: SignedDuration,
     /// Something has happened since it began.
     is_stale: bool,
     is_scheduled: bool,
@@ -74,7 +79,7 @@ impl Core {
     pub(super) fn survey_now_and_then(&mut self, id: SessionId) {
         let survey = self.survey_of(id);
         if !std::mem::replace(&mut survey.is_scheduled, true) {
-            let pause = (survey.started_at + PACE)
+            let pause = (survey.started_at + (survey.took * REST.0).clamp(PACE, REST.1))
                 .duration_since(Timestamp::now())
                 .try_into()
                 .unwrap_or(LAG)
@@ -123,7 +128,7 @@ impl Core {
         Findings { moved_baseline, cwd, checkout, files, conversation, tallies }: Findings,
     ) {
         let survey = self.survey_of(id);
-        survey.tallies = Some(tallies);
+        (survey.tallies, survey.took) = (Some(tallies), Timestamp::now().duration_since(survey.started_at));
         let (at, is_stale) = (survey.started_at, survey.is_stale);
         if let Some(Err(why)) = checkout.as_ref().filter(|_| moved_baseline) {
             self.refuse_waiters(id, why, |until| matches!(until, Until::ReviewedSince(_)));
@@ -174,8 +179,13 @@ fn read_checkout(
     let top = repo::top(cwd)?;
     let _turn = GIT.lock();
     let read = || {
-        let baseline = baseline.map_or_else(|| repo::snapshot(&top, objects), Ok)?;
-        let repo::Changes { branch, files, .. } = repo::changes(&top, objects, &baseline)?;
+        let (repo::Changes { branch, files }, baseline) = match baseline {
+            Some(baseline) => (repo::changes(&top, objects, &baseline)?, baseline),
+            None => (
+                repo::Changes { branch: repo::branch(&top), files: Vec::new() },
+                repo::snapshot(&top, objects)?,
+            ),
+        };
         paths.extend(files.iter().map(|it| it.path.clone()));
         let (added, removed) =
             files.iter().fold((0, 0), |(added, removed), file| (added + file.added, removed + file.removed));
