@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use crate::bench::host::{Host, Query, Subject};
+use crate::bench::host::{Host, Query, SILENT, Subject, turns_of, with_peers};
 use crate::bench::puppet::{READY, quote};
 use crate::bench::report::{Row, Target};
-use crate::bench::{Bench, Sizes, millis, turns};
+use crate::bench::{Bench, Sizes, millis};
 use crate::wait;
 
 const TARGET: Target = Target::Ratio(0.7);
@@ -17,14 +17,15 @@ const PAUSE: Duration = Duration::from_millis(10);
 
 pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
     let Sizes { rounds, repeats, history_lines, listed, .. } = bench.sizes;
-    let samples = || turns(Subject::MULTIPLEXERS.len(), rounds * repeats);
+    let subjects = with_peers(Subject::MULTIPLEXERS);
+    let samples = || turns_of(&subjects, rounds * repeats);
     let mut rows = Vec::new();
 
     // Attaching is over when the screen's last line has been drawn.
     for lines in [20, history_lines] {
         let mut row = Row::new(format!("ms to attach: {lines} lines printed"), TARGET);
         let script = format!("cat {}; echo {READY}", quote(&bench.coloured_lines(lines)?));
-        let mut hosts = bench.hosts(Subject::MULTIPLEXERS)?;
+        let mut hosts = bench.hosts(&subjects)?;
         let names = hosts.iter_mut().map(|host| host.populate(1, &script)).collect::<Result<Vec<_>>>()?;
         for turn in samples() {
             wait::sleep(PAUSE)?;
@@ -36,7 +37,7 @@ pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
     }
 
     let mut list = Row::new(format!("ms to list {listed} sessions"), TARGET);
-    let mut hosts = bench.hosts(Subject::MULTIPLEXERS)?;
+    let mut hosts = bench.hosts(&subjects)?;
     for host in &mut hosts {
         host.populate(listed, "")?;
     }
@@ -48,10 +49,10 @@ pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
     }
 
     let mut start = Row::new("ms to start a session", TARGET);
-    hosts = bench.hosts(Subject::MULTIPLEXERS)?;
+    hosts = bench.hosts(&subjects)?;
     for turn in samples() {
         wait::sleep(PAUSE)?;
-        let (_, time) = hosts[turn].start("exec cat")?;
+        let (_, time) = hosts[turn].start(SILENT)?;
         start.add(hosts[turn].subject, millis(time));
     }
 

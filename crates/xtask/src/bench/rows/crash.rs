@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::bench::host::{Host, Query, Subject};
+use crate::bench::host::{Host, Query, Subject, turns_of, with_peers};
 use crate::bench::puppet::quote;
 use crate::bench::report::{Row, Target};
-use crate::bench::{Bench, Sizes, millis, turns};
+use crate::bench::{Bench, Sizes, millis};
 use crate::wait;
 
 const SESSIONS: usize = 10;
@@ -25,8 +25,9 @@ pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
     let mut recovery = Row::new("ms from that kill until all are listed again", Target::None);
     let lines = bench.coloured_lines(history_lines)?;
 
-    for turn in turns(Subject::MULTIPLEXERS.len(), slow_rounds) {
-        let mut host = Host::new(Subject::MULTIPLEXERS[turn], bench)?;
+    let subjects = with_peers(Subject::MULTIPLEXERS);
+    for turn in turns_of(&subjects, slow_rounds) {
+        let mut host = Host::new(subjects[turn], bench)?;
         let pids = host.folder().join("pids");
         let names = host.populate(SESSIONS, &format!("echo $$ >>{}; cat {}", quote(&pids), quote(&lines)))?;
 

@@ -4,12 +4,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::bench::host::Subject;
+use crate::bench::host::{Subject, turns_of, with_peers};
 use crate::bench::puppet::READY;
 use crate::bench::report::{Row, Target};
 use crate::bench::streams::Stream;
 use crate::bench::terminal::Terminal;
-use crate::bench::{Bench, millis, turns};
+use crate::bench::{Bench, millis};
 use crate::wait;
 
 const QUIET: Target = Target::Ratio(1.0);
@@ -24,12 +24,13 @@ const BETWEEN_KEYS: Duration = Duration::from_millis(5);
 
 pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
     let sizes = &bench.sizes;
-    let mut hosts = bench.hosts(Subject::ALL)?;
+    let subjects = with_peers(Subject::ALL);
+    let mut hosts = bench.hosts(&subjects)?;
     let script = format!("stty raw -echo; printf {READY}; exec cat");
     let mut terminals = hosts.iter_mut().map(|host| host.open(&script)).collect::<Result<Vec<_>>>()?;
 
     let mut quiet = Row::new("key echo p50 ms: quiet", QUIET);
-    for turn in turns(hosts.len(), sizes.rounds) {
+    for turn in turns_of(&subjects, sizes.rounds) {
         type_keys(&mut terminals[turn], sizes.repeats, |time| quiet.add(hosts[turn].subject, time))?;
     }
 
@@ -42,7 +43,7 @@ pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
         host.start(&puppet.script())?;
         floods.push(puppet);
     }
-    for turn in turns(hosts.len(), sizes.rounds) {
+    for turn in turns_of(&subjects, sizes.rounds) {
         let host = &hosts[turn];
         floods[turn].start_flood(&file)?;
         wait::until("the flood to start", || Ok(floods[turn].laps()? > 0))?;
@@ -53,12 +54,15 @@ pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
     }
 
     let mut crowded = Row::new(format!("key echo p50 ms: among {} sessions", sizes.crowd), IN_A_CROWD);
+    // A crowd of zellij's servers would not fit into memory.
+    let subjects =
+        Vec::from_iter(subjects.into_iter().filter(|it| ![Subject::Bare, Subject::Zellij].contains(it)));
     let mut players: Vec<_> =
-        hosts.iter_mut().zip(&mut terminals).filter(|(host, _)| host.subject != Subject::Bare).collect();
+        hosts.iter_mut().zip(&mut terminals).filter(|(host, _)| subjects.contains(&host.subject)).collect();
     for (host, _) in &mut players {
         host.populate(sizes.crowd - 2, "")?;
     }
-    for turn in turns(players.len(), sizes.rounds) {
+    for turn in turns_of(&subjects, sizes.rounds) {
         let (host, terminal) = &mut players[turn];
         type_keys(terminal, sizes.repeats, |time| crowded.add(host.subject, time))?;
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::bench::host::{Host, Subject};
+use crate::bench::host::{Host, Subject, with_peers};
 use crate::bench::report::{Row, Target};
 use crate::bench::{Bench, Sizes, process};
 use crate::wait;
@@ -15,7 +15,7 @@ const TARGET: Target = Target::Exactly(0.0);
 pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
     let Sizes { sessions, idle, .. } = bench.sizes;
     let mut row = Row::new(format!("wake-ups a second: {sessions} silent sessions"), TARGET);
-    let mut hosts = bench.hosts(Subject::MULTIPLEXERS)?;
+    let mut hosts = bench.hosts(&with_peers(Subject::MULTIPLEXERS))?;
     for host in &mut hosts {
         host.populate(sessions, "echo started")?;
     }

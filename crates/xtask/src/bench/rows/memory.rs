@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use crate::bench::host::{Host, Subject};
+use crate::bench::host::{Host, Subject, turns_of, with_peers};
 use crate::bench::puppet::quote;
 use crate::bench::report::{Row, Target};
-use crate::bench::{Bench, Sizes, process, turns};
+use crate::bench::{Bench, Sizes, process};
 
 const TARGET: Target = Target::Ratio(0.07);
 
@@ -14,8 +14,9 @@ pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
     let script = format!("cat {}", quote(&bench.coloured_lines(history_lines)?));
     let mut row =
         Row::new(format!("KB a session: {sessions} sessions of {history_lines} coloured lines"), TARGET);
-    for turn in turns(Subject::MULTIPLEXERS.len(), slow_rounds) {
-        let mut host = Host::new(Subject::MULTIPLEXERS[turn], bench)?;
+    let subjects = with_peers(Subject::MULTIPLEXERS);
+    for turn in turns_of(&subjects, slow_rounds) {
+        let mut host = Host::new(subjects[turn], bench)?;
         host.populate(sessions, &script)?;
         row.add(host.subject, process::pss(&host.daemons)? as f64 / 1024.0 / sessions as f64);
     }

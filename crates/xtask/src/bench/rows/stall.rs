@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::bench::host::{Host, Subject};
+use crate::bench::host::{Host, Subject, turns_of, with_peers};
 use crate::bench::report::{Row, Target};
 use crate::bench::streams::Stream;
-use crate::bench::{Bench, Sizes, process, turns};
+use crate::bench::{Bench, Sizes, process};
 use crate::wait;
 
 const GROWTH_MB: Target = Target::Below(2.0);
@@ -25,8 +25,9 @@ pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
     let mut runs_on = Row::new(format!("{label}: the program runs on (1 is yes)"), RUNS_ON);
     let file = bench.input("flood", &Stream::Plain.bytes(250_000)?)?;
 
-    for turn in turns(Subject::MULTIPLEXERS.len(), slow_rounds) {
-        let mut host = Host::new(Subject::MULTIPLEXERS[turn], bench)?;
+    let subjects = with_peers(Subject::MULTIPLEXERS);
+    for turn in turns_of(&subjects, slow_rounds) {
+        let mut host = Host::new(subjects[turn], bench)?;
         let mut puppet = host.puppet()?;
         let mut terminal = host.open(&puppet.script())?;
         let processes = host.processes(Some(&terminal));

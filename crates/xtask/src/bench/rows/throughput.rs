@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::bench::host::{Host, Subject};
+use crate::bench::host::{Host, Subject, turns_of, with_peers};
 use crate::bench::puppet::{Puppet, quote};
 use crate::bench::report::{Row, Target};
 use crate::bench::streams::Stream;
 use crate::bench::terminal::Terminal;
-use crate::bench::{Bench, millis, turns};
+use crate::bench::{Bench, millis};
 
 /// The targets for CPU time and wall time.
 fn targets(stream: Stream) -> (Target, Target) {
@@ -29,6 +29,7 @@ fn targets(stream: Stream) -> (Target, Target) {
 
 pub fn attached(bench: &Bench) -> Result<Vec<Row>> {
     let (mut cpus, mut walls, mut volumes) = (Vec::new(), Vec::new(), Vec::new());
+    let subjects = with_peers(Subject::ALL);
     for stream in Stream::ALL {
         let (file, name) = input(bench, stream)?;
         let (cpu_target, wall_target) = targets(stream);
@@ -38,12 +39,12 @@ pub fn attached(bench: &Bench) -> Result<Vec<Row>> {
         let mut volume = Row::new(format!("MB that reach the terminal: {name}"), Target::None);
 
         let mut players = Vec::new();
-        for mut host in bench.hosts(Subject::ALL)? {
+        for mut host in bench.hosts(&subjects)? {
             let puppet = host.puppet()?;
             let terminal = host.open(&puppet.script())?;
             players.push((Player::new(host, puppet, Some(&terminal))?, terminal));
         }
-        for (number, turn) in turns(players.len(), bench.sizes.rounds).enumerate() {
+        for (number, turn) in turns_of(&subjects, bench.sizes.rounds).enumerate() {
             let (player, terminal) = &mut players[turn];
             let subject = player.host.subject;
             let start = Instant::now();
@@ -65,17 +66,17 @@ pub fn attached(bench: &Bench) -> Result<Vec<Row>> {
 }
 
 pub fn detached(bench: &Bench) -> Result<Vec<Row>> {
-    let mut rows = Vec::new();
+    let (mut rows, subjects) = (Vec::new(), with_peers(Subject::MULTIPLEXERS));
     for stream in Stream::ALL {
         let (file, name) = input(bench, stream)?;
         let mut cpu = Row::new(format!("CPU ms, detached: {name}"), targets(stream).0);
         let mut players = Vec::new();
-        for mut host in bench.hosts(Subject::MULTIPLEXERS)? {
+        for mut host in bench.hosts(&subjects)? {
             let puppet = host.puppet()?;
             host.start(&puppet.script())?;
             players.push(Player::new(host, puppet, None)?);
         }
-        for (number, turn) in turns(players.len(), bench.sizes.rounds).enumerate() {
+        for (number, turn) in turns_of(&subjects, bench.sizes.rounds).enumerate() {
             let player = &mut players[turn];
             player.play(&file, number)?;
             cpu.add(player.host.subject, millis(player.finish()?));

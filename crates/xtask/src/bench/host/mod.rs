@@ -1,20 +1,26 @@
-//! One interface to the three things compared, each in a throwaway world of its own.
+//! One interface to the things compared, each in a throwaway world of its own.
+
+mod peers;
 
 use std::io::Read;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use testkit::World;
 
+pub use self::peers::{turns_of, with_peers};
 use super::puppet::{Puppet, READY, quote};
 use super::terminal::Terminal;
 use super::{Bench, COLS, ROWS, process};
 use crate::wait;
 
-/// tmux's `history-limit`: the longest history that a row expects it to keep whole.
-const TMUX_HISTORY: usize = 10_000;
+/// The lines that the others keep: the longest history that a row expects whole.
+const HISTORY: usize = 10_000;
+
+/// A script that only stays.
+pub const SILENT: &str = "exec cat";
 
 const ARMED: &str = "@armed@";
 
@@ -22,7 +28,9 @@ const ARMED: &str = "@armed@";
 pub enum Subject {
     Fm,
     Tmux,
-    /// The program straight on the terminal: the floor under both.
+    Shpool,
+    Zellij,
+    /// The program straight on the terminal: the floor under all.
     Bare,
 }
 
@@ -31,7 +39,7 @@ impl Subject {
     pub const MULTIPLEXERS: &[Self] = &[Self::Fm, Self::Tmux];
 }
 
-/// A question that both multiplexers can be asked.
+/// A question for a multiplexer. Peers are only asked for their list.
 #[derive(Clone, Copy)]
 pub enum Query<'a> {
     List,
@@ -41,8 +49,10 @@ pub enum Query<'a> {
 
 pub struct Host {
     pub subject: Subject,
-    /// The server, then the keeper if there is one.
+    /// The server, then the keeper if there is one. zellij has a server for each session.
     pub daemons: Vec<i32>,
+    /// A server that stays in the foreground.
+    child: Option<Child>,
     program: PathBuf,
     sessions: usize,
     pub world: World,
@@ -53,13 +63,22 @@ impl Host {
         let program = match subject {
             Subject::Fm => bench.fm.clone(),
             Subject::Tmux => bench.tmux.clone(),
+            Subject::Shpool | Subject::Zellij => subject.installed().context("it is not on PATH")?,
             Subject::Bare => "/bin/sh".into(),
         };
-        let mut host =
-            Self { subject, daemons: Vec::new(), program, sessions: 0, world: World::new(&bench.fm) };
+        let mut host = Self {
+            subject,
+            daemons: Vec::new(),
+            child: None,
+            program,
+            sessions: 0,
+            world: World::new(&bench.fm),
+        };
         host.daemons = match subject {
             Subject::Fm => host.start_deckd()?,
             Subject::Tmux => host.start_tmux()?,
+            Subject::Shpool => host.start_shpool()?,
+            Subject::Zellij => host.configure_zellij()?,
             Subject::Bare => Vec::new(),
         };
         Ok(host)
@@ -75,7 +94,7 @@ impl Host {
 
     fn start_tmux(&self) -> Result<Vec<i32>> {
         let setup = format!(
-            "start-server ; set -g exit-empty off ; set -g status off ; set -g history-limit {TMUX_HISTORY} ; \
+            "start-server ; set -g exit-empty off ; set -g status off ; set -g history-limit {HISTORY} ; \
              display-message -p #{{pid}}"
         );
         Ok(vec![self.run(&setup.split(' ').collect::<Vec<_>>())?.trim().parse()?])
@@ -101,6 +120,9 @@ impl Host {
         if self.subject == Subject::Tmux {
             // `-u` and `-T RGB` give the terminal the same characters and colours that fm passes through.
             command.args(["-f", "/dev/null", "-u", "-T", "RGB", "-S"]).arg(self.folder().join("tmux.sock"));
+        } else if self.subject.is_peer() {
+            // Their sockets are in the world's `XDG_RUNTIME_DIR`.
+            command.arg("-c").arg(self.peer_config());
         }
         command.args(args);
         command
@@ -134,7 +156,9 @@ impl Host {
     pub fn ask(&self, query: Query) -> Result<(String, Duration)> {
         match (self.subject, query) {
             (Subject::Bare, _) => bail!("a bare PTY has no server to ask"),
+            (Subject::Shpool, Query::List) => self.time(&["list"]),
             (_, Query::List) => self.time(&["ls"]),
+            (Subject::Shpool | Subject::Zellij, _) => bail!("a peer is only asked for its list"),
             (Subject::Fm, Query::Screen(name)) => self.time(&["screen", name]),
             (Subject::Fm, Query::Logs(name)) => self.time(&["logs", name]),
             (Subject::Tmux, Query::Screen(name)) => self.time(&["capture-pane", "-p", "-t", name]),
@@ -146,6 +170,10 @@ impl Host {
 
     /// Starts a shell script that nobody watches. Returns the session's name and how long the start took.
     pub fn start(&mut self, script: &str) -> Result<(String, Duration)> {
+        self.launch(script, script != SILENT)
+    }
+
+    fn launch(&mut self, script: &str, prints: bool) -> Result<(String, Duration)> {
         self.sessions += 1;
         let name = format!("s{:04}", self.sessions);
         let (cols, rows) = (COLS.to_string(), ROWS.to_string());
@@ -153,6 +181,9 @@ impl Host {
             // With no terminal to copy, fm makes a session 120x40.
             Subject::Fm => &["run", "--detach", "--name", &name],
             Subject::Tmux => &["new-session", "-d", "-x", &cols, "-y", &rows, "-s", &name],
+            Subject::Shpool | Subject::Zellij => {
+                return self.start_in_peer(&name, script, prints).map(|time| (name, time));
+            }
             Subject::Bare => {
                 let terminal = Terminal::spawn(self.command(&["-c", script]))?;
                 std::thread::spawn(|| terminal.discard());
@@ -167,8 +198,8 @@ impl Host {
     pub fn populate(&mut self, count: usize, script: &str) -> Result<Vec<String>> {
         let tally = self.folder().join("tally");
         std::fs::write(&tally, "")?;
-        let script = format!("{script}\necho >>{}; exec cat", quote(&tally));
-        let names = (0..count).map(|_| Ok(self.start(&script)?.0)).collect::<Result<_>>()?;
+        let (script, prints) = (format!("{script}\necho >>{}; {SILENT}", quote(&tally)), !script.is_empty());
+        let names = (0..count).map(|_| Ok(self.launch(&script, prints)?.0)).collect::<Result<_>>()?;
         wait::until("sessions to start", || Ok(tally.metadata()?.len() == count as u64))?;
         self.settle(&self.daemons)?;
         Ok(names)
@@ -177,7 +208,9 @@ impl Host {
     /// Attaches and waits for `marker` to be drawn. Returns how long that took from the client's start.
     pub fn attach(&self, name: &str, marker: &str) -> Result<(Terminal, Duration)> {
         match self.subject {
-            Subject::Fm => self.show(&["attach", name], marker),
+            Subject::Fm | Subject::Zellij => self.show(&["attach", name], marker),
+            // It may not have noticed yet that its last client has gone.
+            Subject::Shpool => self.show(&["attach", "--force", name], marker),
             Subject::Tmux => self.show(&["attach-session", "-t", name], marker),
             Subject::Bare => bail!("a bare PTY has no sessions to attach to"),
         }
@@ -221,6 +254,8 @@ impl Host {
     pub fn settle(&self, processes: &[i32]) -> Result<Duration> {
         const QUIET: Duration = Duration::from_millis(60);
         const NOISE: Duration = Duration::from_micros(200);
+        // Peers have timers for each session that never rest.
+        let noise = if self.subject.is_peer() { NOISE * (10 + self.sessions as u32) } else { NOISE };
         let mut cpu = Duration::ZERO;
         wait::until("the server to go quiet, with one journal file a session", || {
             if !self.history_is_stored()? {
@@ -229,7 +264,7 @@ impl Host {
             let before = process::cpu(processes)?;
             wait::sleep(QUIET)?;
             cpu = process::cpu(processes)?;
-            Ok(cpu - before < NOISE && self.history_is_stored()?)
+            Ok(cpu - before < noise && self.history_is_stored()?)
         })?;
         Ok(cpu)
     }
@@ -251,7 +286,9 @@ impl Drop for Host {
         let args: &[&str] = match self.subject {
             Subject::Fm => &["daemon", "stop", "--yes"],
             Subject::Tmux => &["kill-server"],
-            Subject::Bare => return,
+            Subject::Shpool | Subject::Zellij | Subject::Bare => {
+                return drop(self.child.as_mut().map(|child| child.kill().and_then(|()| child.wait())));
+            }
         };
         let _ = self.command(args).stdin(Stdio::null()).output();
     }
