@@ -215,11 +215,16 @@ fn setting(bench: &Bench) -> Result<String> {
         let output = Command::new(program).arg(flag).output()?;
         Ok(String::from_utf8_lossy(&output.stdout).lines().next().unwrap_or_default().to_owned())
     };
+    let peer = |(subject, _): (Subject, _)| {
+        let flag = if subject == Subject::Shpool { "version" } else { "--version" };
+        Some(version(&subject.installed()?, flag).map(|it| it + ", "))
+    };
+    let peers = host::PEERS.into_iter().filter_map(peer).collect::<Result<String>>()?;
     let cpus = procfs::CpuInfo::current()?;
     let kernel = procfs::KernelVersion::current()?;
     Ok(format!(
         "{} ({}), {} cores, {:.0} GiB, Linux {}.{}.\n\
-         {} and {}, through a {COLS}x{ROWS} PTY. Medians; rounds: {}, and {} for memory, stall and crash.",
+         {peers}{} and {}, through a {COLS}x{ROWS} PTY. Medians; rounds: {}, and {} for memory, stall and crash.",
         cpus.model_name(0).unwrap_or("Unknown CPU"),
         std::env::consts::ARCH,
         std::thread::available_parallelism()?,

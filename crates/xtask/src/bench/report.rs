@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::host::Subject;
+use super::host::{PEERS, Subject};
 
 #[derive(Clone, Copy)]
 pub enum Target {
@@ -70,11 +70,15 @@ impl Row {
 }
 
 pub fn table(rows: &[Row]) -> String {
-    let mut out = String::from("| measure | bare PTY | tmux | fm | fm / tmux | target | result |\n");
-    out.push_str("|---|--:|--:|--:|--:|---|---|\n");
+    let peers = PEERS.into_iter().filter(|peer| rows.iter().any(|row| row.median(peer.0).is_some()));
+    let columns = [(Subject::Bare, "bare PTY")].into_iter().chain(peers);
+    let (subjects, names): (Vec<_>, Vec<_>) =
+        columns.chain([(Subject::Tmux, "tmux"), (Subject::Fm, "fm")]).unzip();
+    let mut out = format!("| measure | {} | fm / tmux | target | result |\n", names.join(" | "));
+    let _ = writeln!(out, "|---|{}--:|---|---|", "--:|".repeat(names.len()));
     for row in rows {
-        let [bare, tmux, fm] = [Subject::Bare, Subject::Tmux, Subject::Fm]
-            .map(|subject| row.median(subject).map(figure).unwrap_or_default());
+        let figures = subjects.iter().map(|&subject| row.median(subject).map(figure).unwrap_or_default());
+        let figures = Vec::from_iter(figures).join(" | ");
         let is_absolute = matches!(row.target, Target::Below(_) | Target::AtMost(_) | Target::Exactly(_));
         let ratio =
             row.ratio().filter(|_| !is_absolute).map(|ratio| format!("{ratio:.3}")).unwrap_or_default();
@@ -82,7 +86,7 @@ pub fn table(rows: &[Row]) -> String {
             .verdict()
             .map(|(target, met)| (target, if met { "met" } else { "MISSED" }))
             .unwrap_or_default();
-        let _ = writeln!(out, "| {} | {bare} | {tmux} | {fm} | {ratio} | {target} | {result} |", row.label);
+        let _ = writeln!(out, "| {} | {figures} | {ratio} | {target} | {result} |", row.label);
     }
     out
 }
@@ -126,6 +130,15 @@ mod tests {
         assert!(line(Target::Ratio(0.2), &tmux, &fm).ends_with("| MISSED |"));
         assert!(line(Target::Below(0.5), &tmux, &fm).ends_with("| under 0.5 | MISSED |"));
         assert_eq!(line(Target::Exactly(0.0), &[0.0], &[0.0]), "| x |  | 0 | 0 |  | 0 | met |");
+    }
+
+    #[test]
+    fn a_peer_has_a_column_once_it_is_measured() {
+        let mut row = Row::new("x", Target::None);
+        row.add(Subject::Zellij, 3.0);
+        let table = table(&[row]);
+        assert!(table.starts_with("| measure | bare PTY | zellij | tmux | fm |"), "{table}");
+        assert!(table.ends_with("| x |  | 3 |  |  |  |  |  |\n"), "{table}");
     }
 
     #[test]

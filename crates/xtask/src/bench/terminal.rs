@@ -23,6 +23,8 @@ const REPLIES: [(&[u8], &[u8]); 3] = [
 /// Bytes kept from one read to the next, to find a query or marker that is split between them.
 const OVERLAP: usize = 32;
 
+const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000_000 };
+
 pub struct Terminal {
     master: File,
     child: Child,
@@ -65,13 +67,19 @@ impl Terminal {
         Ok(total)
     }
 
+    /// What the program writes next, if that is soon.
+    pub fn next(&mut self) -> Result<&[u8]> {
+        self.read(&TICK)?;
+        self.answer()?;
+        Ok(&self.buffer[OVERLAP..self.filled])
+    }
+
     /// Reads until the program has gone.
     pub fn discard(mut self) {
         while self.master.read(&mut self.buffer).is_ok_and(|count| count > 0) {}
     }
 
     fn read_until(&mut self, marker: &str, answer: bool) -> Result<usize> {
-        const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000_000 };
         let finder = Finder::new(marker);
         let deadline = Deadline::start();
         let mut total = 0;

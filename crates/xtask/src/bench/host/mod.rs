@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use testkit::World;
 
-pub use self::peers::{turns_of, with_peers};
+pub use self::peers::{PEERS, turns_of, with_peers};
 use super::puppet::{Puppet, READY, quote};
 use super::terminal::Terminal;
 use super::{Bench, COLS, ROWS, process};

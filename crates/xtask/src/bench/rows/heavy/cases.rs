@@ -1,4 +1,4 @@
-//! Reading `cases.txt`, whose head says what its lines mean.
+//! Reading `cases.txt` and `views.txt`, whose heads say what their lines mean.
 
 use anyhow::{Context, Result, bail};
 
@@ -32,10 +32,25 @@ impl Case {
 }
 
 pub fn all() -> Result<Vec<Case>> {
-    let text =
-        std::fs::read_to_string(workspace::root().join("crates/xtask/src/bench/rows/heavy/cases.txt"))?;
+    let folder = workspace::root().join("crates/xtask/src/bench/rows/heavy");
+    let read = |name| std::fs::read_to_string(folder.join(name));
+    let text = read("views.txt")? + &read("cases.txt")?;
     let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-    lines.map(|line| parse(line).with_context(|| format!("cannot read the case `{line}`"))).collect()
+    let cases = lines.map(|line| parse(line).with_context(|| format!("cannot read the case `{line}`")));
+    let with_key = |case: Case| {
+        let key = key_in(&case);
+        [case].into_iter().chain(key)
+    };
+    Ok(cases.collect::<Result<Vec<_>>>()?.into_iter().flat_map(with_key).collect())
+}
+
+/// For a case that opens a view, the one that presses a key in it.
+fn key_in(case: &Case) -> Option<Case> {
+    let label = case.label();
+    let view = label.strip_prefix("view ").filter(|_| case.kind != Kind::Out)?;
+    let (mut steps, timed) = (case.steps.clone(), case.timed + 1);
+    steps.insert(timed, format!("key in {view}"));
+    Some(Case { kind: Kind::Now, steps, timed })
 }
 
 fn parse(line: &str) -> Result<Case> {

@@ -1,6 +1,7 @@
 //! Every command, tool and hook, in turns on three fleets: a new one, a heavy one, and between them one that has the
 //! heavy one's live sessions and no past.
 
+mod board;
 mod cases;
 mod steps;
 

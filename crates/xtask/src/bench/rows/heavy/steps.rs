@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
+use super::board::Board;
 use super::cases::Case;
 use crate::bench::bridge::Bridge;
 use crate::bench::fleets::Fleet;
@@ -22,6 +23,8 @@ pub struct Player {
     /// Without their `$`.
     variables: BTreeMap<String, String>,
     runs: usize,
+    /// Open only while cases use it.
+    board: Option<Board>,
     pub fleet: Fleet,
 }
 
@@ -44,6 +47,7 @@ impl Player {
             children: vec![mcp],
             variables,
             runs: 0,
+            board: None,
             fleet,
         })
     }
@@ -51,6 +55,7 @@ impl Player {
     /// Returns how long its timed step took.
     pub fn play(&mut self, case: &Case) -> Result<Duration> {
         self.runs += 1;
+        self.board.take_if(|_| !case.steps.iter().any(|it| it.starts_with("view ")));
         self.variables.retain(|name, _| name.len() > 1);
         self.variables.insert("N".into(), self.runs.to_string());
         // Plain ones, from the oldest on.
@@ -118,6 +123,11 @@ impl Player {
                 let (result, time) = self.bridge(caller)?.call(name, object()?)?;
                 Ok((result.to_string(), time))
             }
+            "view" => {
+                let board = self.board.take().map_or_else(|| Board::open(host), Ok)?;
+                Ok((String::new(), self.board.insert(board).go(serde_json::from_str(json)?)?))
+            }
+            "key" => Ok((String::new(), self.board.as_mut().context("no view is open")?.go_on()?)),
             "hook" => self.hook(head, object()?),
             _ => bail!("there is no such step"),
         }
