@@ -37,6 +37,7 @@ impl Tries {
     }
 }
 
+#[derive(Clone)]
 pub struct Daemon {
     pub paths: Paths,
     pub settings: Settings,
@@ -175,13 +176,8 @@ impl Daemon {
     }
 
     pub fn task(&self, id: TaskId) -> anyhow::Result<Task> {
-        // The closed orders are many.
-        for all in [false, true] {
-            if let Some(task) = self.teams(None, all)?.tasks.remove(&id) {
-                return Ok(task);
-            }
-        }
-        bail!("there is no task {id}; `fm tasks --all` lists them")
+        let Response::Task(task) = self.ask(Request::Task(id))? else { return Err(unexpected()) };
+        Ok(*task)
     }
 
     /// The changes that have not ended, or all, or only this one.

@@ -1,9 +1,14 @@
 //! What happened in a session, as it is stored and streamed.
 
-use jiff::Timestamp;
+use std::ops::Range;
+
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::SessionId;
+use crate::{Session, SessionId};
+
+/// How long before a session's start and after its end an event of it may be.
+const MARGIN: SignedDuration = SignedDuration::from_mins(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -26,6 +31,13 @@ pub struct Event {
 }
 
 impl Event {
+    /// The keys among which a session's stored events are. A later one is only streamed.
+    pub fn keys_of(session: &Session) -> Range<u64> {
+        let key = |at: Timestamp, margin| Event::key_at(at.saturating_add(margin).unwrap_or(at));
+        let end = session.ended_at.filter(|_| session.has_ended());
+        key(session.started_at, -MARGIN)..end.map_or(u64::MAX, |at| key(at.max(session.started_at), MARGIN))
+    }
+
     pub fn key_at(at: Timestamp) -> u64 {
         u64::try_from(at.as_nanosecond().max(0)).unwrap_or(u64::MAX)
     }

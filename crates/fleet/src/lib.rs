@@ -9,6 +9,7 @@ pub mod budget;
 pub mod caller;
 pub mod card;
 pub mod decisions;
+pub mod ended;
 pub mod event;
 pub mod host;
 mod host_id;

@@ -130,9 +130,18 @@ pub(crate) fn persist<T>(paths: &Paths, attempt: impl Fn() -> Result<T, Error>) 
 }
 
 pub(crate) fn receive<T: DeserializeOwned>(stream: &UnixStream, frames: &mut Frames) -> io::Result<T> {
+    let mut parts = Vec::new();
     loop {
         match frames.take()? {
-            Some((_, payload)) => return frame::json(payload),
+            Some((frame::PART, _)) if parts.len() >= frame::MAX_LONG_BYTES => {
+                return Err(io::Error::new(ErrorKind::InvalidData, "a message was too large"));
+            }
+            Some((frame::PART, payload)) => parts.extend_from_slice(payload),
+            Some((_, payload)) if parts.is_empty() => return frame::json(payload),
+            Some((_, payload)) => {
+                parts.extend_from_slice(payload);
+                return frame::json(&parts);
+            }
             None => frames.fill(stream)?,
         }
     }

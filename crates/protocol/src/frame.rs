@@ -23,6 +23,11 @@ pub const DRAWING: u8 = 4;
 pub const UNDO: u8 = 5;
 /// To deckd, from another machine: when the next frame was sent, in milliseconds on any clock, as an `i64`.
 pub const STAMP: u8 = 6;
+/// To a client: a part of a message, which the next frame goes on with.
+pub const PART: u8 = 7;
+const PART_BYTES: usize = 1 << 20;
+/// For a message in parts: a listing of some 300,000 sessions.
+pub const MAX_LONG_BYTES: usize = 512 << 20;
 
 pub fn put(out: &mut Vec<u8>, kind: u8, payload: &[u8]) {
     out.extend_from_slice(&(payload.len() as u32).to_le_bytes());
@@ -33,6 +38,16 @@ pub fn put(out: &mut Vec<u8>, kind: u8, payload: &[u8]) {
 pub fn put_json(out: &mut Vec<u8>, message: &impl Serialize) {
     // Messages are plain data with string keys, which always serialize.
     put(out, JSON, &serde_json::to_vec(message).unwrap_or_default());
+}
+
+/// The frames of a message that may not fit in one.
+pub fn long_json(message: &impl Serialize) -> Vec<u8> {
+    let (json, mut frames) = (serde_json::to_vec(message).unwrap_or_default(), Vec::new());
+    let mut parts = json.chunks(PART_BYTES).peekable();
+    while let Some(part) = parts.next() {
+        put(&mut frames, if parts.peek().is_some() { PART } else { JSON }, part);
+    }
+    frames
 }
 
 pub fn json<T: DeserializeOwned>(payload: &[u8]) -> io::Result<T> {
@@ -112,6 +127,14 @@ mod tests {
     use std::os::unix::net::UnixStream;
 
     use super::*;
+
+    #[test]
+    fn a_message_beyond_a_frames_limit_arrives_in_parts() {
+        let ((mut writer, reader), message) = (UnixStream::pair().unwrap(), "x".repeat(MAX_PAYLOAD + 1));
+        let bytes = long_json(&message);
+        std::thread::spawn(move || writer.write_all(&bytes));
+        assert!(crate::client::receive::<String>(&reader, &mut Frames::default()).unwrap() == message);
+    }
 
     #[test]
     fn frames_come_out_whole_however_they_arrive() {

@@ -195,6 +195,10 @@ pub enum Request {
         /// The last task of the page before. The orders come with the first.
         after: Option<fleet::team::TaskId>,
     },
+    /// Answered with [`Response::Task`].
+    Task(fleet::team::TaskId),
+    /// Where in their projects sessions have started, the latest first. Answered with [`Response::Folders`].
+    Folders,
     /// The changes that have not ended, or all, or only this one. Answered with [`Response::Train`].
     Train {
         only: Option<ChangeId>,
@@ -339,6 +343,8 @@ pub enum Response {
     Role(Option<Role>),
     /// A JSON object.
     Tool(serde_json::Value),
+    Task(Box<Task>),
+    Folders(Vec<fleet::OsText>),
     Team {
         orders: Vec<Order>,
         tasks: Vec<Task>,

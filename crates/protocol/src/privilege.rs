@@ -24,6 +24,8 @@ impl Request {
             | Request::Audit { .. }
             | Request::Rules { .. }
             | Request::Team { .. }
+            | Request::Task(_)
+            | Request::Folders
             | Request::Train { .. }
             | Request::Role
             | Request::Recall(_)

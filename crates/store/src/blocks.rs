@@ -100,9 +100,13 @@ impl Changes {
 
     /// Drops every block last written before this second.
     pub fn expire_blocks(&self, before: i64) -> Result<()> {
-        let owners: Result<Vec<u64>> =
-            self.0.open_table(TOTALS)?.iter()?.map(|entry| Ok(entry?.0.value())).collect();
-        owners?.into_iter().try_for_each(|owner| self.drop_oldest(owner, |_, written_at| written_at < before))
+        let mut owners = Vec::new();
+        for entry in self.0.open_table(BLOCKS)?.iter()? {
+            let (key, block) = entry?;
+            owners.extend((block.value().1 < before).then_some(key.value().0));
+        }
+        owners.dedup();
+        owners.into_iter().try_for_each(|owner| self.drop_oldest(owner, |_, written_at| written_at < before))
     }
 
     /// Goes on while `should_go` holds for the owner's total and the time of its oldest block.

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use memchr::memmem::Finder;
 use redb::{ReadableDatabase, ReadableTable, TableDefinition};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -14,12 +15,22 @@ pub struct Table<R> {
     pub name: &'static str,
     definition: TableDefinition<'static, u64, (u16, &'static [u8])>,
     version: u16,
+    mention: Option<Finder<'static>>,
     record: PhantomData<R>,
 }
 
 impl<R> Table<R> {
     pub const fn new(name: &'static str, version: u16) -> Table<R> {
-        Table { name, definition: TableDefinition::new(name), version, record: PhantomData }
+        Table { name, definition: TableDefinition::new(name), version, mention: None, record: PhantomData }
+    }
+
+    /// Reading and removing then pass over the records whose JSON lacks `text`, several times as fast as decoding them.
+    pub fn mentioning(self, text: &str) -> Table<R> {
+        Table { mention: Some(Finder::new(text).into_owned()), ..self }
+    }
+
+    fn passes_over(&self, json: &[u8]) -> bool {
+        self.mention.as_ref().is_some_and(|it| it.find(json).is_none())
     }
 }
 
@@ -46,7 +57,8 @@ impl Store {
                 true => Err(Error::Newer),
                 false => Ok(serde_json::from_slice(json).ok()),
             };
-            let newest_first = records.range(keys)?.rev().map(|entry| read(entry?.1.value()));
+            let newest_first = records.range(keys)?.rev()
+.filter(|entry| !entry.as_ref().is_ok_and(|it| table.passes_over(it.1.value().1))).map(|entry| read(entry?.1.value()));
             let newest_first =
                 newest_first.filter(|record| !matches!(record, Ok(Some(record)) if !wanted(record)));
             let mut found = newest_first.take(limit).collect::<Result<Vec<_>>>()?;
@@ -65,7 +77,7 @@ impl Changes {
         unwanted: impl Fn(&R) -> bool,
     ) -> Result<()> {
         let keep =
-            |_, (_, json): (u16, &[u8])| serde_json::from_slice(json).is_ok_and(|record| !unwanted(&record));
+            |_, (_, json): (u16, &[u8])| table.passes_over(json) || serde_json::from_slice(json).is_ok_and(|record| !unwanted(&record));
         Ok(self.0.open_table(table.definition)?.retain_in(keys, keep)?)
     }
 

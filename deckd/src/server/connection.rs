@@ -100,6 +100,10 @@ impl Connection {
         if hello.protocol != PROTOCOL {
             return Ok(());
         }
+        let lists_past = matches!(
+            request,
+            Request::List { all: true } | Request::Train { only: None, all: true } | Request::Messages { all: true, .. } | Request::Audit { .. }
+        );
         let answered = self.shared.ask(request.clone(), &self.wire);
         let answer = tokio::select! {
             biased;
@@ -119,6 +123,10 @@ impl Connection {
             }
             Answer::Found(record, live) => self.work_on(request, &record, live).await?,
         };
+        if lists_past {
+            // Writing it out would hold up every session's output.
+            return self.wire.send_bytes(&spawn_blocking(move || frame::long_json(&response)).await?).await;
+        }
         self.wire.send(&response).await
     }
 
@@ -186,12 +194,14 @@ impl Connection {
         })
     }
 
-    async fn events(&mut self, request: Request, session: Option<SessionId>) -> io::Result<Response> {
+    async fn events(&mut self, request: Request, whose: Option<(SessionId, std::ops::Range<u64>)>) -> io::Result<Response> {
         let Request::Events { after, limit, follow, .. } = request else { return Ok(Response::Done) };
         let mut feed = self.shared.feed.subscribe();
-        let from = after.map_or(0, |after| Event::key_at(after) + 1);
+        let (session, keys) = whose.map_or((None, 0..u64::MAX), |(id, keys)| (Some(id), keys));
+        let keys = after.map_or(0, |after| Event::key_at(after) + 1).clamp(keys.start, keys.end)..keys.end;
+        let table = session.map_or(tables::EVENTS, |id| tables::EVENTS.mentioning(&id.to_string()));
         let is_wanted = move |event: &Event| session.is_none_or(|id| id == event.session);
-        let stored = match self.shared.archive.last(tables::EVENTS, from..u64::MAX, limit, is_wanted).await {
+        let stored = match self.shared.archive.last(table, keys, limit, is_wanted).await {
             Ok(stored) if follow => stored,
             stored => {
                 return Ok(stored.map_or_else(|why| Response::Refused(format!("{why:#}")), Response::Events));

@@ -2,6 +2,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use protocol::{Request, Response};
 use serde_json::json;
 use walkdir::WalkDir;
 
@@ -27,9 +28,10 @@ pub struct Args {
 }
 
 pub fn run(daemon: &Daemon, Args { json, .. }: Args) -> Outcome {
-    let (sessions, mut known) = (daemon.list(true).unwrap_or_default(), HashSet::new());
-    let folders = sessions.iter().rev().map(|it| &it.session.cwd).filter(|cwd| known.insert(*cwd));
-    let recent = folders.filter_map(|cwd| repo::main_path(Path::new(cwd))).map(|path| (path, "recent"));
+    let folders = if let Ok(Response::Folders(all)) = daemon.ask(Request::Folders) { all } else { Vec::new() };
+    let mut known = HashSet::new();
+    let folders = folders.iter().map(|it| it.as_path()).filter(|folder| known.insert(*folder));
+    let recent = folders.filter_map(repo::main_path).map(|path| (path, "recent"));
     let current = repo::top(Path::new(".")).map(|path| (path, "current"));
     let scanned = scan(&daemon.settings.scan_root).into_iter().map(|path| (path, "scanned"));
     let (mut repos, mut listed): (Vec<_>, _) =

@@ -62,7 +62,7 @@ pub enum Delivery {
 impl Roster {
     pub fn find_order(&self, actor: &Actor, id: OrderId) -> Result<&Order, String> {
         self.order(id).filter(|it| actor.reaches(&it.project)).ok_or_else(|| {
-            let open = self.orders().filter(|it| it.is_open() && actor.reaches(&it.project));
+            let open = self.open_orders().filter(|it| actor.reaches(&it.project));
             match &open.map(|it| it.id).collect::<Vec<_>>()[..] {
                 [] => format!("there is no order {id} in this project; brief opens one"),
                 open => format!(

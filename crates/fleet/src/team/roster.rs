@@ -19,6 +19,8 @@ pub struct Roster {
     tasks: BTreeMap<TaskId, Task>,
     desks: BTreeMap<PathBuf, Desk>,
     open: BTreeSet<TaskId>,
+    /// With those that have closed since changes were last taken.
+    open_orders: BTreeSet<OrderId>,
     by_order: HashMap<OrderId, Vec<TaskId>>,
     last_order: u64,
     changed: Changed,
@@ -47,6 +49,7 @@ impl Roster {
     }
 
     pub fn take_changed(&mut self) -> Changed {
+        self.open_orders.retain(|id| self.orders.get(id).is_some_and(Order::is_open));
         std::mem::take(&mut self.changed)
     }
 
@@ -59,11 +62,16 @@ impl Roster {
     }
 
     pub fn order_mut(&mut self, id: OrderId) -> Option<&mut Order> {
+        self.open_orders.insert(id);
         self.orders.get_mut(&id).inspect(|_| _ = self.changed.orders.insert(id))
     }
 
     pub fn orders(&self) -> impl DoubleEndedIterator<Item = &Order> {
         self.orders.values()
+    }
+
+    pub fn open_orders(&self) -> impl DoubleEndedIterator<Item = &Order> {
+        self.open_orders.iter().filter_map(|id| self.orders.get(id)).filter(|it| it.is_open())
     }
 
     pub fn next_order(&mut self) -> OrderId {
@@ -74,6 +82,7 @@ impl Roster {
     pub fn add_order(&mut self, order: Order) {
         self.last_order = self.last_order.max(order.id.0);
         self.changed.orders.insert(order.id);
+        self.open_orders.extend(order.is_open().then_some(order.id));
         self.orders.insert(order.id, order);
     }
 
@@ -93,6 +102,10 @@ impl Roster {
     /// Oldest first, here and below.
     pub fn tasks(&self) -> impl DoubleEndedIterator<Item = &Task> {
         self.tasks.values()
+    }
+
+    pub fn tasks_after(&self, last: TaskId) -> impl Iterator<Item = &Task> {
+        self.tasks.range(last..).map(|(_, it)| it).skip_while(move |it| it.id == last)
     }
 
     pub fn open_tasks(&self) -> impl DoubleEndedIterator<Item = &Task> {

@@ -142,7 +142,7 @@ impl Core {
     ) -> Session {
         let last_part = subject.file_name().unwrap_or_default().to_string_lossy();
         let subject = repo.as_deref().filter(|_| kind != Kind::Program).unwrap_or(&last_part);
-        let name = names::default_name(subject, self.present.values().chain(self.ended.values()));
+        let name = names::default_name(subject, self.present.values().chain(self.ended.highest_numbered()));
         Session { repo, ..Session::new(self.free_id(), name, kind, at) }
     }
 
@@ -300,8 +300,8 @@ impl Core {
         self.remove_launch_files(id);
         match self.present.get(&id) {
             Some(Session { ended_at: Some(_), exit_code, .. }) => self.end(id, *exit_code),
-            Some(Session { run: 0, started_at, .. }) => {
-                self.shared.archive.send(Job::Remove(id, *started_at));
+            Some(record @ Session { run: 0, .. }) => {
+                self.shared.archive.send(Job::Remove(id, fleet::event::Event::keys_of(record)));
                 self.present.remove(&id);
                 self.drop_messages(|message| message.session == id);
             }

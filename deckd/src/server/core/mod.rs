@@ -80,7 +80,7 @@ pub struct Core {
     settings: Settings,
     /// The sessions that have not ended: running, parked or observed.
     present: BTreeMap<SessionId, Session>,
-    ended: BTreeMap<SessionId, Session>,
+    ended: fleet::ended::Ended,
     /// Those of `present` that have a PTY.
     starting: HashMap<SessionId, Starting>,
     running: HashMap<SessionId, Running>,
@@ -187,11 +187,21 @@ impl Core {
     }
 
     fn record(&self, id: SessionId) -> Option<&Session> {
-        self.present.get(&id).or_else(|| self.ended.get(&id))
+        self.present.get(&id).or_else(|| self.ended.get(id))
     }
 
     fn record_mut(&mut self, id: SessionId) -> Option<&mut Session> {
-        self.present.get_mut(&id).or_else(|| self.ended.get_mut(&id))
+        self.present.get_mut(&id).or_else(|| self.ended.get_mut(id))
+    }
+
+    /// For its name and its worktree, by which an ended one is indexed.
+    fn edit_record(&mut self, id: SessionId, edit: impl FnOnce(&mut Session)) {
+        if let Some(mut record) = self.ended.remove(id) {
+            edit(&mut record);
+            self.ended.insert(record);
+        } else if let Some(record) = self.present.get_mut(&id) {
+            edit(record);
+        }
     }
 
     fn live(&self, id: SessionId) -> Option<&Rc<Live>> {

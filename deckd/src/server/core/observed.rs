@@ -25,7 +25,7 @@ impl Core {
                 && record.ended_at > Some(at)
                 && record.conversation() == Some(&hook.conversation)
         };
-        if let Some(record) = self.ended.values().find(was_from).filter(|_| !os::was_running_at(pid, at)) {
+        if let Some(record) = self.ended.since(at).find(was_from).filter(|_| !os::was_running_at(pid, at)) {
             return Some(record.id);
         }
         let cwd = Path::new(&hook.cwd);

@@ -181,7 +181,7 @@ impl Core {
                 }
                 self.check_is_only_lead(record)?;
                 fleet::names::check_name(name, self.present.values()).context("rename it first")?;
-                self.present.extend(self.ended.remove_entry(&id));
+                self.present.extend(self.ended.remove(id).map(|it| (id, it)));
                 self.on_thread(
                     || Ok(login_shell::environment()),
                     move |core, read| match read {
@@ -203,7 +203,7 @@ impl Core {
 
     /// Resumes a parked or ended session of a team's with this recipe in place of its own.
     pub(super) fn revive(&mut self, id: SessionId, recipe: Recipe) -> anyhow::Result<()> {
-        if let Some(mut record) = self.ended.remove(&id) {
+        if let Some(mut record) = self.ended.remove(id) {
             if fleet::names::check_name(&record.name, self.present.values()).is_err() {
                 record.name = fleet::names::default_name(&record.name, self.present.values());
             }

@@ -1,10 +1,13 @@
 //! What each request does.
 
+use std::ops::Range;
 use std::pin::Pin;
 use std::rc::Rc;
 
 use anyhow::{bail, ensure};
 use fleet::caller::Caller;
+use fleet::ended::project_folder;
+use fleet::event::Event;
 use fleet::names::{self, NameError};
 use fleet::vault::Outcome;
 use fleet::{Ending, Kind, Session, SessionId, State};
@@ -30,8 +33,8 @@ pub enum Answer {
     Attached(Rc<Live>),
     /// The session that the request is about, for the connection to work on.
     Found(Box<Session>, Option<Rc<Live>>),
-    /// The events of this session, or of all.
-    Events(Option<SessionId>),
+    /// The events of this session, with the keys that they are among, or of all.
+    Events(Option<(SessionId, Range<u64>)>),
     Watch(Rc<Watcher>),
     Tunnel(Rc<Link>, protocol::hosts::Service),
 }
@@ -117,6 +120,12 @@ impl Core {
                 rows.sort_by_key(|row| row.session.started_at);
                 Response::Sessions(rows).into()
             }
+            Request::Folders => {
+                let mut all = Vec::from_iter(self.present.values().chain(self.ended.last_in_each_folder()));
+                all.sort_by_key(|it| std::cmp::Reverse(it.started_at));
+                Response::Folders(all.into_iter().filter_map(project_folder).map(Into::into).collect()).into()
+            }
+            Request::Task(id) => self.describe_task(id).into(),
             Request::Describe { session } => {
                 Response::Sessions(vec![self.listed(self.find(&session)?)]).into()
             }
@@ -154,7 +163,10 @@ impl Core {
                 Step::Wait(id, Until::Started(None))
             }
             Request::Review { session } => self.review(self.find(&session)?.id)?,
-            Request::Events { session, .. } => Step::Now(Answer::Events(self.find_optional(session)?)),
+            Request::Events { session, .. } => {
+let record = session.map(|wanted| self.find(&wanted)).transpose()?;
+Step::Now(Answer::Events(record.map(|it| (it.id, Event::keys_of(it)))))
+}
             Request::Inbox { only } => self.list_inbox(only).map_err(anyhow::Error::msg)?,
             Request::Answer { id, answer } => self.take_answer(id, answer),
             Request::Audit { repo, since, before, limit } => self.list_audit(repo, since..before, limit),
@@ -202,7 +214,8 @@ impl Core {
     }
 
     pub(super) fn find(&self, wanted: &str) -> Result<&Session, NameError> {
-        names::resolve(&self.unalias(wanted)?, self.present.values(), self.ended.values())
+        let wanted = self.unalias(wanted)?;
+        names::resolve(&wanted, self.present.values(), self.ended.candidates(&wanted))
     }
 
     fn find_optional(&self, wanted: Option<String>) -> Result<Option<SessionId>, NameError> {
@@ -268,9 +281,7 @@ impl Core {
 
     fn rename(&mut self, id: SessionId, name: String) -> Result<Step, NameError> {
         names::check_name(&name, self.present.values().filter(|other| other.id != id))?;
-        if let Some(record) = self.record_mut(id) {
-            record.name = name;
-        }
+        self.edit_record(id, |record| record.name = name);
         self.save(id);
         Ok(Step::Now(Answer::Commit(Response::Done)))
     }
@@ -296,8 +307,9 @@ impl Core {
     }
 
     fn remove(&mut self, wanted: &str) -> anyhow::Result<Step> {
+        let wanted = self.unalias(wanted)?;
         let Session { id, name, state, .. } =
-            names::resolve(&self.unalias(wanted)?, self.ended.values(), self.present.values())?;
+            names::resolve(&wanted, self.ended.candidates(&wanted), self.present.values())?;
         let how = if *state == State::Parked { "parked" } else { "still running" };
         ensure!(*state == State::Exited, "{name} is {how}; end it first with `fm kill {id}`");
         self.forget(*id);
@@ -306,8 +318,8 @@ impl Core {
 
     /// An ended session, with its history.
     pub(super) fn forget(&mut self, id: SessionId) {
-        let Some(record) = self.ended.remove(&id) else { return };
-        self.shared.archive.send(Job::Remove(id, record.started_at));
+        let Some(record) = self.ended.remove(id) else { return };
+        self.shared.archive.send(Job::Remove(id, Event::keys_of(&record)));
         self.watchers.touch(id);
         self.drop_messages(|message| message.session == id);
         let baseline = self.shared.paths.baseline(id);

@@ -130,7 +130,10 @@ impl Core {
 
     pub(super) fn emit(&self, event: event::Event) {
         let _ = self.shared.feed.send(event.clone());
-        self.shared.archive.send(Job::Event(event));
+        let end = self.ended.get(event.session).map_or(u64::MAX, |it| event::Event::keys_of(it).end);
+        if event::Event::key_at(event.at) < end {
+            self.shared.archive.send(Job::Event(event));
+        }
     }
 
     pub(super) fn process_ended(&mut self, id: SessionId, exit_code: Option<i32>) {
@@ -187,7 +190,7 @@ impl Core {
         let Some(mut record) = self.present.remove(&id) else { return };
         let kind = record.kind;
         record.end(exit_code, Timestamp::now());
-        self.ended.insert(id, record);
+        self.ended.insert(record);
         self.remove_launch_files(id);
         self.fail_messages(id, "the session ended first");
         self.set_state(id, State::Exited);

@@ -47,13 +47,13 @@ impl Watchers {
 
 impl Core {
     pub(super) fn add_watcher(&mut self, audience: Audience) -> Rc<Watcher> {
-        let (watcher, since) = (Watcher::new(audience), Some(Timestamp::now() - RECENT));
+        let (watcher, since) = (Watcher::new(audience), Timestamp::now() - RECENT);
         match audience {
             Audience::Screens => return watcher,
             Audience::Board => self.tell_of_hosts(&watcher),
             Audience::Mirror | Audience::Agent => {}
         }
-        let ended = self.ended.values().filter(|it| it.ended_at > since || it.worktree.is_some());
+        let ended = self.ended.since(since).chain(self.ended.tied().filter(|it| it.worktree.is_some()));
         watcher.tell(|pending| {
             (pending.rest.changes, pending.rest.lanes) = self.train_records();
             (pending.rest.orders, pending.rest.tasks) = self.team_records();

@@ -2,7 +2,7 @@
 
 mod past;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::json;
@@ -81,7 +81,8 @@ impl Fleet {
             stored.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
 
-        world.script("claude", &stand_in(&past));
+        let transcript = world.write("home/.claude/projects/-live/live.jsonl", std::fs::read(past.transcript(0))?);
+        world.script("claude", &stand_in(&transcript));
         for setting in
             ["agents.disk_gb 0", "max_agents 50", "notify.popup false", "--project plan_gate false"]
         {
@@ -128,9 +129,8 @@ impl Fleet {
 }
 
 /// With a first prompt it stays starting, as it could not confirm that.
-fn stand_in(past: &Past) -> String {
+fn stand_in(transcript: &Path) -> String {
     let recording = quote(&workspace::root().join("fixtures/claude/fullscreen.raw"));
-    let transcript = past.transcript(0);
     let payload = json!({
         "hook_event_name": "SessionStart", "source": "startup", "session_id": "%s-live",
         "transcript_path": transcript, "cwd": "%s",

@@ -44,7 +44,7 @@ impl Core {
                     .open
                     .iter()
                     .any(|&it| self.automations.get(it).is_some_and(|it| it.project == *project))
-                || self.team.roster.orders().any(|it| it.is_open() && it.project == *project)
+                || self.team.roster.open_orders().any(|it| it.project == *project)
         };
         if lead.ending.is_some() || !(is_parked || lead.state.is_at_rest()) || is_needed() {
             return None;

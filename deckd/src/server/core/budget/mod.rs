@@ -100,7 +100,7 @@ impl Core {
                 archive.put(CREWS, key(&Scope::Project(crew.project.clone())), Some(crew.clone()));
             }
         }
-        budget.open_orders = self.team.roster.orders().filter(|it| it.is_open()).map(|it| it.id).collect();
+        budget.open_orders = self.team.roster.open_orders().map(|it| it.id).collect();
         budget.midnight = Timestamp::MIN;
         self.take_up_gates();
     }

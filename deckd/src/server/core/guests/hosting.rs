@@ -19,7 +19,7 @@ impl Core {
         let Some(task) = self.guests.all.get(&key).map(|it| &it.stay.task) else { return };
         let is_own =
             |it: &&Session| it.post.is_some() && it.worktree.is_some() && it.worktree == task.worktree;
-        let sessions = self.present.values().chain(self.ended.values()).filter(is_own);
+        let sessions = self.present.values().chain(self.ended.tied()).filter(is_own);
         match sessions.filter(|it| it.run > 0).max_by_key(|it| it.started_at).map(|it| (it.id, it.started_at))
         {
             // The keeper had started it, and the store had not heard yet.
@@ -180,7 +180,7 @@ impl Core {
         };
         self.work_for(key, clear, move |core, is_gone| {
             if let Some(session) = session.filter(|_| is_gone == Ok(true)) {
-                core.record_mut(session).into_iter().for_each(|record| record.worktree = None);
+                core.edit_record(session, |record| record.worktree = None);
                 core.save(session);
             }
             let Some(guest) = core.guests.all.get_mut(&key).filter(|it| it.stay.placement.want == want)

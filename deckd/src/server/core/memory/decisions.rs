@@ -79,7 +79,7 @@ impl Core {
         let named = workstream_id.map(find).transpose().map_err(Error::msg)?;
         let project =
             named.map_or_else(|| actor.project(), |it| Ok(&it.project)).map_err(Error::msg)?.to_owned();
-        let open: Vec<_> = roster.orders().filter(|it| it.is_open() && it.project == project).collect();
+        let open: Vec<_> = roster.open_orders().filter(|it| it.project == project).collect();
         let order = named.or(open.first().copied().filter(|_| open.len() == 1));
         let order = order.filter(|_| scope == DecisionScope::Workstream).map(|it| it.id);
 

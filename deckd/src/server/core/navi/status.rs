@@ -1,12 +1,14 @@
 //! The projects that fm knows, and how each stands.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use fleet::ended::project_folder;
 use fleet::navi::Ask;
 use fleet::navi::projects::{self, Standing};
 use fleet::notes::ItemState;
-use fleet::team::{Order, Role};
+use fleet::team::Order;
 use fleet::text::{one_line, shorten};
 use fleet::tools::args::FactoryStatus;
 use fleet::{Kind, Session};
@@ -26,15 +28,6 @@ const MAX_BYTES: usize = 40_000;
 /// Each main checkout, with the folders that led to it.
 type Projects = BTreeMap<PathBuf, BTreeSet<PathBuf>>;
 
-/// A folder of its project.
-fn folder_of(session: &Session) -> Option<&Path> {
-    match (&session.post, &session.worktree) {
-        (Some(post), _) => (post.role != Role::Navi).then_some(&post.project),
-        (None, Some(worktree)) => Some(&worktree.repo),
-        (None, None) => session.repo.as_ref().map(|_| Path::new(&session.cwd)),
-    }
-}
-
 impl Core {
     /// Goes on with every project, or with only the one that is `wanted`.
     pub(super) fn with_projects(
@@ -43,13 +36,14 @@ impl Core {
         then: impl FnOnce(&mut Core, anyhow::Result<Projects>) + 'static,
     ) {
         let (roster, own) = (&self.team.roster, self.shared.paths.navi());
-        let folders: BTreeSet<&Path> =
-            (self.present.values().chain(self.ended.values()).filter_map(folder_of))
+        // Paths are slow to compare, and the orders are many.
+        let folders: HashSet<&OsStr> =
+            (self.present.values().chain(self.ended.last_in_each_folder()).filter_map(project_folder))
                 .chain(roster.desks().map(|it| &*it.project))
                 .chain(roster.orders().map(|it| &*it.project))
-                .filter(|it| !it.starts_with(&own))
+                .map(Path::as_os_str)
                 .collect();
-        let folders: Vec<PathBuf> = folders.into_iter().map(Path::to_owned).collect();
+        let folders: Vec<PathBuf> = folders.into_iter().map(PathBuf::from).filter(|it| !it.starts_with(&own)).collect();
         let find = move || {
             let (mut all, main_path) =
                 (Projects::new(), |it: &Path| repo::main_path(it).filter(|_| it.is_dir()));
@@ -89,11 +83,11 @@ impl Core {
     fn status(&self, project: &Path, folders: &BTreeSet<PathBuf>, max: usize) -> (Standing, Value) {
         let (roster, train) = (&self.team.roster, &self.yard.train);
         let is_its =
-            |it: &&Session| it.kind != Kind::Program && folder_of(it).is_some_and(|it| folders.contains(it));
+            |it: &&Session| it.kind != Kind::Program && project_folder(it).is_some_and(|it| folders.contains(it));
         let sessions: Vec<Standing> =
             self.present.values().filter(is_its).map(|it| Standing::of_session(it.state)).collect();
         let orders: Vec<&Order> =
-            roster.orders().filter(|it| it.is_open() && it.project == project).collect();
+            roster.open_orders().filter(|it| it.project == project).collect();
         let repos = settings_file::repos(&self.settings, project);
         let red = train.lanes().filter(|it| it.red.is_some() && repos.contains(&it.repo));
         let red: Vec<&str> = red

@@ -56,7 +56,7 @@ impl Core {
         let (roster, project) = (&self.team.roster, actor.project()?);
         let order = match named.or(actor.task.and_then(|id| Some(roster.task(id)?.order))) {
             Some(id) => Some(roster.find_order(actor, id)?),
-            None => roster.orders().rfind(|it| it.is_open() && it.project == project),
+            None => roster.open_orders().rfind(|it| it.project == project),
         };
         Ok((order.map_or(project, |it| &it.project).to_owned(), order.map(|it| it.id)))
     }

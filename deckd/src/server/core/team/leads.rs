@@ -42,7 +42,7 @@ impl Core {
 
     /// Of those that have ended.
     pub(in crate::server::core) fn last_lead_of(&self, project: &Path) -> Option<&Session> {
-        self.ended.values().filter(|it| leads(it, project)).max_by_key(|it| it.ended_at)
+        self.ended.tied().filter(|it| leads(it, project)).max_by_key(|it| it.ended_at)
     }
 
     /// A project has one lead at a time.
@@ -125,7 +125,7 @@ impl Core {
     fn lead_to_bring_back(&self, project: &Path) -> Option<SessionId> {
         let last = self.last_lead_of(project)?;
         let is_needed = project == self.shared.paths.navi()
-            || self.team.roster.orders().any(|it| it.is_open() && it.project == project);
+            || self.team.roster.open_orders().any(|it| it.project == project);
         (is_needed && can_resume(last)).then_some(last.id)
     }
 

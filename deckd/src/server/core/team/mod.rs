@@ -117,7 +117,7 @@ impl Core {
 
     /// For a new watcher: the open orders, with all their tasks.
     pub(super) fn team_records(&self) -> (Vec<Order>, Vec<Task>) {
-        let orders: Vec<Order> = self.team.roster.orders().filter(|it| it.is_open()).cloned().collect();
+        let orders: Vec<Order> = self.team.roster.open_orders().cloned().collect();
         let tasks =
             orders.iter().flat_map(|it| self.team.roster.tasks_of(it.id)).map(|it| self.with_cost(it));
         let tasks = tasks.collect();
@@ -126,21 +126,30 @@ impl Core {
 
     pub(super) fn list_team(&self, only: Option<OrderId>, all: bool, after: Option<TaskId>) -> Response {
         let roster = &self.team.roster;
-        let is_wanted = |it: &&Order| only.map_or(all || it.is_open(), |id| id == it.id);
         if let Some(id) = only.filter(|&id| roster.order(id).is_none()) {
             return Response::Refused(format!("there is no order {id}; `fm orders --all` lists them"));
         }
-        let mut tasks: Vec<&Task> = roster
-            .orders()
-            .filter(is_wanted)
-            .flat_map(|it| roster.tasks_of(it.id))
-            .filter(|it| Some(it.id) > after)
-            .collect();
+        let orders: Vec<&Order> = match only {
+            Some(id) => roster.order(id).into_iter().collect(),
+            None if all => roster.orders().take_while(|_| after.is_none()).collect(),
+            None => roster.open_orders().collect(),
+        };
+        let mut tasks: Vec<&Task> = match only {
+            None if all => roster.tasks_after(after.unwrap_or(TaskId(0))).take(TASKS_IN_A_PAGE).collect(),
+            _ => orders.iter().flat_map(|it| roster.tasks_of(it.id)).filter(|it| Some(it.id) > after).collect(),
+        };
         tasks.sort_by_key(|it| it.id);
         Response::Team {
-            orders: roster.orders().filter(is_wanted).filter(|_| after.is_none()).cloned().collect(),
+            orders: orders.into_iter().filter(|_| after.is_none()).cloned().collect(),
             tasks: tasks.into_iter().take(TASKS_IN_A_PAGE).map(|it| self.with_cost(it)).collect(),
             guests: self.guests.at_work().map(|(_, it)| (it.id, it.repo.clone())).collect(),
+        }
+    }
+
+    pub(super) fn describe_task(&self, id: TaskId) -> Response {
+        match self.team.roster.task(id) {
+            Some(task) => Response::Task(self.with_cost(task).into()),
+            None => Response::Refused(format!("there is no task {id}; `fm tasks --all` lists them")),
         }
     }
 

@@ -44,7 +44,7 @@ impl Core {
                 && order.map_or_else(|| it.project == project, |order| order.id == it.order)
         });
         let tasks: Vec<Value> = found.by_ref().take(MAX_ROWS).map(|it| self.row(it, false)).collect();
-        let orders = roster.orders().filter(|it| it.is_open() && it.project == project);
+        let orders = roster.open_orders().filter(|it| it.project == project);
         let more = found.next().map(|_| "There are older ones; filter by workstreamId or state.");
         Ok(lean(
             json!({"tasks": tasks, "more": more, "orders": orders.map(heading).collect::<Vec<_>>()}),

@@ -288,7 +288,7 @@ impl Core {
         let (mail, earlier) = (task.run.mail.join("\n\n"), task.session.and_then(|id| self.record(id)));
         match earlier.map(|it| (it.id, it.state, can_resume(it))) {
             Some((session, state, true)) => {
-                self.record_mut(session).into_iter().for_each(|it| it.worktree = Some(worktree.clone()));
+                self.edit_record(session, |it| it.worktree = Some(worktree.clone()));
                 if matches!(state, State::Parked | State::Exited) {
                     self.revive(session, recipe)?;
                 }

@@ -45,7 +45,7 @@ impl Core {
             launch.env.push((name.into(), value.into()));
         }
         self.forget_old_checks(lane.key);
-        let name = names::default_name("check", self.present.values().chain(self.ended.values()));
+        let name = names::default_name("check", self.present.values().chain(self.ended.highest_numbered()));
         let record = Session {
             repo: repo::name(&lane.repo),
             lane: Some(lane.key),
@@ -58,7 +58,7 @@ impl Core {
 
     fn forget_old_checks(&mut self, key: u64) {
         let mut old: Vec<_> =
-            self.ended.values().filter(|it| it.lane == Some(key)).map(|it| (it.started_at, it.id)).collect();
+            self.ended.tied().filter(|it| it.lane == Some(key)).map(|it| (it.started_at, it.id)).collect();
         old.sort();
         for &(_, id) in old.iter().rev().skip(MAX_KEPT) {
             if !self.yard.train.open().any(|it| it.check == Some(id)) {
@@ -69,7 +69,7 @@ impl Core {
 
     /// The status of the lane's check before this one.
     fn last_check_before(&self, key: u64, id: SessionId) -> Option<i32> {
-        let earlier = self.ended.values().filter(|it| it.lane == Some(key) && it.id != id);
+        let earlier = self.ended.tied().filter(|it| it.lane == Some(key) && it.id != id);
         earlier.max_by_key(|it| it.started_at)?.exit_code
     }
 

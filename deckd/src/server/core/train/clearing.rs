@@ -142,7 +142,7 @@ impl Core {
         self.yard.in_hand.remove(&id);
         self.yard.train.edit(id, |change| change.has_leftovers = false);
         for session in sessions {
-            self.record_mut(session).into_iter().for_each(|record| record.worktree = None);
+            self.edit_record(session, |record| record.worktree = None);
             self.save(session);
         }
         tasks.into_iter().for_each(|task| self.release_task(task));

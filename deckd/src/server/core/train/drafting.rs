@@ -102,7 +102,7 @@ impl Core {
         let is_its =
             |it: &&Session| it.worktree.as_ref().is_some_and(|it| it.repo == repo && it.branch == branch);
         let session =
-            self.present.values().chain(self.ended.values()).filter(is_its).max_by_key(|it| it.started_at);
+            self.present.values().chain(self.ended.tied()).filter(is_its).max_by_key(|it| it.started_at);
         match (session, self.order_with_branch(repo, branch)) {
             (Some(record), _) => self.draft_of_session(record),
             (None, Some(order)) => self.draft_of_order(order, repo),

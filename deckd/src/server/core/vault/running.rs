@@ -51,7 +51,7 @@ impl Core {
         let (secrets, command) = (self.secrets_to_mask(&gated)?, shorten(&gated.command(), 300));
         let (Gated { project, program, cwd, seconds, argv, .. }, state) =
             (gated, self.shared.paths.state.clone());
-        let name = names::default_name("gated", self.present.values().chain(self.ended.values()));
+        let name = names::default_name("gated", self.present.values().chain(self.ended.highest_numbered()));
         let record = Session {
             repo: repo::name(&project),
             cwd: cwd.to_string_lossy().into_owned(),
