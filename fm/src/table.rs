@@ -61,16 +61,20 @@ pub fn folder(path: &str, home: Option<&Path>) -> String {
 
 /// Aligns the rows. With a `width`, longer lines are cut to it.
 pub fn render<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, width: Option<usize>) -> String {
-    let rows: Vec<[String; N]> = rows.into_iter().map(|row| row.map(|cell| printable(&cell))).collect();
+    let measured = |cell: String| {
+        let cell = printable(&cell);
+        (cell.width(), cell)
+    };
+    let rows: Vec<_> = rows.into_iter().map(|row| row.map(measured)).collect();
     let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
-    let mut text = String::new();
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].0).max().unwrap_or(0));
+    let (mut text, mut line) = (String::new(), String::new());
     for row in &rows {
-        let line: String = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("{cell}{:1$}", "", width + 2 - cell.width()))
-            .collect();
+        line.clear();
+        for ((used, cell), width) in row.iter().zip(widths) {
+            line.push_str(cell);
+            line.extend(std::iter::repeat_n(' ', width + 2 - used));
+        }
         let line = line.trim_end();
         match width.filter(|&width| line.width() > width) {
             Some(width) => {

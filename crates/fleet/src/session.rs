@@ -153,38 +153,47 @@ pub struct Session {
     pub name: String,
     pub kind: Kind,
     /// The name of the git repository that `cwd` is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub repo: Option<String>,
     pub cwd: String,
     /// The command line, for showing; a long one is cut.
     pub command: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub pid: Option<u32>,
     pub state: State,
     pub started_at: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub ended_at: Option<Timestamp>,
     /// 128 plus the signal if one ended it; `None` if the status could not be collected.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_code: Option<i32>,
     /// Why the end of its history was not saved.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub history_gap: Option<String>,
     pub state_since: Timestamp,
     /// How many processes have been started for it.
     pub run: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub ending: Option<Ending>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub recipe: Option<Arc<Recipe>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub worktree: Option<Worktree>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub agent: Option<Box<Agent>>,
     /// It has finished, and the person has not looked at it since.
     #[serde(default)]
     pub is_unseen: bool,
-    #[serde(default)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub post: Option<Post>,
     /// The key of the train's lane whose check it is.
-    #[serde(default)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub lane: Option<u64>,
     /// The request whose gated command it runs.
-    #[serde(default)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub gated: Option<crate::request::RequestId>,
     /// When a hook last told of the newest turn that was cut short, once that has been dealt with.
-    #[serde(default)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub cut_at: Option<Timestamp>,
 }
 

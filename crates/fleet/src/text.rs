@@ -11,6 +11,9 @@ pub fn dollars(amount: f64) -> String {
 
 /// `text` with every character that could move the cursor, restyle or reorder a terminal spelled out.
 pub fn printable(text: &str) -> String {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        return text.to_owned();
+    }
     let (mut out, mut before) = (String::with_capacity(text.len()), ' ');
     for c in text.chars() {
         // Joiners and selectors belong in emoji and some scripts. Elsewhere they hide something.

@@ -1,16 +1,16 @@
 //! The whole state of a [`Terminal`] as bytes that set it up again: in a client's terminal, or in
 //! another model.
 
-use vt100::Cell;
+use vt100::{Cell, Screen};
 
 use crate::emulate::{Charsets, SavedCursor};
 use crate::grid::Keep;
 use crate::long_string::OPEN_STRING;
-use crate::marks::{self, Mark};
+use crate::marks::{self, Mark, Marks};
 use crate::modes::ORIGIN;
 use crate::paint::Painter;
 use crate::pen::Pen;
-use crate::{Size, Terminal, put};
+use crate::{Modes, Size, Terminal, put};
 
 /// Enough to continue from a point in the output without what came before it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,11 +31,34 @@ pub enum Drawing {
 impl Terminal {
     pub fn checkpoint(&mut self) -> Checkpoint {
         let mut state = Vec::new();
-        self.statuses.write(&mut state);
-        self.write_primary(&mut state);
-        self.write_visible(&mut state);
-        state.extend_from_slice(&self.carry);
+        if self.has_had_output {
+            self.statuses.write(&mut state);
+            self.write_primary(&mut state);
+            self.write_visible(&mut state);
+            state.extend_from_slice(&self.carry);
+        }
         Checkpoint { size: self.size, state }
+    }
+
+    /// Keeps the screens as the few KB that draw them, in place of 32 bytes a cell, until they are next needed.
+    pub fn fold(&mut self) {
+        if self.is_folded() {
+            return;
+        }
+        let mut out = Vec::new();
+        self.grid.with_primary(|grid| Painter::new(&mut out, None).screen(grid.screen()));
+        let screen = self.grid.screen();
+        if screen.alternate_screen() {
+            put!(&mut out, "\x1b[?1049h");
+            Painter::new(&mut out, None).screen(screen);
+        }
+        write_place(screen, &self.modes, None, &mut out);
+        Pen::from(screen).write(&mut out);
+        self.grid.fold(self.size, out);
+    }
+
+    pub fn is_folded(&self) -> bool {
+        self.grid.is_folded()
     }
 
     /// The rows that last scrolled off, for [`Terminal::restore`].
@@ -128,21 +151,7 @@ impl Terminal {
             write_cursor(self.saved[1], out);
             write_save(self.saved[1], out);
         }
-        self.modes.write_region(out);
-
-        let (row, col) = screen.cursor_position();
-        let top = self.modes.region.filter(|_| self.modes.is_on(ORIGIN)).map_or(0, |(top, _)| top);
-        let last = self.size.cols() - 1;
-        // Only writing the last character of a row leaves the cursor waiting to wrap.
-        let rewritten = (col > last)
-            .then(|| last - u16::from(screen.cell(row, last).is_some_and(Cell::is_wide_continuation)));
-        put!(out, "\x1b[{};{}H", row.saturating_sub(top) + 1, rewritten.unwrap_or(col) + 1);
-        if let Some(cell) = rewritten.and_then(|col| screen.cell(row, col)) {
-            let mut painter = Painter::new(out, Some(&self.marks));
-            painter.cell(cell);
-            painter.finish();
-        }
-
+        write_place(screen, &self.modes, Some(&self.marks), out);
         self.modes.write_rest(out);
         self.charsets.write(Charsets::default(), out);
         Pen::from(screen).write(out);
@@ -150,6 +159,23 @@ impl Terminal {
         if self.long_string.is_some() {
             out.extend_from_slice(OPEN_STRING);
         }
+    }
+}
+
+/// The scroll region and the cursor.
+fn write_place(screen: &Screen, modes: &Modes, marks: Option<&Marks>, out: &mut Vec<u8>) {
+    modes.write_region(out);
+    let (row, col) = screen.cursor_position();
+    let top = modes.region.filter(|_| modes.is_on(ORIGIN)).map_or(0, |(top, _)| top);
+    let last = screen.size().1.get() - 1;
+    // Only writing the last character of a row leaves the cursor waiting to wrap.
+    let rewritten =
+        (col > last).then(|| last - u16::from(screen.cell(row, last).is_some_and(Cell::is_wide_continuation)));
+    put!(out, "\x1b[{};{}H", row.saturating_sub(top) + 1, rewritten.unwrap_or(col) + 1);
+    if let Some(cell) = rewritten.and_then(|col| screen.cell(row, col)) {
+        let mut painter = Painter::new(out, marks);
+        painter.cell(cell);
+        painter.finish();
     }
 }
 

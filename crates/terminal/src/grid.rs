@@ -1,6 +1,7 @@
 //! vt100, fed late and in bulk, and kept from the input that it mishandles.
 
 use std::collections::VecDeque;
+use std::num::NonZeroU16;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use vt100::capture::{BasicFormattedCaptureState, RowContents};
@@ -59,6 +60,8 @@ impl std::fmt::Write for NewlineOnly<'_> {
 
 pub struct Grid {
     parser: vt100::Parser<Scrolled>,
+    /// The size, and the bytes that draw the screens, while the parser has a single cell in their place.
+    folded: Option<(Size, Box<[u8]>)>,
     /// Whole characters and sequences that the parser has yet to see.
     pending: Vec<u8>,
     /// From here on, `pending` holds only text, SGR and in-line erases.
@@ -71,10 +74,41 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(size: Size, keep: Keep) -> Grid {
-        let (rows, cols) = size.non_zero();
         let scrolled = Scrolled { keep, rows: VecDeque::new(), count: 0 };
-        let parser = vt100::Parser::new_with_callbacks(rows, cols, 0, scrolled);
-        Grid { parser, pending: Vec::new(), run_start: 0, no_region: true, was_lost: false }
+        Grid {
+            parser: vt100::Parser::new_with_callbacks(NonZeroU16::MIN, NonZeroU16::MIN, 0, scrolled),
+            folded: Some((size, Box::default())),
+            pending: Vec::new(),
+            run_start: 0,
+            no_region: true,
+            was_lost: false,
+        }
+    }
+
+    pub fn is_folded(&self) -> bool {
+        self.folded.is_some()
+    }
+
+    /// Frees the cells. `drawing` must bring a blank grid of that size to this one's state.
+    pub fn fold(&mut self, size: Size, drawing: Vec<u8>) {
+        self.settle();
+        self.renew((NonZeroU16::MIN, NonZeroU16::MIN));
+        self.parser.callbacks_mut().rows.iter_mut().for_each(String::shrink_to_fit);
+        self.folded = Some((size, drawing.into()));
+    }
+
+    fn unfold(&mut self) {
+        if let Some((size, drawing)) = self.folded.take() {
+            self.renew(size.non_zero());
+            self.contained(|parser| feed(parser, &drawing), None);
+        }
+    }
+
+    /// A blank parser, with the rows that have scrolled off.
+    fn renew(&mut self, (rows, cols): (NonZeroU16, NonZeroU16)) {
+        let scrolled = self.parser.callbacks_mut();
+        let scrolled = Scrolled { rows: std::mem::take(&mut scrolled.rows), ..*scrolled };
+        self.parser = vt100::Parser::new_with_callbacks(rows, cols, 0, scrolled);
     }
 
     pub fn keep(&self) -> Keep {
@@ -114,20 +148,26 @@ impl Grid {
 
     /// Catches up and frees the queue.
     pub fn settle(&mut self) {
-        self.screen();
+        self.catch_up();
         self.pending = Vec::new();
     }
 
-    pub fn screen(&mut self) -> &vt100::Screen {
+    fn catch_up(&mut self) {
         if !self.pending.is_empty() {
             self.skip();
             self.feed();
         }
+    }
+
+    #[inline]
+    pub fn screen(&mut self) -> &vt100::Screen {
+        self.unfold();
+        self.catch_up();
         self.parser.screen()
     }
 
     pub fn scrolled(&mut self) -> &mut Scrolled {
-        self.screen();
+        self.catch_up();
         self.parser.callbacks_mut()
     }
 
@@ -149,6 +189,7 @@ impl Grid {
     }
 
     fn skip(&mut self) {
+        self.unfold();
         // One screen to reach the bottom row over what was there, one to show, and the recent rows.
         let keep = 2 * usize::from(self.parser.screen().size().0.get()) + RECENT_ROWS;
         match self.keep() {
@@ -186,12 +227,10 @@ impl Grid {
 
     /// A panic in vt100 costs this screen's contents and nothing else.
     fn contained(&mut self, work: impl FnOnce(&mut vt100::Parser<Scrolled>), new_size: Option<Size>) {
-        let (rows, cols) = new_size.map_or(self.parser.screen().size(), Size::non_zero);
+        let size = new_size.map_or(self.parser.screen().size(), Size::non_zero);
         if catch_unwind(AssertUnwindSafe(|| work(&mut self.parser))).is_err() {
             let alternate = self.parser.screen().alternate_screen();
-            let scrolled = self.parser.callbacks_mut();
-            let scrolled = Scrolled { rows: std::mem::take(&mut scrolled.rows), ..*scrolled };
-            self.parser = vt100::Parser::new_with_callbacks(rows, cols, 0, scrolled);
+            self.renew(size);
             self.parser.process(if alternate { b"\x1b[?47h" } else { b"" });
             self.was_lost = true;
         }

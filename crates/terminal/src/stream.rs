@@ -36,6 +36,7 @@ pub struct Terminal {
     /// Whether text needs more than vt100 does with it.
     pub(crate) text_is_special: bool,
     pub(crate) cursor_was_reported: bool,
+    pub(crate) has_had_output: bool,
     /// The start of a sequence or character whose end has not arrived.
     pub(crate) carry: Vec<u8>,
     pub(crate) long_string: Option<LongString>,
@@ -58,6 +59,7 @@ impl Terminal {
             marks: Marks::default(),
             text_is_special: false,
             cursor_was_reported: false,
+            has_had_output: false,
             carry: Vec::new(),
             long_string: None,
             statuses: Statuses::default(),
@@ -89,6 +91,7 @@ impl Terminal {
 
     /// Takes the program's output, split anywhere, and adds to `out`.
     pub fn write(&mut self, bytes: &[u8], out: &mut Output) {
+        self.has_had_output = true;
         let mut joined = std::mem::take(&mut self.carry);
         if !joined.is_empty() {
             joined.extend_from_slice(bytes);

@@ -1,7 +1,7 @@
 //! The entries in force. Ours are parsed only when a command names their program, to keep a start quick.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use serde::Serialize;
 
@@ -38,13 +38,19 @@ impl Line {
     }
 }
 
-pub struct Set {
+/// Where each of our entries is.
+struct Index {
     lines: Vec<Line>,
     by_program: HashMap<&'static str, Vec<u16>>,
     /// Commands whose program is a pattern.
     loose: Vec<(&'static str, u16)>,
     paths: Vec<u16>,
     tools: Vec<u16>,
+}
+
+static OURS: LazyLock<Index> = LazyLock::new(Index::new);
+
+pub struct Set {
     pub(crate) personal: Vec<Entry>,
     pub(crate) disabled: Vec<String>,
 }
@@ -58,31 +64,29 @@ pub struct Listed<'a> {
     pub enabled: bool,
 }
 
-impl Set {
-    pub fn shipped() -> Set {
-        let mut set = Set {
+impl Index {
+    fn new() -> Index {
+        let mut index = Index {
             lines: Vec::with_capacity(1024),
             by_program: HashMap::with_capacity(1024),
             loose: Vec::new(),
             paths: Vec::new(),
             tools: Vec::new(),
-            personal: Vec::new(),
-            disabled: Vec::new(),
         };
         for (at, text) in (0..).zip(SHIPPED.lines()) {
             let line = Line { text, parsed: OnceLock::new() };
             let mut strings = text.split('"').skip(9).step_by(2);
             match (strings.next(), strings.next()) {
-                (Some("path"), _) => set.paths.push(at),
-                (Some("tool"), _) => set.tools.push(at),
-                (_, command) => set.index(command.unwrap_or_default(), at),
+                (Some("path"), _) => index.paths.push(at),
+                (Some("tool"), _) => index.tools.push(at),
+                (_, command) => index.add(command.unwrap_or_default(), at),
             }
-            set.lines.push(line);
+            index.lines.push(line);
         }
-        set
+        index
     }
 
-    fn index(&mut self, command: &'static str, at: u16) {
+    fn add(&mut self, command: &'static str, at: u16) {
         let program = command.split(' ').next().unwrap_or_default();
         if program.starts_with('%') {
             return self.loose.push((program, at));
@@ -96,16 +100,23 @@ impl Set {
         }
     }
 
+}
+
+impl Set {
+    pub fn shipped() -> Set {
+        Set { personal: Vec::new(), disabled: Vec::new() }
+    }
+
     /// The person's entries, then ours.
     pub fn all(&self) -> impl Iterator<Item = Listed<'_>> {
-        self.personal().chain(self.lines.iter().map(|line| self.ours(line)))
+        self.personal().chain(OURS.lines.iter().map(|line| self.ours(line)))
     }
 
     /// The entries for a program of this name, in the same order.
     pub(crate) fn commands(&self, name: &str) -> Vec<Listed<'_>> {
-        let loose = self.loose.iter().filter(|(program, _)| pattern::word(program, name)).map(|it| it.1);
+        let loose = OURS.loose.iter().filter(|(program, _)| pattern::word(program, name)).map(|it| it.1);
         let mut places: Vec<u16> =
-            self.by_program.get(name).into_iter().flatten().copied().chain(loose).collect();
+            OURS.by_program.get(name).into_iter().flatten().copied().chain(loose).collect();
         places.sort_unstable();
         places.dedup();
         let personal = self.personal().filter(|it| pattern::program(it.entry.program(), name));
@@ -113,12 +124,12 @@ impl Set {
     }
 
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Entry> {
-        let all = self.personal().filter(|it| !it.entry.path.is_empty()).chain(self.at(&self.paths));
+        let all = self.personal().filter(|it| !it.entry.path.is_empty()).chain(self.at(&OURS.paths));
         all.filter(|it| it.enabled).map(|it| it.entry)
     }
 
     pub(crate) fn tools(&self) -> impl Iterator<Item = Listed<'_>> {
-        let all = self.personal().filter(|it| !it.entry.tool.is_empty()).chain(self.at(&self.tools));
+        let all = self.personal().filter(|it| !it.entry.tool.is_empty()).chain(self.at(&OURS.tools));
         all.filter(|it| it.enabled)
     }
 
@@ -127,7 +138,7 @@ impl Set {
         let is_it = |line: &&Line| {
             line.text[r#"{"id":""#.len()..].strip_prefix(id).is_some_and(|it| it.starts_with('"'))
         };
-        self.lines.iter().find(is_it).map(Line::entry)
+        OURS.lines.iter().find(is_it).map(Line::entry)
     }
 
     /// An entry's options, with those of the entries that it names.
@@ -144,7 +155,7 @@ impl Set {
     }
 
     fn at<'a>(&'a self, places: &[u16]) -> impl Iterator<Item = Listed<'a>> {
-        places.iter().map(|&at| self.ours(&self.lines[usize::from(at)]))
+        places.iter().map(|&at| self.ours(&OURS.lines[usize::from(at)]))
     }
 
     fn ours<'a>(&'a self, line: &'a Line) -> Listed<'a> {

@@ -15,7 +15,7 @@ use crate::failure::{Outcome, say};
 use crate::{remote, table};
 
 /// List sessions, on this machine and every host
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct Args {
     /// Also those that have ended
     #[arg(short, long)]

@@ -66,10 +66,11 @@ mod uninstall;
 mod usage;
 mod wait;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::error::ErrorKind;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, report, say};
@@ -88,112 +89,145 @@ pub use self::secret::prompt as prompt_for_secret;
 /// socket are under $FM_HOME if that is set, and otherwise in the XDG folders.
 #[derive(Parser)]
 #[command(name = "fm", version, max_term_width = 100, arg = remote::host_option())]
-struct Cli {
-    #[command(subcommand)]
-    command: Option<Command>,
+struct Cli {}
+
+/// A command, with its arguments read.
+type Action = Box<dyn FnOnce() -> Outcome>;
+
+struct Entry {
+    name: &'static str,
+    define: fn(clap::Command) -> clap::Command,
+    read: fn(&mut ArgMatches) -> clap::error::Result<Action>,
 }
 
-#[derive(Subcommand)]
-#[command(defer = true)]
-enum Command {
-    Claude(claude::Args),
-    New(new::Args),
-    Run(run::Args),
-    Attach(attach::Args),
-    Ls(ls::Args),
-    Lead(lead::Args),
-    Orders(orders::Args),
-    Order(order::Args),
-    Tasks(tasks::Args),
-    Task(task::Args),
-    Train(train::Args),
-    Checklist(checklist::Args),
-    Nudges(nudges::Args),
-    Image(image::Args),
-    Decisions(decisions::Args),
-    Memory(memory::Args),
-    Secret(secret::Args),
-    Skill(skill::Args),
-    Navi(navi::Args),
-    Auto(auto::Args),
-    Budget(budget::Args),
-    Usage(usage::Args),
-    Token(token::Args),
-    Inbox(inbox::Args),
-    Allow(allow::Args),
-    Deny(deny::Args),
-    Answer(answer::Args),
-    Rules(rules::Args),
-    Audit(audit::Args),
-    Screen(screen::Args),
-    Logs(logs::Args),
-    Transcript(transcript::Args),
-    Search(search::Args),
-    Adopt(adopt::Args),
-    Diff(diff::Args),
-    Keys(keys::Args),
-    Send(send::Args),
-    Messages(messages::Args),
-    Wait(wait::Args),
-    Stop(stop::Args),
-    Park(park::Args),
-    Resume(resume::Args),
-    Relaunch(relaunch::Args),
-    Tool(tool::Args),
-    Mcp(mcp::Args),
-    Tier(tier::Args),
-    Explain(explain::Args),
-    Events(events::Args),
-    Cost(cost::Args),
-    Quiet(quiet::Args),
-    Seen(seen::Args),
-    Repos(repos::Args),
-    Kill(kill::Args),
-    Rename(rename::Args),
-    Rm(rm::Args),
-    Gc(gc::Args),
-    Host(host::Args),
-    Status(status::Args),
-    Daemon(daemon::Args),
-    Config(config::Args),
-    Role(role::Args),
-    Init(init::Args),
-    Uninstall(uninstall::Args),
-    Doctor(doctor::Args),
-    Completions(completions::Args),
+/// Each name is a module with an `Args`, and a `run` that takes the daemon and those, unless it says otherwise.
+macro_rules! commands {
+    ($($name:ident $(=> $run:expr)?,)*) => {
+        &[$(Entry {
+            name: stringify!($name),
+            define: <$name::Args as clap::Args>::augment_args,
+            read: |matches| {
+                let args = $name::Args::from_arg_matches_mut(matches)?;
+                Ok(Box::new(|| commands!(@run $name $($run)?)(args)))
+            },
+        }),*]
+    };
+    (@run $name:ident) => { |args| with_daemon(Daemon::locate()?, |daemon| $name::run(daemon, args)) };
+    (@run $name:ident $run:expr) => { $run };
 }
+
+/// In the order of the help.
+const COMMANDS: &[Entry] = commands! {
+    claude => claude::run,
+    new,
+    run,
+    attach,
+    ls,
+    lead,
+    orders,
+    order,
+    tasks,
+    task,
+    train,
+    checklist,
+    nudges,
+    image,
+    decisions,
+    memory,
+    secret,
+    skill,
+    navi,
+    auto,
+    budget,
+    usage,
+    token,
+    inbox,
+    allow,
+    deny,
+    answer,
+    rules,
+    audit,
+    screen,
+    logs,
+    transcript,
+    search,
+    adopt,
+    diff,
+    keys,
+    send,
+    messages,
+    wait,
+    stop,
+    park,
+    resume,
+    relaunch,
+    tool,
+    mcp => |args: mcp::Args| with_daemon(Daemon::at(args.paths()?), mcp::run),
+    tier => |args| with_daemon(Daemon::locate()?, |daemon| tier::run(&daemon.paths, args)),
+    explain,
+    events,
+    cost,
+    quiet,
+    seen,
+    repos,
+    kill,
+    rename,
+    rm,
+    gc,
+    host,
+    status => |args| status::run(&Daemon::locate()?, args),
+    daemon,
+    config => |args| config::run(&Daemon::locate()?, args),
+    role,
+    init,
+    uninstall,
+    doctor => |args| doctor::run(&Daemon::locate()?, args),
+    completions => completions::run,
+};
 
 /// Its subcommands are empty until they are built.
 pub fn command() -> clap::Command {
-    Cli::command()
+    command_of(COMMANDS)
+}
+
+fn command_of(entries: &[Entry]) -> clap::Command {
+    Cli::command().subcommands(entries.iter().map(|it| clap::Command::new(it.name).defer(it.define)))
 }
 
 /// Builds only the subcommand that is named, for a quick start. The overall help needs them all.
-fn parse(args: Vec<OsString>) -> Cli {
-    let mut cli = command();
-    if args.get(1).is_some_and(|word| cli.find_subcommand(word).is_none()) {
-        cli.build();
-    }
-    let read = cli.try_get_matches_from(&args).and_then(|it| match it.contains_id(remote::HOST_OPTION) {
-        // Routing takes it out, and a command for a host must never run here instead.
-        true => {
-            Err(clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, "--host does not go with that\n"))
+fn parse(args: Vec<OsString>) -> Action {
+    let find = |name: &OsStr| COMMANDS.iter().find(|it| name == it.name);
+    let mut cli = match args.get(1).map(|word| (word, find(word))) {
+        Some((_, Some(entry))) => command_of(std::slice::from_ref(entry)),
+        Some((word, None)) if word != "--version" => {
+            let mut whole = command();
+            whole.build();
+            whole
         }
-        false => Cli::from_arg_matches(&it),
+        _ => command_of(&[]),
+    };
+    let read = cli.try_get_matches_from_mut(&args).and_then(|mut matches| {
+        // Routing takes it out, and a command for a host must never run here instead.
+        if matches.contains_id(remote::HOST_OPTION) {
+            return Err(clap::Error::raw(ErrorKind::ArgumentConflict, "--host does not go with that\n"));
+        }
+        match matches.remove_subcommand().and_then(|(name, matches)| Some((find(name.as_ref())?, matches))) {
+            Some((entry, mut matches)) => (entry.read)(&mut matches),
+            None => Ok(parse(["fm", "ls"].map(OsString::from).into())),
+        }
     });
     read.unwrap_or_else(|error| refuse(&args, error))
 }
 
 /// Exits if this is wrong usage.
 pub fn check(args: Vec<OsString>) {
-    parse(args);
+    drop(parse(args));
 }
 
 pub fn refuse(args: &[OsString], error: clap::Error) -> ! {
     let is_answer = args.iter().any(|word| word == "answer");
-    use clap::error::ErrorKind::{UnknownArgument, ValueValidation};
     // clap would repeat the word, which may be a secret.
-    if is_answer && matches!(error.kind(), UnknownArgument | ValueValidation) {
+    if is_answer && matches!(error.kind(), ErrorKind::UnknownArgument | ErrorKind::ValueValidation) {
         let help = "give a request, such as Q7, and its answer: after `--` if that starts with a dash, or `-` \
                         to type or pipe a secret\n";
         clap::Error::raw(error.kind(), help).exit()
@@ -234,86 +268,16 @@ pub fn run_here(args: Vec<OsString>) -> Outcome {
     match &args[..] {
         // Past clap, which would take a leading `--` for its own.
         [_, command, rest @ ..] if command == "claude" => claude::run(claude::Args { args: rest.to_vec() }),
-        _ => run(parse(args).command.unwrap_or(Command::Ls(ls::Args::default()))),
+        _ => parse(args)(),
     }
 }
 
-fn run(command: Command) -> Outcome {
-    let daemon =
-        &if let Command::Mcp(args) = &command { Daemon::at(args.paths()?) } else { Daemon::locate()? };
-    if let Some(outcome) = crate::attach::carry_on_if_upgraded(daemon) {
-        return outcome;
-    }
-    if !matches!(command, Command::Status(_) | Command::Config(_) | Command::Doctor(_)) {
+/// `status`, `config` and `doctor` do without this, as they report a mistake in the settings themselves.
+fn with_daemon(daemon: Daemon, run: impl FnOnce(&Daemon) -> Outcome) -> Outcome {
+    crate::attach::carry_on_if_upgraded(&daemon).unwrap_or_else(|| {
         daemon.mistake.iter().for_each(say);
-    }
-    match command {
-        Command::Claude(args) => claude::run(args),
-        Command::New(args) => new::run(daemon, args),
-        Command::Run(args) => run::run(daemon, args),
-        Command::Attach(args) => attach::run(daemon, args),
-        Command::Ls(args) => ls::run(daemon, args),
-        Command::Lead(args) => lead::run(daemon, args),
-        Command::Orders(args) => orders::run(daemon, args),
-        Command::Order(args) => order::run(daemon, args),
-        Command::Tasks(args) => tasks::run(daemon, args),
-        Command::Task(args) => task::run(daemon, args),
-        Command::Train(args) => train::run(daemon, args),
-        Command::Checklist(args) => checklist::run(daemon, args),
-        Command::Nudges(args) => nudges::run(daemon, args),
-        Command::Image(args) => image::run(daemon, args),
-        Command::Decisions(args) => decisions::run(daemon, args),
-        Command::Memory(args) => memory::run(daemon, args),
-        Command::Secret(args) => secret::run(daemon, args),
-        Command::Skill(args) => skill::run(daemon, args),
-        Command::Navi(args) => navi::run(daemon, args),
-        Command::Auto(args) => auto::run(daemon, args),
-        Command::Budget(args) => budget::run(daemon, args),
-        Command::Usage(args) => usage::run(daemon, args),
-        Command::Token(args) => token::run(daemon, args),
-        Command::Inbox(args) => inbox::run(daemon, args),
-        Command::Allow(args) => allow::run(daemon, args),
-        Command::Deny(args) => deny::run(daemon, args),
-        Command::Answer(args) => answer::run(daemon, args),
-        Command::Rules(args) => rules::run(daemon, args),
-        Command::Audit(args) => audit::run(daemon, args),
-        Command::Screen(args) => screen::run(daemon, args),
-        Command::Logs(args) => logs::run(daemon, args),
-        Command::Transcript(args) => transcript::run(daemon, args),
-        Command::Search(args) => search::run(daemon, args),
-        Command::Adopt(args) => adopt::run(daemon, args),
-        Command::Diff(args) => diff::run(daemon, args),
-        Command::Keys(args) => keys::run(daemon, args),
-        Command::Send(args) => send::run(daemon, args),
-        Command::Messages(args) => messages::run(daemon, args),
-        Command::Wait(args) => wait::run(daemon, args),
-        Command::Stop(args) => stop::run(daemon, args),
-        Command::Park(args) => park::run(daemon, args),
-        Command::Resume(args) => resume::run(daemon, args),
-        Command::Relaunch(args) => relaunch::run(daemon, args),
-        Command::Tool(args) => tool::run(daemon, args),
-        Command::Mcp(_) => mcp::run(daemon),
-        Command::Tier(args) => tier::run(&daemon.paths, args),
-        Command::Explain(args) => explain::run(daemon, args),
-        Command::Events(args) => events::run(daemon, args),
-        Command::Cost(args) => cost::run(daemon, args),
-        Command::Quiet(args) => quiet::run(daemon, args),
-        Command::Seen(args) => seen::run(daemon, args),
-        Command::Repos(args) => repos::run(daemon, args),
-        Command::Kill(args) => kill::run(daemon, args),
-        Command::Rename(args) => rename::run(daemon, args),
-        Command::Rm(args) => rm::run(daemon, args),
-        Command::Gc(args) => gc::run(daemon, args),
-        Command::Host(args) => host::run(daemon, args),
-        Command::Status(args) => status::run(daemon, args),
-        Command::Daemon(args) => daemon::run(daemon, args),
-        Command::Config(args) => config::run(daemon, args),
-        Command::Role(args) => role::run(daemon, args),
-        Command::Init(args) => init::run(daemon, args),
-        Command::Uninstall(args) => uninstall::run(daemon, args),
-        Command::Doctor(args) => doctor::run(daemon, args),
-        Command::Completions(args) => completions::run(args),
-    }
+        run(&daemon)
+    })
 }
 
 /// Does something for each of these, going on past those for which it fails.

@@ -14,5 +14,6 @@ fn terminal(rows: u16, cols: u16, output: &str) -> Terminal {
 /// Everything about a terminal, in a form that shows where two differ.
 fn state(terminal: &mut Terminal) -> String {
     assert!(!terminal.take_lost_screen(), "vt100 panicked");
+    terminal.has_had_output = true;
     String::from_utf8_lossy(&terminal.checkpoint().state).into_owned()
 }

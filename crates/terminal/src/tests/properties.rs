@@ -175,6 +175,14 @@ proptest! {
     }
 }
 
+/// Drawn again, that cell has a space.
+fn waits_to_wrap_on_an_empty_cell(terminal: &mut Terminal) -> bool {
+    let screen = terminal.grid.screen();
+    let (row, col) = screen.cursor_position();
+    let is_empty = |cell: &vt100::Cell| !cell.has_contents() && !cell.is_wide_continuation();
+    screen.cell(row, col).is_none() && screen.cell(row, col - 1).is_some_and(is_empty)
+}
+
 proptest! {
     #![proptest_config(config())]
 
@@ -202,16 +210,29 @@ proptest! {
         let (before, after) = more.split_at(cut.index(more.len() + 1));
         let mut original = lived(size, &steps);
         original.replay(before);
-        // A wrap that is pending on an empty cell comes back with a space in that cell.
-        let screen = original.grid.screen();
-        let (row, col) = screen.cursor_position();
-        let is_empty = |cell: &vt100::Cell| !cell.has_contents() && !cell.is_wide_continuation();
-        prop_assume!(screen.cell(row, col).is_some() || !screen.cell(row, col - 1).is_some_and(is_empty));
+        prop_assume!(!waits_to_wrap_on_an_empty_cell(&mut original));
         let mut restored = Terminal::restore(&original.checkpoint(), Vec::new());
         for terminal in [&mut original, &mut restored] {
             terminal.replay(after);
         }
         prop_assert_eq!(state(&mut restored), state(&mut original));
+    }
+
+    #[test]
+    fn folding_changes_nothing(size in size(), steps in steps(), more in output(), later in size()) {
+        let [mut open, mut folded] = [(); 2].map(|()| lived(size, &steps));
+        prop_assume!(!waits_to_wrap_on_an_empty_cell(&mut open));
+        folded.fold();
+        prop_assert!(folded.is_folded());
+        for terminal in [&mut open, &mut folded] {
+            terminal.replay(&more);
+        }
+        prop_assert_eq!(state(&mut folded), state(&mut open));
+        for terminal in [&mut open, &mut folded] {
+            terminal.resize(later);
+        }
+        prop_assert_eq!(folded.screen_text(), open.screen_text());
+        prop_assert_eq!(folded.recent_rows().len(), open.recent_rows().len());
     }
 
     #[test]

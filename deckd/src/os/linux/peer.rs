@@ -4,8 +4,8 @@ use std::os::fd::{BorrowedFd, FromRawFd, OwnedFd};
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
-use procfs::ProcError;
-use procfs::process::LimitValue;
+use procfs::process::{LimitValue, Limits, Stat};
+use procfs::{FromRead, ProcError};
 use protocol::Launch;
 use rustix::process::Resource;
 
@@ -41,15 +41,14 @@ impl Peer {
     }
 
     fn read(pid: u32) -> Result<Peer, ProcError> {
-        let open = |pid: u32| procfs::process::Process::new(pid as i32);
-        let mark_limit = match open(pid)?.limits()?.max_file_locks.hard_limit {
+        let mark_limit = match Limits::from_file(format!("/proc/{pid}/limits"))?.max_file_locks.hard_limit {
             LimitValue::Unlimited => u64::MAX,
             LimitValue::Value(limit) => limit,
         };
         let (mut lineage, mut next) = (Vec::new(), pid);
         while next != 0 && lineage.len() < MAX_LINEAGE {
             lineage.push(next);
-            next = match open(next).and_then(|process| process.stat()) {
+            next = match Stat::from_file(format!("/proc/{next}/stat")) {
                 Ok(stat) => stat.ppid as u32,
                 // It has just ended, or is another user's and hidden.
                 Err(ProcError::NotFound(_) | ProcError::PermissionDenied(_)) if next != pid => 0,

@@ -48,6 +48,8 @@ pub enum Job {
         at_once: bool,
         done: oneshot::Sender<Result<(), String>>,
     },
+    /// Memory was freed. It goes back to the system after each batch of jobs.
+    TrimHeap,
     /// No commit comes between these.
     Together(Vec<Job>),
 }
@@ -219,6 +221,7 @@ impl Writer {
             Job::Event(_) if self.work.events.len() >= MAX_WAITING_EVENTS => {}
             Job::Event(event) => self.work.events.push(event),
             Job::Discard(path) => self.work.discards.push(path),
+            Job::TrimHeap => {}
             Job::Block(block) => drop(self.work.blocks.insert(block)),
             Job::Confirm { done, .. } => self.waiting.push(done),
             Job::Together(jobs) => jobs.into_iter().for_each(|job| self.take(job)),

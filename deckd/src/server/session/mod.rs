@@ -101,11 +101,20 @@ impl Live {
     }
 
     pub fn screen(&self) -> Screen {
+        self.fold_later();
         let State { terminal, input, .. } = &mut *self.state.borrow_mut();
         Screen { picture: terminal.picture(), typists: input.typists.clone(), unchanged: Vec::new() }
     }
 
+    /// Call before a look at the screen.
+    fn fold_later(&self) {
+        if self.state.borrow().terminal.is_folded() {
+            self.wake.notify_one();
+        }
+    }
+
     pub fn screen_text(&self) -> String {
+        self.fold_later();
         self.state.borrow_mut().terminal.screen_text()
     }
 

@@ -8,6 +8,7 @@ use terminal::Size;
 use tokio::time::Instant;
 
 use super::{Live, State};
+use crate::server::history::Job;
 
 /// After this long without output the screen model catches up and the journal is written.
 const QUIET: Duration = Duration::from_millis(20);
@@ -15,6 +16,8 @@ const QUIET: Duration = Duration::from_millis(20);
 const STREAM_QUIET: Duration = Duration::from_millis(120);
 /// Output is a stream if the screen was looked at within this time, and no key or status report came in it.
 const EVENTFUL: Duration = Duration::from_millis(500);
+/// A screen that has not changed for this long is folded, and again this long after a look has unfolded it.
+const REST: Duration = Duration::from_secs(1);
 /// More than [`FLOOD_BYTES`] within this time is a flood, which goes to clients in larger writes.
 const FLOOD_WINDOW: Duration = Duration::from_millis(2);
 const FLOOD_BYTES: usize = 2048;
@@ -40,6 +43,7 @@ pub struct Timing {
     flush_at: Option<Instant>,
     repaint_at: Option<Instant>,
     settle_at: Option<Instant>,
+    fold_at: Option<Instant>,
     unnudge_at: Option<Instant>,
     look_at: Option<Instant>,
     looked_at: Option<Instant>,
@@ -144,7 +148,7 @@ impl Live {
         let is_recent = |at: Option<Instant>| at.is_some_and(|at| now < at + EVENTFUL);
         let is_stream = is_recent(timing.looked_at) && !is_recent(timing.reported_at.max(input.sent_at));
         timing.settle_at = Some(now + if is_stream { STREAM_QUIET } else { QUIET });
-        timing.has_seen_output = true;
+        (timing.fold_at, timing.has_seen_output) = (None, true);
         journal.grew(&self.shared, terminal, len);
         if !output.replies.is_empty() {
             input.add_replies(output.replies.drain(..));
@@ -157,11 +161,15 @@ impl Live {
     }
 
     fn next_deadline(&self) -> Option<Instant> {
-        let State { timing, input, viewers, .. } = &*self.state.borrow();
+        let State { terminal, timing, input, viewers, .. } = &mut *self.state.borrow_mut();
+        if timing.settle_at.is_none() && !terminal.is_folded() {
+            timing.fold_at.get_or_insert_with(|| Instant::now() + REST);
+        }
         [
             timing.flush_at,
             timing.repaint_at,
             timing.settle_at,
+            timing.fold_at,
             timing.unnudge_at,
             timing.look_at,
             input.deadline(),
@@ -192,6 +200,10 @@ impl Live {
             terminal.settle();
             journal.settle(&self.shared, terminal);
             viewers.iter_mut().for_each(super::Viewer::release_buffers);
+        }
+        if is_due(&mut timing.fold_at) {
+            terminal.fold();
+            self.shared.archive.send(Job::TrimHeap);
         }
         let mut has_lost_viewer = false;
         for viewer in viewers {
