@@ -125,8 +125,7 @@ struct Subject {
 impl Hook {
     /// `None` for what is no payload.
     pub fn trim(payload: &[u8]) -> Option<Hook> {
-        let it: Payload =
-            serde_json::from_slice(payload).ok().filter(|it: &Payload| !it.session_id.is_empty())?;
+        let it: Payload = crate::json::read(payload).filter(|it: &Payload| !it.session_id.is_empty())?;
         let event = it.hook_event_name.unwrap_or(STATUS_LINE.to_owned());
         let Subject { command, file_path, notebook_path, url, pattern, query, skill, description, questions } =
             &it.tool_input;
@@ -221,7 +220,7 @@ impl Hook {
 
     /// The call that `payload`, which this was trimmed from at `at`, is about.
     pub fn call(&self, at: jiff::Timestamp, payload: &[u8]) -> Option<Call> {
-        Some(self.call_with(at, serde_json::from_slice::<Value>(payload).ok()?.get_mut("tool_input")?.take()))
+        Some(self.call_with(at, crate::json::read::<Value>(payload)?.get_mut("tool_input")?.take()))
     }
 
     fn call_with(&self, nonce: jiff::Timestamp, input: Value) -> Call {

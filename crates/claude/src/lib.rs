@@ -4,6 +4,7 @@ pub mod args;
 pub mod asking;
 pub mod dialog;
 pub mod hooks;
+mod json;
 pub mod launch;
 pub mod limits;
 pub mod outfit;

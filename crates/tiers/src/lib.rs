@@ -26,4 +26,5 @@ pub use file::schema;
 pub use file::{SCHEMA, SCHEMA_NAME, STUB};
 pub use judge::{classify, team};
 pub use set::{Listed, Set};
+pub use shell::commands;
 pub use site::{Files, Site};

@@ -1,15 +1,13 @@
-//! `cargo xtask tiers`: how well the classifier does on labelled cases, and the long form of its fuzzing.
+//! `cargo xtask tiers`: how well the classifier does on labelled cases.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use fleet::tier::Tier;
 use protocol::Paths;
 use protocol::tiering::Tiers;
 use serde::Deserialize;
 use serde_json::Value;
-
-use crate::workspace;
 
 const TIERS: [Tier; 3] = [Tier::Safe, Tier::Caution, Tier::Destructive];
 
@@ -23,15 +21,6 @@ pub enum Task {
         #[arg(required = true)]
         files: Vec<PathBuf>,
     },
-    /// Run the classifier's property tests for longer
-    Fuzz {
-        /// Cases for each property
-        #[arg(long, default_value_t = 100_000)]
-        cases: u32,
-        /// [default: a random one]
-        #[arg(long)]
-        seed: Option<u64>,
-    },
 }
 
 #[derive(Deserialize)]
@@ -42,11 +31,8 @@ struct Case {
     may_be: Option<Tier>,
 }
 
-pub fn run(task: Task) -> Result<()> {
-    match task {
-        Task::Score { misses, files } => files.iter().try_for_each(|file| score(file, misses)),
-        Task::Fuzz { cases, seed } => fuzz(cases, seed.unwrap_or_else(|| fastrand::u64(..))),
-    }
+pub fn run(Task::Score { misses, files }: Task) -> Result<()> {
+    files.iter().try_for_each(|file| score(file, misses))
 }
 
 /// In an empty repository, with the shipped entries alone.
@@ -88,14 +74,5 @@ fn score(file: &Path, shows_misses: bool) -> Result<()> {
         );
     }
     println!("\nFalsely safe: {falsely_safe}\n");
-    Ok(())
-}
-
-fn fuzz(cases: u32, seed: u64) -> Result<()> {
-    println!("seed {seed}");
-    let mut test = workspace::cargo();
-    test.args(["test", "--package", "tiers", "--lib", "properties"]);
-    let status = test.env("TIERS_CASES", cases.to_string()).env("TIERS_SEED", seed.to_string()).status()?;
-    ensure!(status.success(), "a property does not hold; repeat it with --seed {seed}");
     Ok(())
 }

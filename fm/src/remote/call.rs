@@ -18,11 +18,11 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use super::line::Line;
-use super::safe::{self, Form, Lines};
 use super::{is_live, serve};
 use crate::attach;
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, exit_as, print, say};
+use fleet::host::safe::{self, Form, Lines};
 
 /// How long a broken link is waited for, and for a command that prints and is done.
 const PATIENCE: Duration = Duration::from_secs(60);

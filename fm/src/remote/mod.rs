@@ -6,7 +6,6 @@ mod habits;
 mod line;
 mod resolve;
 mod route;
-mod safe;
 pub mod serve;
 
 use std::io::{self, IsTerminal};
@@ -15,6 +14,7 @@ use std::sync::{OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
+use fleet::host::safe;
 use fleet::host::{Host, LOCAL, Reach};
 use fleet::text::one_line;
 use jiff::Timestamp;
@@ -27,9 +27,9 @@ pub use self::call::{Remote, capture};
 pub use self::line::{HOST as HOST_OPTION, host_option};
 pub use self::resolve::Listings;
 pub use self::route::{BARE_IS_LOCAL, route};
-pub use self::safe::message as words_of;
 use crate::daemon::{Daemon, unexpected};
 use crate::failure::say;
+pub use fleet::host::safe::message as words_of;
 
 /// How long a listing waits for a live host.
 pub const PATIENCE: Duration = Duration::from_secs(3);

@@ -147,7 +147,19 @@ impl<'a> Record<'a> {
         if is_bookkeeping(line) {
             return None;
         }
-        let raw: Raw = serde_json::from_slice(line).ok()?;
+        match serde_json::from_slice(line) {
+            Ok(raw) => Record::of(raw),
+            Err(_) => Record::parse(&crate::json::mended(line)?).map(|it| it.into_owned()),
+        }
+    }
+
+    fn into_owned(self) -> Record<'static> {
+        let own = |text: Cow<'a, str>| Cow::Owned(text.into_owned());
+        let entry = |Entry { speaker, tool, text }| Entry { speaker, tool: tool.map(own), text: own(text) };
+        Record { at: self.at, cwd: self.cwd.map(own), entries: self.entries.into_iter().map(entry).collect() }
+    }
+
+    fn of(raw: Raw<'a>) -> Option<Record<'a>> {
         let (speaker, content) = match (&*raw.r#type.text, &*raw.subtype.text) {
             _ if raw.is_meta || raw.is_compact_summary => return None,
             ("user", _) => (Speaker::User, raw.message.content),

@@ -21,7 +21,7 @@ pub enum Receipt {
 pub fn receipt(lines: &[u8], call: &Call, answer: &Answer) -> Receipt {
     let mut results = Vec::new();
     for line in lines.rsplit(|&byte| byte == b'\n') {
-        let Ok(record) = serde_json::from_slice::<Value>(line) else { continue };
+        let Some(record) = crate::json::read::<Value>(line) else { continue };
         let blocks = record["message"]["content"].as_array().map_or(&[][..], Vec::as_slice);
         // The same call may have been made again since.
         let at = record["timestamp"].as_str().and_then(|it| it.parse::<Timestamp>().ok());

@@ -45,7 +45,7 @@ impl Summary {
 
     /// Takes later lines. Claude Code repeats the title often, so the last few are enough.
     pub fn add_titles(&mut self, lines: &[u8]) {
-        for titles in lines_with(lines, "Title\":").flat_map(serde_json::from_slice::<Titles>) {
+        for titles in lines_with(lines, "Title\":").filter_map(crate::json::read::<Titles>) {
             self.titles.custom_title = titles.custom_title.or(self.titles.custom_title.take());
             self.titles.ai_title = titles.ai_title.or(self.titles.ai_title.take());
         }

@@ -1,6 +1,7 @@
 //! Other machines: their names, how the link to one stands, and when to try it again.
 
 pub mod fault;
+pub mod safe;
 
 use std::time::Duration;
 

@@ -58,6 +58,12 @@ pub fn parse(source: &str) -> Script {
     parse_as(source, false)
 }
 
+/// The words of each simple command that the parser finds, to hold against another tokenizer's.
+pub fn commands(source: &str) -> Vec<Vec<String>> {
+    let steps = parse(source).steps.into_iter().filter(|it| !it.words.is_empty());
+    steps.map(|step| step.words.into_iter().map(|it| it.text).collect()).collect()
+}
+
 fn parse_as(source: &str, is_lenient: bool) -> Script {
     let tree = tree::parse(source);
     let mut walk = Walk { source, is_lenient, ..Walk::default() };

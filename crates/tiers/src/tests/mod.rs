@@ -1,7 +1,6 @@
 mod commands;
 mod disguises;
 mod file;
-mod properties;
 mod tools;
 
 use std::collections::HashSet;

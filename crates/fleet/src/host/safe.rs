@@ -1,6 +1,6 @@
 //! A host's output, made fit for our terminal. An honest fm's has nothing to change but its advice.
 
-use fleet::text::is_hidden;
+use crate::text::is_hidden;
 
 /// A longer line is passed on in pieces.
 const MAX_LINE: usize = 1 << 20;
