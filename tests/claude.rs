@@ -77,7 +77,7 @@ fn ctrl_z_suspends_to_the_shell_and_fg_comes_back() {
 fn print_mode_answers_without_deckd() {
     let world = world().with_claude();
     assert_eq!(world.ok(&["claude", "-p", &scripted("hi", json!([{"text": "hello"}]))]), "hello");
-    assert_contains(&world.ok(&["claude", "--version"]), claude_code::VERSION);
+    assert_contains(&world.ok(&["claude", "--version"]), claude_code::version());
     assert_eq!(world.run(&["status"]).code, 2);
 }
 

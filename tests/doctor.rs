@@ -42,7 +42,8 @@ impl Findings {
 #[test]
 fn a_fresh_install_has_no_problem_and_deckd_is_not_started() {
     let world = desktop().with_claude();
-    doctor(&world).has("claude", "ok", claude_code::VERSION).has("hooks", "advice", "fm init");
+    let level = if claude_code::version() == claude_code::VERSION { "ok" } else { "advice" };
+    doctor(&world).has("claude", level, claude_code::version()).has("hooks", "advice", "fm init");
     assert_contains(&world.ok(&["doctor"]), "fix: run `fm init`");
     assert!(world.processes().is_empty() && !world.fm_home().exists());
 
@@ -63,6 +64,17 @@ fn claude_code_is_missing_broken_or_untested() {
     world.script("claude", "echo '9.9.9 (Claude Code)'");
     doctor(&world).has("claude", "advice", "9.9.9").has("claude", "advice", claude_code::VERSION);
     world.ok(&["doctor"]);
+}
+
+#[test]
+fn an_old_git_is_found() {
+    let world = healthy();
+    for (version, level) in
+        [("2.30.2", "problem"), ("2.37.1 (Apple Git-137.1)", "advice"), ("2.38.0", "ok"), ("3.0.0", "ok")]
+    {
+        world.script("git", &format!("echo 'git version {version}'"));
+        doctor(&world).has("git", level, version);
+    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ const ONE_SHOT_LETTERS: [char; 4] = ['p', 'v', 'V', 'h'];
 #[rustfmt::skip]
 const FIRST_TIME_ONLY: &[&str] = &[
     "-c", "--continue", "-r", "--resume", "--session-id", "--fork-session", "--from-pr", "--teleport", "-w",
-    "--worktree", "--tmux", "--file",
+    "--worktree", "--tmux", "--file", "--cloud", "--environment",
 ];
 
 #[rustfmt::skip]
@@ -46,12 +46,14 @@ const WITH_VALUES: &[&str] = &[
 const SWITCHES: &[&str] = &[
     "--allow-dangerously-skip-permissions", "--ax-screen-reader", "--bare", "--brief", "--chrome",
     "--dangerously-skip-permissions", "--disable-slash-commands", "--exclude-dynamic-system-prompt-sections", "--ide",
-    "--no-chrome", "--restricted", "--safe-mode", "--strict-mcp-config", "--verbose",
+    "--no-chrome", "--restricted", "--safe-mode", "--strict-mcp-config", "--verbose", "--allow-account-switch",
+    "--forward-subagent-text", "--include-hook-events", "--include-partial-messages", "--no-session-persistence",
+    "--replay-user-messages",
 ];
 
 /// An option with its values, or a word on its own.
 struct Part<'a> {
-    /// The option, less any `=value`. Empty for a word on its own.
+    /// The option, less any value that is joined to it. Empty for a word on its own.
     option: String,
     words: &'a [OsString],
     is_after_dashes: bool,
@@ -59,7 +61,9 @@ struct Part<'a> {
 
 impl Part<'_> {
     fn value(&self) -> Option<String> {
-        let joined = self.words[0].to_string_lossy().split_once('=').map(|(_, value)| value.to_owned());
+        let first = self.words[0].to_string_lossy();
+        let joined = first.get(self.option.len()..).filter(|it| !it.is_empty());
+        let joined = joined.map(|it| it.strip_prefix('=').unwrap_or(it).to_owned());
         joined.or(self.words.get(1).map(|value| value.to_string_lossy().into_owned()))
     }
 }
@@ -79,9 +83,10 @@ fn parts(mut args: &[OsString]) -> Vec<Part<'_>> {
         };
         let words;
         (words, args) = args.split_at(1 + len);
-        let option = text
-            .split('=')
-            .next()
+        // A letter's value can follow it with no space, as in `-wtopic`.
+        let letter = text.get(..2).filter(|it| WITH_VALUE.contains(it) || WITH_OPTIONAL_VALUE.contains(it));
+        let option = letter
+            .or(text.split('=').next())
             .filter(|_| is_option(first) && text != "--")
             .unwrap_or_default()
             .to_owned();
@@ -209,6 +214,7 @@ mod tests {
         for (first, again) in [
             ("--model opus fix --verbose", "--model opus --verbose"),
             ("--verbose fix", "--verbose"),
+            ("-wtopic -rold -nmine fix --cloud errand", "-nmine"),
             ("-c -w topic --session-id=1 --add-dir a b -- fix it", "--add-dir a b"),
             ("--resume old --fork-session --brand-new value", "--brand-new value"),
         ] {
@@ -224,8 +230,34 @@ mod tests {
     }
 
     #[test]
+    fn every_option_and_command_in_the_recorded_help_is_known() {
+        let help = include_str!("../../../fixtures/claude/help.txt");
+        let (options, commands) = help.split_once("Options:").unwrap().1.split_once("Commands:").unwrap();
+        let entries = |text: &'static str| {
+            let entries = text.lines().filter_map(|it| it.strip_prefix("  ")?.split("  ").next());
+            entries.filter(|it| !it.is_empty())
+        };
+        assert!(entries(options).count() > 40 && entries(commands).count() > 10);
+        for entry in entries(options) {
+            let lists: &[&[&str]] = match entry.chars().last() {
+                _ if entry.ends_with("...>") => &[WITH_VALUES],
+                Some('>') => &[WITH_VALUE],
+                Some(']') => &[WITH_OPTIONAL_VALUE],
+                _ => &[SWITCHES, FIRST_TIME_ONLY],
+            };
+            for name in entry.split([' ', ',']).filter(|it| it.starts_with('-')) {
+                assert!(lists.concat().contains(&name) || !is_interactive(&split(name)), "{entry}");
+            }
+        }
+        for name in entries(commands).flat_map(|it| it.split(' ').next().unwrap().split('|')) {
+            assert!(SUBCOMMANDS.contains(&name), "{name}");
+        }
+    }
+
+    #[test]
     fn a_fork_resumes_nothing() {
         let found = ["--resume=a", "-c", "-r a --fork-session", "-- -c"].map(|line| resumes(&split(line)));
+        assert_eq!(resumes(&split("-ra")), found[0]);
         assert_eq!(found, [Some(Resumes::Conversation("a".into())), Some(Resumes::Latest), None, None]);
     }
 }

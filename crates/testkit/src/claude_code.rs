@@ -1,32 +1,48 @@
-//! The real Claude Code: one pinned version, and how to drive it in a [`Terminal`].
+//! The real Claude Code: the version that tests run, and how to drive it in a [`Terminal`].
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
 use crate::{Screen, Terminal, npm};
 
+/// The pinned version.
 pub const VERSION: &str = "2.1.358";
+const PACKAGE: &str = "@anthropic-ai/claude-code";
 
 pub(crate) const API_KEY: &str = "sk-ant-test-only-not-a-real-key-0000";
 
-/// The pinned program, installed with npm under the workspace's `target/` on first use.
+/// The version that runs: the pinned one, unless `FM_TEST_CLAUDE` has another, or a tag of npm's such as `latest`.
+pub fn version() -> &'static str {
+    static CHOSEN: LazyLock<String> =
+        LazyLock::new(|| match std::env::var("FM_TEST_CLAUDE").unwrap_or_default().trim() {
+            "" => VERSION.to_owned(),
+            exact if exact.split('.').map(|it| it.parse::<u32>().is_ok()).eq([true; 3]) => exact.to_owned(),
+            tag => npm::tagged(PACKAGE, tag).unwrap_or_else(|| {
+                panic!("FM_TEST_CLAUDE is {tag:?}, which npm does not know; try `latest` or `{VERSION}`")
+            }),
+        });
+    &CHOSEN
+}
+
+/// That version's program, installed with npm under the workspace's `target/` on first use.
 pub fn program() -> PathBuf {
-    npm::once(&format!("claude-code/{VERSION}"), "claude", install)
+    npm::once(&format!("claude-code/{}", version()), "claude", install)
 }
 
 /// The package's install script only copies a native program out of a per-platform dependency. Taking it
 /// from there ourselves works however npm is set up, and the final rename makes the install all or nothing.
 fn install(download: &Path, program: &Path) {
-    npm::install(download, &[&format!("@anthropic-ai/claude-code@{VERSION}")]);
+    npm::install(download, &[&format!("{PACKAGE}@{}", version())]);
 
     // An older npm fetches both the glibc and the musl build; only one of them runs.
     let runs = |candidate: &PathBuf| {
         let mut command = Command::new(candidate);
         command.arg("--version").env_clear().env("HOME", download).env("TMPDIR", download);
-        command.output().is_ok_and(|output| output.stdout.starts_with(VERSION.as_bytes()))
+        command.output().is_ok_and(|output| output.stdout.starts_with(version().as_bytes()))
     };
     let packages = fs::read_dir(download.join("node_modules/@anthropic-ai")).expect("list the packages");
     let native = packages.flatten().map(|package| package.path().join("claude")).find(runs);

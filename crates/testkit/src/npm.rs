@@ -32,6 +32,14 @@ pub(crate) fn install(download: &Path, args: &[&str]) {
     assert!(npm.status.success(), "npm cannot install {args:?}:\n{}", String::from_utf8_lossy(&npm.stderr));
 }
 
+/// The version of `package` that has this tag.
+pub(crate) fn tagged(package: &str, tag: &str) -> Option<String> {
+    let npm = Command::new("npm").args(["view", package, "dist-tags", "--json"]).output();
+    let npm = npm.expect("npm is needed to install programs for the tests");
+    assert!(npm.status.success(), "npm cannot look {package} up:\n{}", String::from_utf8_lossy(&npm.stderr));
+    serde_json::from_slice::<serde_json::Value>(&npm.stdout).ok()?[tag].as_str().map(String::from)
+}
+
 /// The MCP project's own client. Version 2 needs a newer Node than 20.
 pub fn mcp_inspector() -> PathBuf {
     pinned("mcp-inspector", "@modelcontextprotocol/inspector", "1.0.5").join("mcp-inspector")

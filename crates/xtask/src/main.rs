@@ -11,7 +11,6 @@ mod record;
 mod seeded;
 mod soak;
 mod tiers;
-mod tour;
 mod wait;
 mod workspace;
 
@@ -37,8 +36,8 @@ enum Task {
     Picture(picture::Args),
     /// Race answers from the inbox against keys, dialogs and crashes, and check that none goes astray
     Races(races::Args),
-    /// Record the pinned Claude Code into fixtures/claude
-    Record,
+    /// Record Claude Code into fixtures/claude, and show what changed; FM_TEST_CLAUDE picks the version
+    Record(record::Args),
     /// Keep 30 real Claude sessions and two leads at work through crashes, a full disk and frozen clients
     Soak(soak::Args),
     /// Score or fuzz the classifier of risk tiers
@@ -55,7 +54,7 @@ fn main() -> ExitCode {
         Task::Messages(args) => messages::run(args),
         Task::Picture(args) => picture::run(args),
         Task::Races(args) => races::run(args),
-        Task::Record => record::run(),
+        Task::Record(args) => record::run(args),
         Task::Soak(args) => soak::run(args),
         Task::Tiers(task) => tiers::run(task),
     };

@@ -41,9 +41,22 @@ fn version(answer: &str) -> Option<&str> {
 }
 
 pub fn git(_: &Subject, report: &mut Report) -> anyhow::Result<()> {
-    match tool::run(Command::new("git").arg("--version")) {
-        Ok(version) => report.ok(shorten(version.trim_start_matches("git version "), 80)),
-        Err(error) => report.problem(format!("{error:#}"), "install git, which worktrees need"),
+    const FIX: &str = "install git 2.38 or later";
+    let version = match tool::run(Command::new("git").arg("--version")) {
+        Ok(answer) => shorten(answer.trim_start_matches("git version "), 80),
+        Err(error) => {
+            report.problem(format!("{error:#}"), format!("{FIX}, which worktrees and the train need"));
+            return Ok(());
+        }
+    };
+    match version.split(['.', ' ']).map_while(|it| it.parse().ok()).collect::<Vec<u32>>()[..] {
+        // It passes over the settings in `GIT_CONFIG_COUNT`.
+        [major, minor, ..] if (major, minor) < (2, 31) => {
+            report.problem(format!("{version} is too old"), FIX)
+        }
+        // It has no `merge-tree --write-tree`.
+        [2, ..38, ..] => report.advice(format!("{version} is too old for the train to merge a change"), FIX),
+        _ => report.ok(version),
     }
     Ok(())
 }

@@ -20,7 +20,7 @@ const FOR_ALL: &str = "Bash Read Glob Grep Skill ToolSearch ListMcpResourcesTool
 const FOR_TASKS: &str = "WebFetch WebSearch";
 const FOR_WRITERS: &str = "Edit Write NotebookEdit";
 /// Only for telling the person. What keeps these out, and any new one, is that they are in no list above.
-const FOR_NONE: &str = "Agent Workflow ListAgents SendMessage TaskStop Monitor CronCreate CronDelete CronList \
+const FOR_NONE: &str = "Agent Workflow ListAgents SendMessage TaskStop McpTaskCheck Monitor CronCreate CronDelete CronList \
     ScheduleWakeup EnterWorktree ExitWorktree AskUserQuestion EnterPlanMode ExitPlanMode ReportFindings";
 
 /// A Claude that an agent started would be outside every limit. No pattern here may match a command that only
