@@ -96,3 +96,25 @@ fn a_mistake_does_not_keep_deckd_from_starting() {
     assert_contains(&output.stderr, "line 3");
     assert_eq!(output.success(), "ran");
 }
+
+#[test]
+fn a_section_is_listed_and_a_setting_goes_back_to_its_default() {
+    let world = world();
+    let defaults = world.ok(&["config"]);
+    world.ok(&["config", "set", "history.days", "7"]);
+    assert_eq!(world.ok(&["config", "get", "history"]), "history.max_mb = 256\nhistory.days = 7");
+    assert_contains(&world.ok(&["config", "get", "history.days", "--json"]), r#""value":"7""#);
+    world.ok(&["config", "unset", "history.days"]);
+    assert_eq!(world.ok(&["config"]), defaults);
+    assert_contains(&world.run(&["config", "set", "chek", "make"]).failure(1), "did you mean check?");
+}
+
+#[test]
+fn an_edit_is_checked_and_settings_for_no_repository_are_pointed_out() {
+    let mut world = world();
+    let editor = world.script("my editor", r#"echo "$1" >> "$2""#);
+    world.set_env("EDITOR", format!("'{}' '[project.\"/no/such\"]'", editor.display()));
+    world.ok(&["config", "edit"]);
+    assert_contains(&world.run(&["doctor"]).stdout, "settings for /no/such");
+    assert_contains(&world.run(&["config", "edit"]).failure(1), "line 3");
+}

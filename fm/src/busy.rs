@@ -27,10 +27,12 @@ pub fn warn(daemon: &Daemon, start: &Start) {
         Some(Resumes::Latest) => *launch.cwd == *session.cwd,
         None => false,
     };
-    if here.is_empty() || here.iter().any(is_resumed) {
+    // A lead only reads.
+    let editors = here.iter().filter(|it| it.post.as_ref().is_none_or(|post| post.task.is_some()));
+    let names = editors.map(|it| it.name.as_str()).collect::<Vec<_>>().join(", ");
+    if names.is_empty() || here.iter().any(is_resumed) {
         return;
     }
-    let names = here.iter().map(|it| it.name.as_str()).collect::<Vec<_>>().join(", ");
     say(format_args!(
         "Claude is already running in this checkout ({}), so edits may collide; \
          `fm new --worktree` gives a session its own",

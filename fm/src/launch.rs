@@ -37,7 +37,10 @@ impl Place {
     pub fn folder(&self) -> anyhow::Result<Option<PathBuf>> {
         let real = |dir: &PathBuf| {
             let real = dir.canonicalize().and_then(|real| real.read_dir().map(|_| real));
-            real.with_context(|| format!("cannot start in {}", printable(&dir.to_string_lossy())))
+            let shown = printable(&dir.to_string_lossy());
+            real.map_err(|why| {
+                anyhow::anyhow!("cannot start in {shown}: {why}; give a folder, as `fm repos` lists them")
+            })
         };
         self.repo.as_ref().map(real).transpose()
     }

@@ -152,6 +152,11 @@ pub fn order_sheet(order: &Order, home: Option<&Path>) -> Sheet {
     ])
 }
 
+/// For its pull request, unless the person writes one.
+pub fn description(order: &Order) -> String {
+    format!("{}\n\n{}", order.brief.goal, order.brief.why).trim().to_owned()
+}
+
 /// A line of a history.
 pub fn step(at: Timestamp, state: &str, by: Mover, note: &str, zone: &TimeZone) -> String {
     let at = zone.to_datetime(at).strftime("%m-%d %H:%M:%S");

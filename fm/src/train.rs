@@ -80,7 +80,13 @@ impl Train {
         team::sheet([
             ("State", vec![format!("{}{}", change.state.word(), String::from_iter(why))]),
             ("Red", self.red(change).map(|it| red(&change.target, it)).into_iter().collect()),
-            ("Needs", awaited.into_iter().chain(change.doubt.clone()).collect()),
+            (
+                "Needs",
+                awaited
+                    .into_iter()
+                    .chain(change.doubt.clone().filter(|_| !change.state.has_ended()))
+                    .collect(),
+            ),
             ("Conflicts", change.conflicts.iter().map(|it| one_line(it)).collect()),
             ("From", vec![format!("{} at {:.8}{}", change.branch, change.commit, whose(change))]),
             ("Onto", vec![format!("{}, in {repo}", change.target)]),

@@ -80,7 +80,6 @@ actions! {
     "A project":
     Project "project" "b" "project" "See the project's checklist, memory, decisions, secrets, skills and images",
     Undo "undo" "z" "undo" "Undo the change to memory",
-    AddSkill "add_skill" "I" "add" "Add a skill, on the project's tab of skills, or a host",
     ;
     "The train":
     Train "train" "M" "train" "See the merge train: each change, its reviews and its check",
@@ -94,7 +93,7 @@ actions! {
     ResumeAgents "resume_agents" "J" "resume" "Let the agents that a usage limit holds go on now",
     ;
     "The fleet":
-    New "new" "n" "new" "Start a new session, or add an automation",
+    New "new" "n" "new" "Start a new session, or add an automation, a skill or a host where those are listed",
     Navi "navi" "@" "navi" "Open the Navi, the assistant above all projects, or start it",
     Adopt "adopt" "O" "adopt" "Adopt a plain claude or an earlier conversation",
     Inbox "inbox" "u" "inbox" "Open the inbox",

@@ -10,6 +10,8 @@ const MAX_CANDIDATES: usize = 10;
 pub enum NameError {
     #[error("no session matches \"{0}\"; `fm ls --all` lists them")]
     Unknown(String),
+    #[error("no session matches \"{0}\"; did you mean {1}?")]
+    Misspelt(String, String),
     #[error("\"{0}\" could be any of these sessions; use an id:{1}")]
     Ambiguous(String, String),
     #[error(
@@ -86,7 +88,17 @@ pub fn resolve<'a>(
             }
         }
     }
-    Err(NameError::Unknown(printable(wanted)))
+    // Another number is another session, and no slip.
+    let number = |name: &str| name.replace(|c: char| !c.is_ascii_digit(), "");
+    let is_near = |name: &&str| {
+        (4..=MAX_NAME_CHARS).contains(&wanted.len())
+            && strsim::damerau_levenshtein(&name.to_lowercase(), &wanted.to_lowercase()) <= 1
+            && number(name) == number(wanted)
+    };
+    let near = first.flat_map(|it| [Some(&*it.name), it.repo.as_deref()]).flatten().find(is_near);
+    Err(near.map_or(NameError::Unknown(printable(wanted)), |it| {
+        NameError::Misspelt(printable(wanted), printable(it))
+    }))
 }
 
 #[cfg(test)]
@@ -122,8 +134,11 @@ mod tests {
                 "{message}"
             );
         }
-        for wanted in ["", "c", "+0", "nothing"] {
+        for wanted in ["", "c", "+0", "nothing", "shop-3"] {
             assert_eq!(find(wanted), Err(NameError::Unknown(wanted.into())));
+        }
+        for (wanted, meant) in [("shpo", "shop"), ("Shop-2", "shop-2")] {
+            assert_eq!(find(wanted), Err(NameError::Misspelt(wanted.into(), meant.into())));
         }
     }
 

@@ -181,6 +181,10 @@ impl Setting {
     pub fn find(key: &str) -> Result<&'static Setting, Mistake> {
         Setting::among(ALL, key, "fm config get").map_err(|mistake| match project::find(key) {
             Ok(_) => Mistake { line: None, message: format!("{key} belongs to a project; {}", project::HOW) },
+            Err(near) if !mistake.message.ends_with('?') && near.message.ends_with('?') => Mistake {
+                line: None,
+                message: format!("{} That belongs to a project; {}", near.message, project::HOW),
+            },
             Err(_) => mistake,
         })
     }
@@ -381,6 +385,19 @@ fn table_of<Of: Default>(all: &[Setting<Of>]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_default_can_be_set() {
+        fn check<Of: Default>(all: &[Setting<Of>]) {
+            for setting in all {
+                let (mut values, default) = (Of::default(), setting.text(&Of::default()));
+                setting.apply(&mut values, &default).unwrap();
+                assert_eq!(setting.text(&values), default);
+            }
+        }
+        check(ALL);
+        check(project::ALL);
+    }
 
     #[test]
     fn files_read_alike_however_they_were_saved() {

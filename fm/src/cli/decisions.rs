@@ -36,6 +36,7 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Remove a wrong decision. The one that it superseded holds again
+    #[command(alias = "remove")]
     Rm {
         /// Such as D12
         decision: DecisionId,

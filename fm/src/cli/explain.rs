@@ -62,10 +62,14 @@ pub fn run(daemon: &Daemon, Args { json, session }: Args) -> Outcome {
             ("branch", agent.checkout.as_ref().and_then(|it| it.branch.clone())),
             (
                 "changes",
-                agent
-                    .checkout
-                    .as_ref()
-                    .map(|it| format!("{} files, +{} -{}", it.files, it.added, it.removed)),
+                agent.checkout.as_ref().map(|it| {
+                    format!(
+                        "{}, +{} -{}",
+                        fleet::text::counted(it.files as usize, "file"),
+                        it.added,
+                        it.removed
+                    )
+                }),
             ),
             ("model", agent.model.as_ref().map(|it| it.what.clone())),
             ("mode", agent.permission_mode.as_ref().map(|it| it.what.clone())),

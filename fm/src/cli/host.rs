@@ -10,6 +10,7 @@ use serde_json::json;
 
 use crate::daemon::{Daemon, unexpected};
 use crate::failure::{Outcome, say};
+use crate::progress::slow;
 use crate::table;
 
 /// What says which program a host's command is, and where that goes. No secret is among them.
@@ -36,6 +37,7 @@ enum Action {
         command: Vec<String>,
     },
     /// List them, each with how its link stands
+    #[command(alias = "list")]
     Ls {
         /// Print one JSON array
         #[arg(long)]
@@ -45,6 +47,7 @@ enum Action {
         all: bool,
     },
     /// Forget one. Its sessions run on
+    #[command(alias = "remove")]
     Rm {
         /// Its name
         name: String,
@@ -78,7 +81,8 @@ fn add(daemon: &Daemon, name: String, mut command: Vec<String>) -> anyhow::Resul
         .filter_map(|&name| Some((name.to_owned(), std::env::var(name).ok()?)))
         .collect();
     let ssh_agent = std::env::var_os("SSH_AUTH_SOCK").map(Into::into);
-    let known = ask(daemon, Ask::Add { name, command, env, ssh_agent })?.pop().ok_or_else(unexpected)?;
+    let known = slow("connecting", || ask(daemon, Ask::Add { name, command, env, ssh_agent }));
+    let known = known?.pop().ok_or_else(unexpected)?;
     match known.host.trouble() {
         Some(why) => say(format_args!("added, but {why}\nfm keeps trying; `fm host ls` shows how it stands")),
         None => {

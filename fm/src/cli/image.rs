@@ -18,12 +18,13 @@ pub struct Args {
     #[command(flatten)]
     project: Project,
     #[command(subcommand)]
-    action: Action,
+    action: Option<Action>,
 }
 
 #[derive(clap::Subcommand)]
 enum Action {
     /// List them. The last 50 of each project are kept
+    #[command(alias = "list")]
     Ls {
         /// Print one JSON array
         #[arg(long)]
@@ -50,7 +51,7 @@ pub fn run(daemon: &Daemon, Args { project, action }: Args) -> Outcome {
     for notes in daemon.notes(project.named()?)? {
         rows.extend(notes.images.into_iter().map(|image| Row { image, project: notes.project.clone() }));
     }
-    match action {
+    match action.unwrap_or(Action::Ls { json: false, order: None }) {
         Action::Ls { json, order } => {
             rows.retain(|it| order.is_none() || it.image.order == order);
             list(rows, json)?

@@ -1,5 +1,5 @@
 use std::path::Path;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 use anyhow::{Context, Error, bail, ensure};
 use fleet::caller::Privilege;
@@ -132,8 +132,7 @@ fn edit(file: &File) -> anyhow::Result<()> {
     if !file.path.exists() {
         files::replace(&file.path, b"").with_context(|| format!("cannot write {name}"))?;
     }
-    let status = Command::new("/bin/sh").args(["-c", crate::tui::EDITOR, "fm"]).arg(&file.path).status()?;
-    ensure!(status.success(), "the editor failed; $VISUAL or $EDITOR names it. The file is {name}");
+    crate::editor::edit(&file.path)?;
     check(file, &file.read().map_err(Error::msg)?)?;
     say(format_args!("{name} holds from each agent's next start"));
     Ok(())

@@ -13,6 +13,7 @@ use repo::worktree::{Safe, Workshop};
 use crate::daemon::{Daemon, only_session, unexpected};
 use crate::failure::{Outcome, print, say, usage};
 use crate::launch::{Place, move_to};
+use crate::progress::slow;
 use crate::worktree::{self, Interrupts};
 use crate::{busy, launch};
 
@@ -87,7 +88,7 @@ fn start_in_worktree(daemon: &Daemon, mut start: Start) -> anyhow::Result<Sessio
     }
     let subject = start.name.clone().or(start.task.clone()).unwrap_or_default();
     worktree::with_workshop(daemon, &Interrupts::watch()?, &main, |workshop: &Workshop| {
-        let worktree = workshop.create(&dir, &subject)?;
+        let worktree = slow("making the worktree", || workshop.create(&dir, &subject))?;
         let same_folder = worktree.path.join(dir.strip_prefix(&top).unwrap_or(Path::new("")));
         let cwd = same_folder.canonicalize().ok().filter(|it| it.is_dir() && it.starts_with(&worktree.path));
         move_to(&mut start, cwd.as_ref().unwrap_or(&worktree.path));

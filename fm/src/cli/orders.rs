@@ -105,6 +105,7 @@ fn show(order: &Order, teams: &Teams, notes: Notes) -> std::io::Result<()> {
     );
     let images = notes.images.iter().filter(|it| it.order == Some(order.id));
     sheet.extend(team::sheet([
+        ("Next", next(order, progress).into_iter().collect()),
         ("Checklist", notes.checklist.iter().map(Item::line).collect()),
         ("Images", images.map(|it| format!("{} {}", it.id, it.name)).collect()),
     ]));
@@ -115,4 +116,16 @@ fn show(order: &Order, teams: &Teams, notes: Notes) -> std::io::Result<()> {
     }
     print("\n")?;
     super::tasks::list(teams.tasks.values())
+}
+
+/// How to get its work out, once that is all that is left.
+fn next(order: &Order, progress: Progress) -> Option<String> {
+    let is_waiting =
+        |cut: &Cut| cut.pull.is_none() && cut.delivery.is_none() && repo::has_branch(&cut.repo, &cut.branch);
+    let (id, is_done) = (order.id, order.is_open() && progress.total > 0 && progress.done == progress.total);
+    let cut = order.cuts.first().filter(|it| is_done && is_waiting(it))?;
+    Some(format!(
+        "its lead delivers it once its changes have merged\n`fm order deliver {id}` does that now, and `fm train add {id}` lands it on {}",
+        one_line(&cut.base)
+    ))
 }

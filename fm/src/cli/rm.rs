@@ -8,6 +8,7 @@ use repo::worktree::{Safe, Workshop};
 
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, print, say};
+use crate::progress::slow;
 use crate::worktree::removal::{agrees, at_stake, place};
 use crate::worktree::uses::Uses;
 use crate::worktree::{Interrupts, with_workshop};
@@ -41,7 +42,7 @@ pub fn run(daemon: &Daemon, Args { force, keep_worktree, dry_run, sessions }: Ar
         let those = |ended| all.iter().map(|it| &it.session).filter(move |it| it.has_ended() == ended);
         let session = match names::resolve(&wanted, those(true), those(false)) {
             // deckd knows which session a task's id stands for.
-            Err(NameError::Unknown(_)) => &daemon.describe(&wanted)?.session,
+            Err(NameError::Unknown(_) | NameError::Misspelt(..)) => &daemon.describe(&wanted)?.session,
             found => found?,
         };
         // `fm gc` may have removed it, and its name may be another's by now.
@@ -85,7 +86,7 @@ pub fn run(daemon: &Daemon, Args { force, keep_worktree, dry_run, sessions }: Ar
 fn remove(daemon: &Daemon, workshop: &Workshop, worktree: &Worktree, force: bool) -> anyhow::Result<()> {
     let _withheld = workshop.withhold(worktree)?;
     ensure_unused(daemon, worktree)?;
-    workshop.remove(worktree, force).map_err(|error| match error {
+    slow("removing the worktree", || workshop.remove(worktree, force)).map_err(|error| match error {
         repo::Error::Script { .. } => anyhow!("{error}, and --force goes on regardless"),
         _ => anyhow!(printable(&error.to_string())),
     })

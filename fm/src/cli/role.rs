@@ -1,4 +1,4 @@
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -58,9 +58,7 @@ pub fn run(daemon: &Daemon, Args { edit, project, role }: Args) -> Outcome {
         let text = in_force(project)?.map_or(shipped_style(role).into(), |(_, text)| text);
         files::replace(&file, text.as_bytes()).with_context(|| format!("cannot write {shown}"))?;
     }
-    if !Command::new("/bin/sh").args(["-c", crate::tui::EDITOR, "fm"]).arg(&file).status()?.success() {
-        return Err(anyhow!("the editor failed; $VISUAL or $EDITOR names it. The file is {shown}"));
-    }
+    crate::editor::edit(&file)?;
     in_force(project)?;
     say(format_args!("{shown} holds from each {}'s next start", role.word()));
     Ok(ExitCode::SUCCESS)

@@ -18,7 +18,7 @@ pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
     /// The repository, if it is not the one that you are in
-    #[arg(long, value_name = "DIR", global = true)]
+    #[arg(short, long, value_name = "DIR", global = true)]
     repo: Option<PathBuf>,
     /// List those of every repository that fm knows
     #[arg(short, long, global = true, conflicts_with = "repo")]
@@ -39,7 +39,7 @@ enum Action {
         command: String,
     },
     /// Take a rule out, whoever wrote it
-    #[command(alias = "rm")]
+    #[command(aliases = ["rm", "remove"])]
     Revoke {
         /// The rule as it is listed, or its command
         rule: String,

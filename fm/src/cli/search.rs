@@ -17,6 +17,7 @@ use crate::conversations::search::search;
 use crate::conversations::{self, Transcript, local_time, short};
 use crate::daemon::{Daemon, unexpected};
 use crate::failure::{Outcome, say, usage};
+use crate::progress::slow;
 use crate::remote::{self, Asked};
 use crate::table;
 
@@ -81,10 +82,12 @@ pub fn run(daemon: &Daemon, Args { regex, limit, json, text }: Args) -> Outcome 
     let files = transcripts(&sessions)?;
 
     // One more than is shown tells that there are more.
-    let (found, (history, more_history)) = std::thread::scope(|scope| {
-        let found = scope.spawn(|| search(&files, &finder, limit.saturating_add(1)));
-        let history = search_history(daemon, &sessions, &query, limit, &mut fall_short);
-        (found.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), history)
+    let (found, (history, more_history)) = slow(format!("searching {} conversations", files.len()), || {
+        std::thread::scope(|scope| {
+            let found = scope.spawn(|| search(&files, &finder, limit.saturating_add(1)));
+            let history = search_history(daemon, &sessions, &query, limit, &mut fall_short);
+            (found.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), history)
+        })
     });
     for (&file, error) in &found.failures {
         fall_short(format!("cannot read {}: {error}", printable(&files[file].path.to_string_lossy())));

@@ -16,6 +16,7 @@ use walkdir::WalkDir;
 
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, print, say};
+use crate::progress::slow;
 use crate::project::Project;
 use crate::table;
 use crate::worktree::{Interrupts, with_workshop};
@@ -40,6 +41,7 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     /// List the project's skills and the global ones
+    #[command(alias = "list")]
     Ls {
         /// Those of every project
         #[arg(short, long)]
@@ -66,6 +68,7 @@ enum Command {
         consent: Consent,
     },
     /// Remove a skill
+    #[command(alias = "remove")]
     Rm {
         /// As `fm skill ls` shows it
         name: String,
@@ -149,7 +152,9 @@ impl Download {
     fn new(daemon: &Daemon, interrupts: &Interrupts, source: &Source) -> anyhow::Result<Download> {
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
         let dir = folder.path();
-        let commit = with_workshop(daemon, interrupts, dir, |it| it.fetch_source(source, dir))?;
+        let commit = with_workshop(daemon, interrupts, dir, |it| {
+            slow("fetching the skills", || it.fetch_source(source, dir))
+        })?;
         Ok(Download { tree: Fetched::open(dir, &commit)?, commit, _folder: folder })
     }
 

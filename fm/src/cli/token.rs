@@ -30,12 +30,14 @@ enum Action {
         json: bool,
     },
     /// List them, each with its last use
+    #[command(alias = "list")]
     Ls {
         /// Print one JSON array
         #[arg(long)]
         json: bool,
     },
     /// Remove one. Its client is refused from then on
+    #[command(alias = "remove")]
     Rm {
         /// Its name
         name: String,
@@ -48,10 +50,10 @@ pub fn run(daemon: &Daemon, Args { action }: Args) -> Outcome {
         Action::Ls { json: true } => table::print_json(ask(daemon, Ask::Tokens)?.tokens)?,
         Action::Ls { json: false } => {
             let row = |it: TokenRow| [it.name, ago(Some(it.added_at)), ago(it.last_at), it.url];
-            table::print(
-                ["NAME", "ADDED", "USED", "URL"],
-                ask(daemon, Ask::Tokens)?.tokens.into_iter().map(row),
-            )?
+            match ask(daemon, Ask::Tokens)?.tokens {
+                tokens if tokens.is_empty() => say("there are no tokens; `fm token add NAME` makes one"),
+                tokens => table::print(["NAME", "ADDED", "USED", "URL"], tokens.into_iter().map(row))?,
+            }
         }
         Action::Rm { name } => drop(daemon.ask(Request::Web(Ask::RemoveToken(name)))?),
     }

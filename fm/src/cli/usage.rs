@@ -48,6 +48,12 @@ pub fn run(daemon: &Daemon, Args { json, action }: Args) -> Outcome {
         }
         None => {
             let mut rows = rows(&standing);
+            if standing.five_hour.is_none() {
+                rows.insert(
+                    0,
+                    ("usage", "not known; a session reports it, if its login is a subscription".into()),
+                );
+            }
             rows.extend(standing.held.is_none().then(|| ("agents", "not held".to_owned())));
             rows.extend(
                 (waiting > 0).then(|| ("waiting", format!("{sessions}; `fm usage resume` continues now"))),

@@ -19,10 +19,24 @@ pub fn settings(subject: &Subject, report: &mut Report) -> anyhow::Result<()> {
     let path = &subject.paths.settings;
     match &subject.mistake {
         Some(mistake) => report.problem(mistake, "correct the file; `fm config get` lists the settings"),
+        None if let Some(stray) = subject.settings.projects.keys().find(|it| !is_main_checkout(it)) => report
+            .advice(
+                format!(
+                    "{} has settings for {}, which is no repository's main checkout, so they are not used",
+                    path.display(),
+                    fleet::text::printable(stray)
+                ),
+                "correct that path with `fm config edit`, or take its settings out",
+            ),
         None if path.exists() => report.ok(path.to_string_lossy()),
         None => report.ok(format!("the defaults, as there is no {}", path.display())),
     }
     Ok(())
+}
+
+fn is_main_checkout(spelled: &str) -> bool {
+    let real = protocol::settings_file::expand(spelled).and_then(|it| it.canonicalize().ok());
+    real.is_some_and(|real| repo::main_path(&real).and_then(|it| it.canonicalize().ok()) == Some(real))
 }
 
 pub fn tiers(subject: &Subject, report: &mut Report) -> anyhow::Result<()> {

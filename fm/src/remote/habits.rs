@@ -12,7 +12,8 @@ impl Line {
             | "explain" | "wait" | "status" | "doctor" | "audit" | "repos" | "orders" | "tasks"
             | "checklist" | "train" | "train wait" | "memory" | "memory show" | "memory log"
             | "decisions" | "nudges" | "secret" | "skill" | "rules" | "token" | "auto" | "auto show"
-            | "auto history" | "auto runs" | "auto hook" | "budget" | "usage" | "config get" => true,
+            | "auto history" | "auto runs" | "auto hook" | "budget" | "usage" | "image" | "config"
+            | "config get" => true,
             "diff" => !self.has("mark_reviewed"),
             "messages" => !self.has("resend") && !self.has("cancel"),
             "tier" => !self.has("init"),
@@ -52,7 +53,7 @@ impl Line {
     /// Whether it opens an editor or has the person choose.
     pub fn needs_terminal(&self) -> bool {
         match &*self.command {
-            "memory edit" => true,
+            "memory edit" | "config edit" => true,
             "auto edit" => !self.has("file"),
             "role" => self.has("edit"),
             "adopt" => !self.only_reads() && !self.has("conversation"),

@@ -39,6 +39,11 @@ pub fn offer(action: Action, card: Option<&Card>, model: &Model) -> Offer {
         (Timeline | Explain | Shell | Editor | Rename | History, _) => Offer::Yes,
         (Remove, _) => Offer::when(state == State::Exited, format!("{name} has not ended; kill it first")),
         (Kill, _) => Offer::when(state != State::Exited, format!("{name} has ended already")),
+        (Changes | MarkReviewed, _)
+            if card.checkout.is_none() && card.post.as_ref().is_some_and(|it| it.task.is_none()) =>
+        {
+            not("changes no files itself; select one of its tasks, or a change on the train")
+        }
         (Changes | MarkReviewed, _) if card.checkout.is_none() => {
             not("is not Claude Code in a git repository")
         }
@@ -81,7 +86,7 @@ pub fn open(action: Action, session: Option<SessionId>, context: &mut Context) {
         Action::Meanwhile => context.open(pages::meanwhile(model)),
         Action::Audit => context.open(pages::audit(model)),
         Action::Cost => context.open(cost::Cost::default()),
-        Action::Settings => context.open(settings::Settings::default()),
+        Action::Settings => context.open(settings::Settings::near(model.card(session))),
         Action::Doctor => context.open(pages::doctor()),
         Action::Help => context.open(pages::help(model)),
         Action::ResumeAgents => {

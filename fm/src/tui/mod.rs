@@ -34,7 +34,6 @@ use self::app::{App, Event};
 use self::following::Following;
 use self::io::console::Console;
 use self::io::link::Link;
-pub use self::io::programs::EDITOR;
 use self::io::programs::Programs;
 use self::model::Model;
 pub use self::parts::diff::count_lines;

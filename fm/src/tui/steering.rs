@@ -6,7 +6,7 @@ use fleet::team::{Order, TaskState};
 use fleet::text::{counted, one_line};
 use fleet::train::{Change, ChangeState, Source};
 
-use super::hosts::{self, session_name};
+use super::hosts::session_name;
 use super::model::Model;
 use super::teams::Subject;
 use super::view::{Context, Job, Offer};
@@ -38,6 +38,9 @@ pub fn offer(subject: &Subject, action: Action, model: &Model) -> Offer {
             }
         }
         (Finish | Deliver, _, [order]) if !order.is_open() => Offer::Not(format!("{} is closed", order.id)),
+        (Finish | Deliver, _, [order]) if let Some(change) = landed(order, model) => {
+            Offer::Not(format!("{} has landed on {} already", order.id, one_line(&change.target)))
+        }
         (Finish | Deliver, _, [_]) => Offer::Yes,
         (Finish | Deliver, _, [_, _, ..]) => not("this lead has several orders; select one"),
         (Finish, ..) => Offer::when(
@@ -47,6 +50,14 @@ pub fn offer(subject: &Subject, action: Action, model: &Model) -> Offer {
         (Deliver, ..) => not("select an order, its lead or one of its tasks first"),
         _ => Offer::No,
     }
+}
+
+/// The change that took the whole of it to its base, unless there is more to come.
+fn landed<'a>(order: &Order, model: &'a Model) -> Option<&'a Change> {
+    let change = model.train.of_order(order.id).filter(|it| it.state == ChangeState::Merged)?;
+    let has_more = model.train.changes.range(change.id..).skip(1).any(|(_, it)| it.order == Some(order.id));
+    let [cut] = &order.cuts[..] else { return None };
+    (change.target == cut.base && !has_more).then_some(change)
 }
 
 fn unless_ended(change: &Change) -> Offer {
@@ -175,17 +186,13 @@ fn landing(order: &Order, model: &Model) -> Confirm {
 }
 
 fn delivery(order: &Order) -> Prompt {
-    let (id, title, branch) = (order.id, order.title.clone(), one_line(order.branch().unwrap_or_default()));
+    let (id, branch) = (order.id, one_line(order.branch().unwrap_or_default()));
     let verb = if order.cuts.iter().any(|it| it.pull.is_some()) { "updates" } else { "opens" };
     let about = format!(
         "This pushes {branch}, and {verb} its pull request with this description. With no forge, you are asked to land it."
     );
-    let deliver = move |body| {
-        let arguments = serde_json::json!({"workstreamId": id.bare(), "title": title, "body": body});
-        Job::new(hosts::option(id.host()).into_iter().chain(["tool".into(), "open_pull_request".into()]))
-            .with_text(arguments.to_string())
-            .saying(format!("{id} is on its way"))
-    };
-    let body = format!("{}\n\n{}", order.brief.goal, order.brief.why);
-    Prompt::new(format!("Deliver {id}"), "", "deliver", deliver).of_lines().filled(body.trim()).about(&about)
+    let deliver =
+        move |body| Job::new(["order", "deliver", &id.to_string(), "--body"]).with_text(body).saying("");
+    let body = crate::team::description(order);
+    Prompt::new(format!("Deliver {id}"), "", "deliver", deliver).of_lines().filled(&body).about(&about)
 }

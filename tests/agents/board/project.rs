@@ -80,7 +80,7 @@ fn a_skill_is_added_and_removed() {
     shell(&world, "cd ../source && git init -q && git add . && git commit -qm Begin").success();
     let board = open(&world);
     press(&board, "b6", "No skills yet");
-    press(&board, "I", "Add a skill");
+    press(&board, "n", "Add a skill");
     board.paste(&world.path("source").to_string_lossy());
     press(&board, "\r", "Enter goes back");
     press(&board, "\r", "X remove");

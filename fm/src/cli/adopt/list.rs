@@ -1,5 +1,6 @@
 //! The conversations that could be adopted, and choosing one.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use anyhow::{Context, ensure};
@@ -44,11 +45,17 @@ impl List {
         let here = std::env::current_dir().unwrap_or_default();
         files.sort_by_cached_key(|file| !file.is_from(&here));
         let managed: Vec<&Session> = sessions.iter().filter(|it| super::is_managed(it)).collect();
+        // A team leaves many behind, which would crowd out the person's own.
+        let of_tasks: HashSet<_> = sessions
+            .iter()
+            .filter(|it| it.post.as_ref().is_some_and(|it| it.task.is_some()))
+            .filter_map(Session::conversation)
+            .collect();
         let mut rows = files.into_iter().filter_map(|transcript| {
             let id = transcript.conversation.clone();
             let session =
                 managed.iter().find(|session| session.conversation() == Some(&id)).map(|session| session.id);
-            if session.is_some() && !all {
+            if (session.is_some() || of_tasks.contains(&*id)) && !all {
                 return None;
             }
             let summary = transcript.summary().ok().filter(|summary| summary.prompted)?;

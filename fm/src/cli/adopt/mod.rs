@@ -35,7 +35,7 @@ pub struct Args {
     /// List them as one JSON array
     #[arg(long, conflicts_with_all = ["conversation", "detach", "yes"])]
     json: bool,
-    /// List every conversation, not only the first 20 that fm does not manage
+    /// List every conversation, not only the first 20 that are neither a live session's nor a task's
     #[arg(short, long, conflicts_with = "conversation")]
     all: bool,
     /// A conversation's id or the start of it, or a session

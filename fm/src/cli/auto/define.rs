@@ -1,7 +1,6 @@
 //! Writing an automation's definition.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, bail, ensure};
 use fleet::automation::Definition;
@@ -14,6 +13,7 @@ use protocol::settings_file;
 use super::{One, ask, change, only_row, show};
 use crate::cli::send::text_or_stdin;
 use crate::daemon::Daemon;
+use crate::editor;
 use crate::failure::{print, say, says_yes};
 use crate::project::Project;
 
@@ -135,11 +135,8 @@ pub fn edit(daemon: &Daemon, Edit { file, over, one }: Edit) -> anyhow::Result<(
         tempfile::Builder::new().prefix(&format!("fm-{id}-")).suffix(".toml").tempfile()?.into_temp_path();
     std::fs::write(&draft, &last.text)?;
     let why = loop {
-        if !Command::new("/bin/sh").args(["-c", crate::tui::EDITOR, "fm"]).arg(&draft).status()?.success() {
-            ensure!(
-                read(&draft).ok().as_ref() != Some(&last.text),
-                "the editor failed; $VISUAL or $EDITOR names it"
-            );
+        if !editor::command(&draft).status()?.success() {
+            ensure!(read(&draft).ok().as_ref() != Some(&last.text), editor::FAILED);
             break anyhow::anyhow!("the editor failed");
         }
         let Err(why) = save(&draft) else { return Ok(()) };

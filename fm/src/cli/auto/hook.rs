@@ -40,6 +40,7 @@ enum Action {
         json: bool,
     },
     /// List them, each with its last delivery
+    #[command(alias = "list")]
     Ls {
         /// Only this automation's
         automation: Option<String>,
@@ -48,6 +49,7 @@ enum Action {
         json: bool,
     },
     /// Remove one, with its secret
+    #[command(alias = "remove")]
     Rm {
         /// Its id, such as H1
         id: HookId,

@@ -33,6 +33,7 @@ struct One {
 enum Action {
     Add(define::Add),
     /// List them, each with its schedule, last run and spend
+    #[command(alias = "list")]
     Ls {
         /// Also those that are finished or killed
         #[arg(short, long)]
@@ -83,6 +84,7 @@ enum Action {
     /// Close its open orders, and never run it again. Its records stay
     Kill(One),
     /// Delete it, with its runs and webhooks. The orders that it opened stay
+    #[command(alias = "remove")]
     Rm(One),
 }
 

@@ -15,6 +15,7 @@ use self::item::{Item, Thing};
 use self::report::{Fate, Row};
 use crate::daemon::Daemon;
 use crate::failure::Outcome;
+use crate::progress::slow;
 use crate::worktree::removal::{agrees, at_stake};
 use crate::worktree::uses::Uses;
 use crate::worktree::{Interrupts, with_workshop};
@@ -54,7 +55,8 @@ pub fn run(daemon: &Daemon, args: Args) -> Outcome {
     let sweep = Sweep { daemon, interrupts: Interrupts::watch()?, uses, args: &args };
     let rows = match &args.discard[..] {
         [] => {
-            let rows = sweep.collect(&items)?.into_iter().chain(sweep.unpin());
+            let what = format!("going through {} worktrees and branches", items.len());
+            let rows = slow(what, || sweep.collect(&items))?.into_iter().chain(sweep.unpin());
             sweep.free_names(&inventory.cleared)?;
             rows.chain(inventory.strays.into_iter().map(Row::stray)).collect()
         }

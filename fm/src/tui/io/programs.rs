@@ -11,13 +11,13 @@ use protocol::program::runnable;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
 use crate::attach::job;
+use crate::editor;
 use crate::tui::News;
 use crate::tui::app::Event;
 use crate::tui::view::{Foreground, Job, Owner, Printed};
 
 /// Of more output than this, only the end is kept.
 const MAX_OUTPUT: usize = 32 << 20;
-pub const EDITOR: &str = r#"exec ${VISUAL:-${EDITOR:-vi}} "$1""#;
 const SHOWN: &str = r#""$@"; printf '\nEnter goes back to the board. '; read -r line"#;
 
 /// The pid of the program that has the terminal, or 0.
@@ -70,11 +70,13 @@ impl Programs {
                 job::return_to_front();
                 String::new()
             }),
-            Foreground::Editor(dir) => wait(shell(EDITOR).arg(".").current_dir(dir)).and_then(editor_outcome),
+            Foreground::Editor(dir) => {
+                wait(editor::command(".".as_ref()).current_dir(dir)).and_then(editor_outcome)
+            }
             Foreground::Edit(text) => {
                 tempfile::Builder::new().prefix("fm-").suffix(".md").tempfile().and_then(|file| {
                     std::fs::write(&file, text)?;
-                    wait(shell(EDITOR).arg(file.path())).and_then(editor_outcome)?;
+                    wait(&mut editor::command(file.path())).and_then(editor_outcome)?;
                     Ok(fleet::text::decode(&std::fs::read(&file)?).unwrap_or_else(|partly| partly))
                 })
             }
@@ -96,11 +98,7 @@ fn fm() -> Command {
 }
 
 fn editor_outcome((is_ok, _): (bool, String)) -> io::Result<String> {
-    if is_ok {
-        Ok(String::new())
-    } else {
-        Err(io::Error::other("the editor failed; $VISUAL or $EDITOR names it"))
-    }
+    if is_ok { Ok(String::new()) } else { Err(io::Error::other(editor::FAILED)) }
 }
 
 /// Tells the program in front, if there is one, that it is losing the terminal.

@@ -87,8 +87,7 @@ fn teams_and_trains_of_the_same_path_stay_apart() {
     }
     assert_eq!(model.train.lanes.len(), 2);
     assert_eq!(last(rig.go_to("box:T8").press("s y")), "task stop box:T8");
-    assert_eq!(last(rig.finish().press("V Enter")), "--host=box tool open_pull_request -");
-    assert!(rig.inputs.last().unwrap().contains(r#""workstreamId":"W3""#));
+    assert_eq!(last(rig.finish().press("V Enter")), "order deliver box:W3 --body -");
     rig.finish().press("M").see("shop:main @box").see("box:C3 Faster upload");
 }
 
@@ -210,7 +209,7 @@ fn a_task_of_ours_on_a_host_is_one_row_under_its_lead() {
 #[test]
 fn sessions_and_leads_start_on_the_host_that_is_chosen() {
     let mut rig = rig(120, 30);
-    assert_eq!(last(rig.press("K n")), "--host=box repos --json");
+    assert_eq!(last(rig.press("K Enter")), "--host=box repos --json");
     rig.print(r#"[{"path": "/srv/shop"}]"#).see("box:/srv/shop").press("Enter");
     assert!(last(&mut rig).ends_with(" --repo=box:/srv/shop"));
     rig.print("00000005").see("▸● limiter @box");
@@ -227,7 +226,7 @@ fn sessions_and_leads_start_on_the_host_that_is_chosen() {
     assert_eq!(rig.inputs, ["Do it"]);
 
     assert_eq!(
-        last(rig.print("").press("K I").paste("dev -- docker exec -i 'a b'").press("Enter")),
+        last(rig.print("").press("K n").paste("dev -- docker exec -i 'a b'").press("Enter")),
         "host add dev -- docker exec -i a b"
     );
     assert_eq!(last(rig.print("").press("X y")), "host rm box");

@@ -178,7 +178,7 @@ fn each_key_is_a_command_on_the_project() {
         ("b 5 X y", "secret rm R -- stripe.test_key"),
         ("b 6 Enter y j", "skill update R -- release"),
         ("b 6 j X y", "skill rm R --global -- pdf"),
-        ("b 6 I a / b Enter j", "skill add R -- a/b"),
+        ("b 6 n a / b Enter j", "skill add R -- a/b"),
         ("b h Enter", "image open R -- F12"),
         ("b L", "lead R --find"),
     ] {

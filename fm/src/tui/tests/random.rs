@@ -13,7 +13,7 @@ use crate::tui::app::Event;
 const HOSTILE: &str = r"\u001b]0;owned\u0007\u001b[2J\u009b31m\u202e\u2066\u200b\r\b";
 const KEYS: &str = "j k j k h l g G . - / a d r A S y n c m H t E s N p P R i x X O u v o w U $ , D : ? q 1 2 3 9 日 \
                     Space Space Enter Enter Escape Escape Escape Tab BTab BSpace Up Down Left Right Home End PgUp PgDn \
-                    K B B f J b b z I @ 4 5 6 7 L M M F V Z W W T C C-r C-] C-s C-j C-u C-c";
+                    K B B f J b b z n @ 4 5 6 7 L M M F V Z W W T C C-r C-] C-s C-j C-u C-c";
 
 /// Puts hostile text into every word that came from an agent, a file or a repository.
 fn spoiled(text: &str, hostile: &str) -> String {

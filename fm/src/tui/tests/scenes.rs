@@ -9,6 +9,7 @@ use super::fleet::{self as of, ago};
 use super::rig::Rig;
 use super::{automations, hosts, output, project, team, train};
 use crate::tui::app::Event;
+use crate::tui::view::Printed;
 
 const LOST: &str = "cannot reach deckd; `fm doctor` says why";
 
@@ -22,6 +23,21 @@ fn snapshot(name: &str, start: fn(u16, u16) -> Rig, play: fn(&mut Rig) -> &mut R
     insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
         insta::assert_snapshot!(name, [40, 80, 160].map(at).join("\n"));
     });
+}
+
+/// Gives the settings view a project's values, each with the same text.
+fn of_project(rig: &mut Rig) -> &mut Rig {
+    let values = format!("[{}]", vec![r#"{"value": "true", "default": ""}"#; 3].join(","));
+    let out = |command: &str| if command.starts_with("config") { values.clone() } else { "[]".into() };
+    rig.finish_with(|command| Printed { is_ok: true, out: out(command), ..Printed::default() })
+}
+
+#[test]
+fn a_projects_setting_is_set_for_it_and_only_a_switch_is_toggled() {
+    let mut rig = Rig::busy(100, 30);
+    of_project(rig.press(",")).press("G k Enter C-u Enter");
+    let command = rig.commands.last().unwrap();
+    assert!(command.starts_with("config set --repo=/") && command.ends_with(" agents.deny -- "), "{command}");
 }
 
 macro_rules! scenes {
@@ -209,6 +225,6 @@ scenes! { hosts::rig;
     hosts_stale_inbox: |rig| hosts::cut(rig).press("u j"),
     hosts_grid: |rig| hosts::cut(rig).press("v"),
     hosts_view: |rig| hosts::cut(rig).press("K"),
-    hosts_new: |rig| rig.press("K n Tab").print(r#"[{"path": "/srv/shop"}]"#),
+    hosts_new: |rig| rig.press("K Enter Tab").print(r#"[{"path": "/srv/shop"}]"#),
     hosts_lead: |rig| rig.press("K L").print(r#"[{"path": "/srv/shop"}]"#),
 }

@@ -152,7 +152,7 @@ fn each_key_is_a_command_on_the_change() {
         ("j c", "diff C1 --commit 9f3c2a1b7e5d4c60"),
         ("j M Z y", "train withdraw C1"),
         ("W F y", "train add W3"),
-        ("W V Enter", "tool open_pull_request -"),
+        ("W V Enter", "order deliver W3 --body -"),
     ] {
         assert_eq!(last(rig(100, 30).press(keys)), command, "{keys}");
     }

@@ -81,7 +81,7 @@ impl View for Hosts {
         let Some((_, selected)) = self.selected(model) else {
             let words =
                 "The sessions of any machine that has fm, and that ssh reaches, can be on this board.";
-            return canvas.empty(area, "No hosts yet", words, (Action::AddSkill, "adds one"));
+            return canvas.empty(area, "No hosts yet", words, (Action::New, "adds one"));
         };
         let (list, detail) = match area.width >= WIDE {
             true => canvas.columns(area, list_width(area.width)),
@@ -110,9 +110,9 @@ impl View for Hosts {
 
     fn offer(&self, action: Action, model: &Model) -> Offer {
         match (action, self.selected(model)) {
-            (Action::AddSkill | Action::Hosts, _) | (Action::Remove, Some(_)) => Offer::Yes,
+            (Action::New | Action::Hosts, _) | (Action::Remove, Some(_)) => Offer::Yes,
             (Action::Remove, None) => Offer::Not("there is no host".into()),
-            (Action::New | Action::Lead, Some((id, _))) => Offer::Yes.on(id, model),
+            (Action::Open | Action::Lead, Some((id, _))) => Offer::Yes.on(id, model),
             _ => Offer::among(action, &MOVES),
         }
     }
@@ -120,9 +120,9 @@ impl View for Hosts {
     fn act(&mut self, action: Action, context: &mut Context) {
         match (action, self.selected(context.model)) {
             (Action::Hosts, _) => context.close(),
-            (Action::AddSkill, _) => context.open(adding()),
+            (Action::New, _) => context.open(adding()),
             (Action::Remove, Some((_, host))) => context.open(removing(&host.name)),
-            (Action::New, Some((id, _))) => context.open(NewSession::on(id)),
+            (Action::Open, Some((id, _))) => context.open(NewSession::on(id)),
             (Action::Lead, Some((id, _))) => context.open(Lead::somewhere_on(id, context.model)),
             _ => self.list.go(action),
         }
@@ -130,8 +130,8 @@ impl View for Hosts {
 
     fn footer(&self, _: &Model) -> Vec<Hint> {
         use Action::*;
-        let there = [Hint::As(New, "new session"), Hint::Action(Lead)];
-        let own = [AddSkill, Remove].map(Hint::Action).into_iter();
+        let there = [Hint::As(Open, "new session"), Hint::Action(Lead)];
+        let own = [Hint::As(New, "add"), Hint::Action(Remove)].into_iter();
         own.chain(there.into_iter().filter(|_| !self.list.is_empty()))
             .chain([Help, Back].map(Hint::Action))
             .collect()

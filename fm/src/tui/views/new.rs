@@ -102,7 +102,10 @@ impl NewSession {
                 .flatten(),
         );
         self.starting = Some(true);
-        context.run(job.saying("started").then(move |printed| Started(printed_session(&printed.out, host))));
+        context.run(
+            job.saying("the session has started")
+                .then(move |printed| Started(printed_session(&printed.out, host))),
+        );
     }
 }
 

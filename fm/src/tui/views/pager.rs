@@ -190,7 +190,7 @@ impl View for Pager {
         [Hint::As(Action::Filter, "search")]
             .into_iter()
             .chain(scroll.into_iter().flatten())
-            .chain([Action::Open, Action::Back].map(Hint::Action))
+            .chain([Action::Open, Action::Help, Action::Back].map(Hint::Action))
             .collect()
     }
 

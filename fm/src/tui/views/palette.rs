@@ -51,10 +51,7 @@ impl Palette {
         });
         // A request is answered only while it is in view.
         let is_listed = |action: Action| {
-            matches!(
-                action.definition().group,
-                "A session" | "A team" | "A project" | "Automations" | "The fleet"
-            ) && action != Action::Palette
+            !matches!(action.definition().group, "Moving" | "Answering") && action != Action::Palette
                 || matches!(
                     action,
                     Action::Next | Action::Previous | Action::Filter | Action::AllowSafe | Action::Quit

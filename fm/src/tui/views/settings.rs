@@ -3,15 +3,16 @@
 use std::any::Any;
 
 use fleet::actions::Action;
+use fleet::card::Card;
 use fleet::rules::Rule;
-use fleet::settings::ALL;
+use fleet::settings::{ALL, project};
 use fleet::text::one_line;
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::Line;
 
-use super::dialog::{Confirm, Prompt};
-use crate::tui::model::Model;
+use super::dialog::{Confirm, Prompt, Typed};
+use crate::tui::model::{Model, is_navi};
 use crate::tui::parts::canvas::{Canvas, inset, row, split};
 use crate::tui::parts::list::{Item, List};
 use crate::tui::parts::look;
@@ -22,6 +23,10 @@ use crate::tui::view::{Changed, Context, Hint, Input, Job, Offer, View};
 #[derive(Default)]
 pub struct Settings {
     list: List<Entry>,
+    /// A folder of the project whose settings are listed too.
+    folder: String,
+    /// Each of [`project::ALL`], or none outside a repository.
+    values: Vec<Value>,
     rules: Vec<Rule>,
     rules_mistake: Option<String>,
 }
@@ -30,26 +35,62 @@ pub struct Settings {
 enum Entry {
     /// Its place in [`ALL`].
     Setting(usize),
+    /// Its place in [`project::ALL`].
+    OfProject(usize),
     Rule(Rule),
     NoRules,
 }
 
 struct Rules(Result<Vec<Rule>, String>, String);
 
+#[derive(Clone, serde::Deserialize)]
+struct Value {
+    value: String,
+    default: String,
+}
+
 /// Without the links that the manual makes of it.
-fn help(index: usize) -> String {
-    let unlinked = ALL[index]
-        .help
+fn unlinked(help: &str) -> String {
+    let unlinked = help
         .split("](")
         .enumerate()
         .map(|(part, it)| if part == 0 { it } else { it.split_once(')').map_or(it, |it| it.1) });
     unlinked.collect::<String>().replace('[', "")
 }
 
+/// A setting's key, help and values.
+fn setting(
+    entry: &Entry,
+    of_project: &[Value],
+    model: &Model,
+) -> Option<(&'static str, &'static str, Value)> {
+    match *entry {
+        Entry::Setting(index) => {
+            let it = &ALL[index];
+            Some((
+                it.key,
+                it.help,
+                Value { value: it.text(&model.settings), default: it.text(&Default::default()) },
+            ))
+        }
+        Entry::OfProject(index) => {
+            let it = project::ALL.get(index)?;
+            Some((it.key, it.help, of_project.get(index)?.clone()))
+        }
+        _ => None,
+    }
+}
+
 impl Settings {
+    /// With the settings of the session's project, or else of the board's own folder.
+    pub fn near(card: Option<&Card>) -> Settings {
+        let card = card.filter(|it| it.id.host().is_local() && !is_navi(it));
+        Settings { folder: card.map_or(".".into(), |it| it.cwd.clone()), ..Settings::default() }
+    }
+
     fn about(&self, model: &Model) -> String {
         match self.list.selected() {
-            Some(&Entry::Setting(index)) => help(index),
+            Some(entry) if let Some((_, help, _)) = setting(entry, &self.values, model) => unlinked(help),
             Some(Entry::Rule(Rule { rule, repo, .. })) => format!("{} runs without asking in {}.", one_line(rule), model.folder(&repo.to_string_lossy())),
             _ => "A rule lets one exact command run without asking. The inbox offers one for a Safe command that you keep allowing.".into(),
         }
@@ -62,6 +103,8 @@ impl View for Settings {
     }
 
     fn open(&mut self, context: &mut Context) {
+        let values = Job::new(["config", "--json", "--repo", &self.folder]);
+        context.run(values.then(|printed| printed.json::<Vec<Value>>().unwrap_or_default()));
         context.run(Job::new(["rules", "--all", "--json"]).then(|printed| {
             let said = if printed.is_ok { String::new() } else { printed.said.clone() };
             Rules(printed.json(), said)
@@ -69,8 +112,10 @@ impl View for Settings {
     }
 
     fn take(&mut self, digest: Box<dyn Any>, context: &mut Context) {
-        if digest.is::<Changed>() {
+        if digest.is::<Changed>() || digest.is::<Typed>() {
             self.open(context);
+        } else if let Some(values) = digest.downcast_ref::<Vec<Value>>() {
+            self.values = values.clone();
         } else if let Ok(rules) = digest.downcast::<Rules>() {
             let Rules(rules, said) = *rules;
             (self.rules, self.rules_mistake) =
@@ -78,7 +123,7 @@ impl View for Settings {
         }
     }
 
-    fn refresh(&mut self, _: &mut Context) {
+    fn refresh(&mut self, context: &mut Context) {
         let item = |key, heading: &str| Item { key, heading: heading.into(), height: 1 };
         let rules = self
             .rules
@@ -87,7 +132,12 @@ impl View for Settings {
             .map(Entry::Rule)
             .chain(self.rules.is_empty().then_some(Entry::NoRules));
         let settings = (0..ALL.len()).map(|index| item(Entry::Setting(index), "Settings"));
-        self.list.set(settings.chain(rules.map(|it| item(it, "Rules"))).collect());
+        let heading = match &*self.folder {
+            "." => "Project".to_owned(),
+            folder => format!("Project ({})", context.model.folder(folder)),
+        };
+        let of_project = (0..self.values.len()).map(|index| item(Entry::OfProject(index), &heading));
+        self.list.set(settings.chain(of_project).chain(rules.map(|it| item(it, "Rules"))).collect());
     }
 
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
@@ -105,18 +155,19 @@ impl View for Settings {
         (0..).zip(mistakes).for_each(|(index, line)| canvas.line(row(inset(top), index), line));
         canvas.rule(row(bottom, 0), Line::default(), Line::default());
         (1..).zip(about).for_each(|(index, line)| canvas.line(row(inset(bottom), index), line));
-        let defaults = fleet::Settings::default();
         self.list.draw(canvas, list, |canvas, area, entry| match entry {
-            &Entry::Setting(index) => {
-                let (setting, value) = (&ALL[index], ALL[index].text(&model.settings));
+            Entry::Setting(_) | Entry::OfProject(_) => {
+                let Some((key, _, Value { value, default })) = setting(entry, &self.values, model) else {
+                    return;
+                };
                 let value = if value.is_empty() {
                     "not set".dim().italic()
-                } else if value == setting.text(&defaults) {
+                } else if value == default {
                     one_line(&value).dim()
                 } else {
                     one_line(&value).bold()
                 };
-                canvas.line(area, Line::from(vec![padded(&format!(" {}", setting.key), 24).into(), value]));
+                canvas.line(area, Line::from(vec![padded(&format!(" {key}"), 24).into(), value]));
             }
             Entry::Rule(Rule { repo, rule, by_hand, session, order }) => {
                 let origin = if session.is_some() {
@@ -146,7 +197,7 @@ impl View for Settings {
     fn offer(&self, action: Action, _: &Model) -> Offer {
         match action {
             Action::Open => Offer::when(
-                matches!(self.list.selected(), Some(Entry::Setting(_))),
+                matches!(self.list.selected(), Some(Entry::Setting(_) | Entry::OfProject(_))),
                 "a rule cannot be changed, only revoked",
             ),
             Action::Remove => {
@@ -158,14 +209,24 @@ impl View for Settings {
 
     fn act(&mut self, action: Action, context: &mut Context) {
         match (action, self.list.selected()) {
-            (Action::Open, Some(&Entry::Setting(index))) => {
-                let (key, value) = (ALL[index].key, ALL[index].text(&context.model.settings));
+            (Action::Open, Some(entry))
+                if let Some((key, help, Value { value, default })) =
+                    setting(entry, &self.values, context.model) =>
+            {
+                let repo = matches!(entry, Entry::OfProject(_)).then(|| format!("--repo={}", self.folder));
                 let set = move |value: String| {
-                    Job::new(["config", "set", key, "--", &value]).saying(format!("{key} is set"))
+                    let words =
+                        ["config", "set"].into_iter().chain(repo.as_deref()).chain([key, "--", &value]);
+                    Job::new(words).saying(format!("{key} is set")).then(|_| Changed)
                 };
-                match value.parse::<bool>() {
+                // A command may be `true` too.
+                match default.parse::<bool>().and(value.parse::<bool>()) {
                     Ok(is_on) => context.run(set((!is_on).to_string())),
-                    Err(_) => context.open(Prompt::new(key.into(), &value, "set", set).about(&help(index))),
+                    Err(_) => {
+                        let prompt =
+                            Prompt::new(key.into(), &value, "set", set).or_empty().about(&unlinked(help));
+                        context.open(prompt.for_view(context.owner))
+                    }
                 }
             }
             (Action::Remove, Some(Entry::Rule(Rule { repo, rule, .. }))) => {
@@ -186,6 +247,7 @@ impl View for Settings {
             Hint::As(Action::Open, "change"),
             Hint::As(Action::Remove, "revoke"),
             Hint::Action(Action::Doctor),
+            Hint::Action(Action::Help),
             Hint::Action(Action::Back),
         ]
     }

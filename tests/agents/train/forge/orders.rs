@@ -188,3 +188,11 @@ fn a_forge_is_known_by_ghs_accounts_and_sshs_aliases_and_a_fork_takes_the_push()
     assert_eq!(hub.pulls()[0]["head"]["label"], format!("me:{branch}"));
     assert_eq!(shop.sh("git branch --remotes --list '*/fm/*'").trim(), format!("mine/{branch}"));
 }
+
+#[test]
+fn the_person_delivers_an_order_with_a_command() {
+    let Some(shop) = shop() else { return };
+    shop.allowed_order();
+    assert_contains(&shop.world.run(&["order", "deliver", "W1"]).stderr, "W1 is on its way");
+    wait_until("the pull request", || shop.hub.pulls().len() == 1);
+}

@@ -116,7 +116,7 @@ impl ProjectView {
                 canvas.empty(area, "Nothing matches", "", (Action::Back, "clears the filter"))
             }
             (_, Tab::Memory) => canvas.empty(area, title, words, (Action::Editor, "opens your editor")),
-            (_, Tab::Skills) => canvas.empty(area, title, words, (Action::AddSkill, "adds one")),
+            (_, Tab::Skills) => canvas.empty(area, title, words, (Action::New, "adds one")),
             _ => canvas.empty(area, title, words, (Action::Lead, "goes to the lead")),
         }
     }
@@ -266,14 +266,14 @@ impl View for ProjectView {
         use Action::*;
         let is_selected = || Offer::when(self.shown.is_some(), "nothing is selected");
         match (action, self.tab) {
-            (Open, Tab::Images) | (AddSkill | Open, Tab::Skills)
+            (Open, Tab::Images) | (New | Open, Tab::Skills)
                 if let Some(host) = HostId::of_path(&self.project).name() =>
             {
                 Offer::Not(format!("that is done on the board of {host} itself"))
             }
-            (Left | Right | Focus | Filter | Lead, _)
-            | (AddSkill, Tab::Skills)
-            | (Editor | Open, Tab::Memory) => Offer::Yes,
+            (Left | Right | Focus | Filter | Lead, _) | (New, Tab::Skills) | (Editor | Open, Tab::Memory) => {
+                Offer::Yes
+            }
             (Back, _) if self.filter.is_set() => Offer::Yes,
             (Undo, Tab::Log) if self.shown.as_ref().is_some_and(|it| it.is_undone) => {
                 Offer::Not("that is undone already".into())
@@ -298,7 +298,7 @@ impl View for ProjectView {
             (Lead, ..) => {
                 context.open(self::Lead::of(Some(self.project.to_string_lossy().into()), context.model))
             }
-            (AddSkill, ..) => context.open(adding().for_view(context.owner)),
+            (New, ..) => context.open(adding().for_view(context.owner)),
             (Editor | Open, Tab::Memory, _) => {
                 context.in_front(Foreground::Fm(self.args("memory edit", &args)))
             }
@@ -321,7 +321,8 @@ impl View for ProjectView {
         let mut hints = vec![Hint::As(Right, "next tab"), Hint::As(Editor, "edit")];
         hints.extend((self.tab == Tab::Skills).then_some(Hint::As(Open, "update")));
         hints.extend((self.tab == Tab::Images).then_some(Hint::As(Open, "open")));
-        hints.extend([Undo, AddSkill, Remove].map(Hint::Action));
+        hints.extend((self.tab == Tab::Skills).then_some(Hint::As(New, "add")));
+        hints.extend([Undo, Remove].map(Hint::Action));
         hints.extend(self.detail.is_longer_than_shown().then_some(Hint::Action(PageDown)));
         hints.extend([Hint::As(Filter, "search"), Hint::Action(Help), Hint::Action(Back)]);
         hints
