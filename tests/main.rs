@@ -18,12 +18,15 @@ mod history;
 mod hosts;
 mod leaving;
 mod looking_back;
+mod manual;
 mod pass_through;
 mod queries;
 mod resources;
 mod review;
 mod settings;
 mod setup;
+#[cfg(target_os = "linux")]
+mod stored;
 mod support;
 mod survival;
 mod tiers;

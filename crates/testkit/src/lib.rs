@@ -22,6 +22,7 @@ mod screen;
 mod search_path;
 mod seat;
 mod sshd;
+pub mod stored;
 mod terminal;
 mod wait;
 mod world;

@@ -83,7 +83,10 @@ pub struct Status {
 impl World {
     /// A world whose `fm` is the given program, and which has no `claude`.
     pub fn new(fm: impl AsRef<Path>) -> World {
-        let folder = tempfile::Builder::new().prefix("fm-").tempdir().expect("create a temporary folder");
+        World::within(tempfile::Builder::new().prefix("fm-").tempdir().expect("create a temporary folder"), fm)
+    }
+
+    pub(crate) fn within(folder: TempDir, fm: impl AsRef<Path>) -> World {
         let root = folder.path().canonicalize().expect("resolve the temporary folder");
         for name in ["bin", "home/.claude", "repo", "tmp"] {
             fs::create_dir_all(root.join(name)).expect("create a folder");

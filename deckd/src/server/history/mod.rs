@@ -6,6 +6,8 @@
 
 mod archive;
 mod block;
+#[cfg(test)]
+mod fixture;
 mod journal;
 mod reader;
 mod search;

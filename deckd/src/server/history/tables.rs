@@ -8,6 +8,7 @@ use fleet::team::{Order, Task};
 use fleet::train::Change;
 use fleet::train::lane::Lane;
 use fleet::{Session, audit, event};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use store::{Store, Table};
 
@@ -78,7 +79,10 @@ impl Stored {
     }
 }
 
-pub fn sound<R: DeserializeOwned>(store: &Store, table: Table<R>) -> store::Result<Vec<R>> {
+pub fn sound<R: Serialize + DeserializeOwned>(store: &Store, table: Table<R>) -> store::Result<Vec<R>> {
+    // Most tables are private to their features, and all that a server starts with are read here.
+    #[cfg(test)]
+    super::fixture::compare(store, &table);
     let records = store.all(table)?;
     if records.iter().any(Option::is_none) {
         log!("some records in the store are damaged, and are left out");
