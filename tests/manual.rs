@@ -30,7 +30,9 @@ impl Page {
                 Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
                     page.links.push(dest_url.into_string())
                 }
-                Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(name))) => language = Some(name.into_string()),
+                Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(name))) => {
+                    language = Some(name.into_string())
+                }
                 Event::Text(text) => match language.take() {
                     Some(language) => page.blocks.push((language, text.into_string())),
                     None => words += &text,
@@ -59,7 +61,10 @@ impl Page {
 
 /// As GitHub makes them.
 fn anchor(heading: &str) -> String {
-    heading.to_lowercase().replace(' ', "-").replace(|it: char| !it.is_alphanumeric() && !"-_".contains(it), "")
+    heading
+        .to_lowercase()
+        .replace(' ', "-")
+        .replace(|it: char| !it.is_alphanumeric() && !"-_".contains(it), "")
 }
 
 fn commands(line: &str) -> Option<Vec<Vec<String>>> {
@@ -99,7 +104,8 @@ fn every_example_is_a_command_line_that_fm_takes() {
     fm.build();
     for page in pages() {
         // In a sentence a command may be cut short, or have a word in capitals for a value.
-        let mentions = page.spans.iter().filter(|it| !it.contains('…')).filter_map(|it| commands(it)).flatten();
+        let mentions =
+            page.spans.iter().filter(|it| !it.contains('…')).filter_map(|it| commands(it)).flatten();
         let examples = page.examples().into_iter().map(|it| (it, true));
         for (words, is_whole) in examples.chain(mentions.map(|it| (it, false))) {
             count += 1;
@@ -108,7 +114,8 @@ fn every_example_is_a_command_line_that_fm_takes() {
                 ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => false,
                 // Other programs run these, and the command line does not list them.
                 ErrorKind::InvalidSubcommand => {
-                    !["bridge", "call", "complete", "gated", "hook", "recall", "statusline"].contains(&&*words[1])
+                    !["bridge", "call", "complete", "gated", "hook", "recall", "statusline"]
+                        .contains(&&*words[1])
                 }
                 kind => is_whole || kind == ErrorKind::UnknownArgument,
             };

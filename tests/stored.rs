@@ -40,7 +40,9 @@ fn the_commands_print_what_was_stored() {
         world.script("claude", "exec sleep 3600");
         world.script("gh", "exit 1");
         world.ok(&["daemon", "start"]);
-        wait_until("the spool to be taken", || world.fm_home().join("spool").read_dir().unwrap().count() == 0);
+        wait_until("the spool to be taken", || {
+            world.fm_home().join("spool").read_dir().unwrap().count() == 0
+        });
 
         let files = Vec::from_iter(world.path("printed").read_dir().unwrap().map(|it| it.unwrap().path()));
         assert!(!files.is_empty());

@@ -83,7 +83,6 @@ fn report(at: Timestamp, options: &Options, payload: &[u8]) -> Option<()> {
     hook.is_held = hold.is_some();
     let is_spooled = spool::put(&paths, &Envelope { at, session, pid, hook: &hook }).is_ok();
     if !is_spooled {
-        hook.allowed = None;
         spool::hand_over(&paths, &Envelope { at, session, pid, hook: &hook });
     }
     let decision = match ruling {

@@ -12,7 +12,7 @@ mod editor;
 mod failure;
 mod gated;
 mod guests;
-pub mod guide;
+mod guide;
 mod hook;
 mod json;
 mod launch;

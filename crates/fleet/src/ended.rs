@@ -57,7 +57,9 @@ impl Ended {
         if let Some((stem, number)) = stem_and_number(&record.name) {
             self.numbered.get_mut(stem).map(|all| all.remove(&(number, id)));
         }
-        project_folder(&record).and_then(|it| self.folders.get_mut(it.as_os_str())).map(|all| all.remove(&(record.started_at, id)));
+        project_folder(&record)
+            .and_then(|it| self.folders.get_mut(it.as_os_str()))
+            .map(|all| all.remove(&(record.started_at, id)));
         Some(record)
     }
 

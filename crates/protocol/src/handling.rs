@@ -29,6 +29,8 @@ impl Request {
             | Request::Audit { .. }
             | Request::Rules { .. }
             | Request::Team { .. }
+            | Request::Task(_)
+            | Request::Folders
             | Request::Train { .. }
             | Request::Notes(_)
             | Request::Automation(_)

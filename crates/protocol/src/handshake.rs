@@ -7,7 +7,7 @@ use crate::OsText;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Goes up whenever one side could misread a message of the other's, past the handshake.
-pub const PROTOCOL: u32 = 6;
+pub const PROTOCOL: u32 = 7;
 
 /// From the client. A [`crate::Request`] follows at once, unless `control` or `offer` is set.
 #[derive(Debug, Serialize, Deserialize)]

@@ -126,9 +126,13 @@ mod tests {
     fn records_that_lack_a_mention_are_neither_read_nor_removed() {
         let dir = tempfile::tempdir().unwrap();
         let store = Store::open(&dir.path().join("store")).unwrap();
-        store.write(|changes| [7, 8, 17].iter().try_for_each(|&key| changes.put(NOTES, key, &key.to_string()))).unwrap();
+        store
+            .write(|changes| [7, 8, 17].iter().try_for_each(|&key| changes.put(NOTES, key, &key.to_string())))
+            .unwrap();
         assert_eq!(store.all(NOTES.mentioning("7")).unwrap(), [Some("7".into()), Some("17".into())]);
-        store.write(|changes| changes.remove_where(NOTES.mentioning("7"), 0..20, |it| it.len() == 1)).unwrap();
+        store
+            .write(|changes| changes.remove_where(NOTES.mentioning("7"), 0..20, |it| it.len() == 1))
+            .unwrap();
         assert_eq!(store.all(NOTES).unwrap(), [Some("8".into()), Some("17".into())]);
     }
 

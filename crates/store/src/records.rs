@@ -57,8 +57,11 @@ impl Store {
                 true => Err(Error::Newer),
                 false => Ok(serde_json::from_slice(json).ok()),
             };
-            let newest_first = records.range(keys)?.rev()
-.filter(|entry| !entry.as_ref().is_ok_and(|it| table.passes_over(it.1.value().1))).map(|entry| read(entry?.1.value()));
+            let newest_first = records
+                .range(keys)?
+                .rev()
+                .filter(|entry| !entry.as_ref().is_ok_and(|it| table.passes_over(it.1.value().1)))
+                .map(|entry| read(entry?.1.value()));
             let newest_first =
                 newest_first.filter(|record| !matches!(record, Ok(Some(record)) if !wanted(record)));
             let mut found = newest_first.take(limit).collect::<Result<Vec<_>>>()?;
@@ -76,8 +79,9 @@ impl Changes {
         keys: std::ops::Range<u64>,
         unwanted: impl Fn(&R) -> bool,
     ) -> Result<()> {
-        let keep =
-            |_, (_, json): (u16, &[u8])| table.passes_over(json) || serde_json::from_slice(json).is_ok_and(|record| !unwanted(&record));
+        let keep = |_, (_, json): (u16, &[u8])| {
+            table.passes_over(json) || serde_json::from_slice(json).is_ok_and(|record| !unwanted(&record))
+        };
         Ok(self.0.open_table(table.definition)?.retain_in(keys, keep)?)
     }
 

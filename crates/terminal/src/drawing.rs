@@ -169,8 +169,8 @@ fn write_place(screen: &Screen, modes: &Modes, marks: Option<&Marks>, out: &mut 
     let top = modes.region.filter(|_| modes.is_on(ORIGIN)).map_or(0, |(top, _)| top);
     let last = screen.size().1.get() - 1;
     // Only writing the last character of a row leaves the cursor waiting to wrap.
-    let rewritten =
-        (col > last).then(|| last - u16::from(screen.cell(row, last).is_some_and(Cell::is_wide_continuation)));
+    let rewritten = (col > last)
+        .then(|| last - u16::from(screen.cell(row, last).is_some_and(Cell::is_wide_continuation)));
     put!(out, "\x1b[{};{}H", row.saturating_sub(top) + 1, rewritten.unwrap_or(col) + 1);
     if let Some(cell) = rewritten.and_then(|col| screen.cell(row, col)) {
         let mut painter = Painter::new(out, marks);

@@ -50,7 +50,8 @@ pub fn own_archive() -> PathBuf {
 }
 
 pub fn unpack(archive: &Path, into: &Path) {
-    Output::of(Command::new("tar").args(["--no-same-owner", "-xf"]).arg(archive).arg("-C").arg(into)).success();
+    Output::of(Command::new("tar").args(["--no-same-owner", "-xf"]).arg(archive).arg("-C").arg(into))
+        .success();
 }
 
 /// The first part of `old` that `new` lacks or has otherwise. `new` may have more fields, and a null may go.
@@ -59,9 +60,11 @@ pub fn loss(old: &Value, new: &Value) -> Option<String> {
         (Value::Object(old), Value::Object(_)) => {
             old.iter().find_map(|(key, old)| Some(format!(".{key}{}", loss(old, &new[key])?)))
         }
-        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
-            old.iter().zip(new).enumerate().find_map(|(at, (old, new))| Some(format!("[{at}]{}", loss(old, new)?)))
-        }
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => old
+            .iter()
+            .zip(new)
+            .enumerate()
+            .find_map(|(at, (old, new))| Some(format!("[{at}]{}", loss(old, new)?))),
         _ => (old != new).then(|| format!(" was {old}, and is {new}")),
     }
 }

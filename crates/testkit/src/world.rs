@@ -83,7 +83,10 @@ pub struct Status {
 impl World {
     /// A world whose `fm` is the given program, and which has no `claude`.
     pub fn new(fm: impl AsRef<Path>) -> World {
-        World::within(tempfile::Builder::new().prefix("fm-").tempdir().expect("create a temporary folder"), fm)
+        World::within(
+            tempfile::Builder::new().prefix("fm-").tempdir().expect("create a temporary folder"),
+            fm,
+        )
     }
 
     pub(crate) fn within(folder: TempDir, fm: impl AsRef<Path>) -> World {

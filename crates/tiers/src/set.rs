@@ -99,7 +99,6 @@ impl Index {
             }
         }
     }
-
 }
 
 impl Set {

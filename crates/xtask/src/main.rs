@@ -3,6 +3,8 @@
 mod bench;
 mod demo;
 mod dist;
+mod fixture;
+mod fuzz;
 mod generate;
 mod messages;
 mod picture;
@@ -28,6 +30,10 @@ enum Task {
     Demo,
     /// Make a tarball and a .deb in target/dist
     Dist(dist::Args),
+    /// Store what this version leaves on disk in fixtures/stored, for later versions to open
+    Fixture(fixture::Args),
+    /// Fuzz everything that fm parses, with libFuzzer; needs a C++ compiler
+    Fuzz(fuzz::Args),
     /// Write the man pages, completions and reference pages
     Generate(generate::Args),
     /// Send messages to real Claude sessions while deckd crashes, and check that each arrives once
@@ -40,7 +46,7 @@ enum Task {
     Record(record::Args),
     /// Keep 30 real Claude sessions and two leads at work through crashes, a full disk and frozen clients
     Soak(soak::Args),
-    /// Score or fuzz the classifier of risk tiers
+    /// Score the classifier of risk tiers
     #[command(subcommand)]
     Tiers(tiers::Task),
 }
@@ -50,6 +56,8 @@ fn main() -> ExitCode {
         Task::Bench(args) => bench::run(args),
         Task::Demo => demo::run(),
         Task::Dist(args) => dist::run(args),
+        Task::Fixture(args) => fixture::run(args),
+        Task::Fuzz(args) => fuzz::run(args),
         Task::Generate(args) => generate::run(args),
         Task::Messages(args) => messages::run(args),
         Task::Picture(args) => picture::run(args),

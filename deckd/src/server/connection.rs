@@ -102,7 +102,10 @@ impl Connection {
         }
         let lists_past = matches!(
             request,
-            Request::List { all: true } | Request::Train { only: None, all: true } | Request::Messages { all: true, .. } | Request::Audit { .. }
+            Request::List { all: true }
+                | Request::Train { only: None, all: true }
+                | Request::Messages { all: true, .. }
+                | Request::Audit { .. }
         );
         let answered = self.shared.ask(request.clone(), &self.wire);
         let answer = tokio::select! {
@@ -194,7 +197,11 @@ impl Connection {
         })
     }
 
-    async fn events(&mut self, request: Request, whose: Option<(SessionId, std::ops::Range<u64>)>) -> io::Result<Response> {
+    async fn events(
+        &mut self,
+        request: Request,
+        whose: Option<(SessionId, std::ops::Range<u64>)>,
+    ) -> io::Result<Response> {
         let Request::Events { after, limit, follow, .. } = request else { return Ok(Response::Done) };
         let mut feed = self.shared.feed.subscribe();
         let (session, keys) = whose.map_or((None, 0..u64::MAX), |(id, keys)| (Some(id), keys));

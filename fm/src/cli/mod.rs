@@ -74,6 +74,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 use crate::daemon::Daemon;
 use crate::failure::{Outcome, report, say};
+use crate::guide;
 use crate::remote::{self, serve};
 
 pub use self::secret::prompt as prompt_for_secret;
@@ -116,7 +117,6 @@ macro_rules! commands {
     (@run $name:ident $run:expr) => { $run };
 }
 
-/// In the order of the help.
 const COMMANDS: &[Entry] = commands! {
     claude => claude::run,
     new,
@@ -202,7 +202,7 @@ fn parse(args: Vec<OsString>) -> Action {
         Some((word, None)) if word != "--version" => {
             let mut whole = command();
             whole.build();
-            whole
+            guide::by_topic(whole)
         }
         _ => command_of(&[]),
     };
@@ -232,7 +232,7 @@ pub fn refuse(args: &[OsString], error: clap::Error) -> ! {
                         to type or pipe a secret\n";
         clap::Error::raw(error.kind(), help).exit()
     }
-    error.exit()
+    guide::with_tip(args, error).exit()
 }
 
 pub fn main() -> ExitCode {

@@ -28,7 +28,8 @@ pub struct Args {
 }
 
 pub fn run(daemon: &Daemon, Args { json, .. }: Args) -> Outcome {
-    let folders = if let Ok(Response::Folders(all)) = daemon.ask(Request::Folders) { all } else { Vec::new() };
+    let folders =
+        if let Ok(Response::Folders(all)) = daemon.ask(Request::Folders) { all } else { Vec::new() };
     let mut known = HashSet::new();
     let folders = folders.iter().map(|it| it.as_path()).filter(|folder| known.insert(*folder));
     let recent = folders.filter_map(repo::main_path).map(|path| (path, "recent"));

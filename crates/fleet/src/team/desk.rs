@@ -20,6 +20,7 @@ const MAX_MESSAGE_BYTES: usize = 40_000;
 const GATHER: SignedDuration = SignedDuration::from_millis(500);
 /// A message's receipt may come after it was given up on.
 const RETRY: SignedDuration = SignedDuration::from_secs(45);
+const MAX_RETRY: SignedDuration = SignedDuration::from_mins(10);
 /// Answered questions that `get_answer` still knows.
 const MAX_ANSWERED: usize = 50;
 
@@ -73,10 +74,10 @@ pub struct Posted {
 
 impl Posted {
     /// For a message that has failed. A lead that stayed parked could not be resumed, which seldom mends by
-    /// itself, so the pause doubles with each try.
+    /// itself, so the pause doubles with each try, up to a limit.
     pub fn retry_at(&self, is_parked: bool) -> Timestamp {
         let first = self.wakes.first().filter(|_| is_parked);
-        self.at + first.map_or(RETRY, |it| self.at.duration_since(it.at).max(RETRY))
+        self.at + first.map_or(RETRY, |it| self.at.duration_since(it.at).clamp(RETRY, MAX_RETRY))
     }
 }
 

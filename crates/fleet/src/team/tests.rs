@@ -265,6 +265,7 @@ fn a_lead_that_cannot_be_resumed_is_tried_less_and_less_often() {
     };
     let tries = Vec::from_iter(std::iter::successors(Some(at(0)), |&it| Some(retry(it, true))).take(5));
     assert_eq!(tries, [0, 45, 90, 180, 360].map(at));
+    assert_eq!(retry(at(9000), true), at(9600));
     assert_eq!(retry(at(360), false), at(405));
 }
 

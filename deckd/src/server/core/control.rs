@@ -43,10 +43,12 @@ pub enum Phase {
 
 impl Core {
     pub(super) fn control(&mut self, control: Control, wire: Rc<Wire>) {
-        if let Err(why) = self.admit(Privilege::Daemon, None, &wire) {
-            return refuse(wire, why);
-        }
         match control {
+            Control::Hear(envelope) => {
+                self.hear(envelope, &wire);
+                spawn_local(async move { wire.send(&Ok::<(), String>(())).await });
+            }
+            _ if let Err(why) = self.admit(Privilege::Daemon, None, &wire) => refuse(wire, why),
             _ if !matches!(self.phase, Phase::Serving) => {
                 refuse(wire, "deckd is already stopping or restarting".into())
             }

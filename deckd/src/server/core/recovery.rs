@@ -124,8 +124,10 @@ impl Core {
                 unheld.extend(
                     Some(record.id).filter(|_| !matches!(record.state, State::Exited | State::Parked)),
                 );
-                if record.has_ended() { &mut self.ended } else { &mut self.present }
-                    .insert(record.id, record);
+                match record.has_ended() {
+                    true => self.ended.insert(record),
+                    false => drop(self.present.insert(record.id, record)),
+                }
             }
         }
         // Nothing may be typed or started on the strength of records that the spool has yet to correct.

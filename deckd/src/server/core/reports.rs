@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use claude::hooks::{Hook, STATUS_LINE};
 use fleet::activity::{Screen, Seen, Sign, Status};
+use fleet::caller::Caller;
 use fleet::event::{Event, Source};
 use fleet::{Kind, SessionId};
 use jiff::Timestamp;
@@ -11,6 +12,7 @@ use protocol::spool::{self, Envelope};
 
 use super::Core;
 use crate::server::history::Job;
+use crate::server::wire::Wire;
 
 impl Core {
     pub(super) fn read_spool(&mut self) {
@@ -34,17 +36,21 @@ impl Core {
     }
 
     /// For an event that the spool had no room for. It lasts only as long as this server until it is stored.
-    pub(super) fn hear(&mut self, envelope: serde_json::Value) {
-        self.read_spool();
-        let session = serde_json::from_value(envelope).ok().and_then(|envelope| self.take_hook(envelope));
-        session.into_iter().for_each(|id| self.refresh(id));
+    pub(super) fn hear(&mut self, envelope: serde_json::Value, wire: &Wire) {
+        // It comes only from the session itself, as a sandbox may keep an agent from the spool and not from the socket.
+        let Ok(Caller::Agent(session @ Some(_))) = self.caller(wire) else { return };
+        let Ok(mut envelope) = serde_json::from_value::<Envelope<Hook>>(envelope) else { return };
+        envelope.hook.allowed = None;
+        if envelope.session.is_none_or(|it| Some(it) == session) {
+            self.take_hook(Envelope { session, ..envelope }).into_iter().for_each(|id| self.refresh(id));
+        }
     }
 
     /// Returns the session that it was about.
     fn take_hook(&mut self, Envelope { at, session, pid, hook }: Envelope<Hook>) -> Option<SessionId> {
         let id = session.or_else(|| self.observed_for(pid?, at, &hook))?;
         let (record, report) = (self.record_mut(id)?, hook.report(pid));
-        let has_process = record.pid.is_some();
+        let (has_process, has_ended) = (record.pid.is_some(), record.has_ended());
         let agent = record.agent.as_mut()?;
         let is_first = agent.conversations.is_empty();
         let cost_before = agent.cost_usd().unwrap_or_default();
@@ -59,6 +65,7 @@ impl Core {
         // With its own `--worktree`, Claude Code starts in another folder, and has to be resumed there.
         let identity = protocol::paths::identity;
         if is_first
+            && !has_ended
             && record.kind == Kind::Claude
             && report.opening.is_some()
             && identity(&hook.cwd).is_some_and(|it| Some(it) != identity(&record.cwd))

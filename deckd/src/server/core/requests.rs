@@ -5,7 +5,6 @@ use std::pin::Pin;
 use std::rc::Rc;
 
 use anyhow::{bail, ensure};
-use fleet::caller::Caller;
 use fleet::ended::project_folder;
 use fleet::event::Event;
 use fleet::names::{self, NameError};
@@ -164,9 +163,9 @@ impl Core {
             }
             Request::Review { session } => self.review(self.find(&session)?.id)?,
             Request::Events { session, .. } => {
-let record = session.map(|wanted| self.find(&wanted)).transpose()?;
-Step::Now(Answer::Events(record.map(|it| (it.id, Event::keys_of(it)))))
-}
+                let record = session.map(|wanted| self.find(&wanted)).transpose()?;
+                Step::Now(Answer::Events(record.map(|it| (it.id, Event::keys_of(it)))))
+            }
             Request::Inbox { only } => self.list_inbox(only).map_err(anyhow::Error::msg)?,
             Request::Answer { id, answer } => self.take_answer(id, answer),
             Request::Audit { repo, since, before, limit } => self.list_audit(repo, since..before, limit),
@@ -179,12 +178,8 @@ Step::Now(Answer::Events(record.map(|it| (it.id, Event::keys_of(it)))))
                 Step::Now(Answer::Watch(self.add_watcher(audience)))
             }
             Request::Mirror => {
-                let is_agent = matches!(self.caller(wire), Ok(Caller::Agent(_)));
-                Step::Now(Answer::Watch(self.add_watcher(if is_agent {
-                    Audience::Agent
-                } else {
-                    Audience::Mirror
-                })))
+                let audience = if self.sees_hosts(wire) { Audience::Mirror } else { Audience::Agent };
+                Step::Now(Answer::Watch(self.add_watcher(audience)))
             }
             Request::Screens => Step::Now(Answer::Watch(self.add_watcher(Audience::Screens))),
             Request::Seen { session } => {

@@ -3,6 +3,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -34,8 +35,8 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub enum Job {
     Save(Box<Session>),
-    /// The record, with its history and its events from this time on.
-    Remove(SessionId, Timestamp),
+    /// The record, with its history and its events, which are among these keys.
+    Remove(SessionId, Range<u64>),
     /// Of the writes to one table and key, only the last is made.
     Row((&'static str, u64), Write),
     Event(event::Event),
@@ -133,7 +134,7 @@ impl Archive {
     }
 
     /// After any other write to one of these keys that is waiting.
-    pub fn remove_all<R: Clone + Send + 'static>(&self, table: Table<R>, keys: std::ops::Range<u64>) {
+    pub fn remove_all<R: Clone + Send + 'static>(&self, table: Table<R>, keys: Range<u64>) {
         let place = (table.name, keys.end - 1);
         self.send(Job::Row(place, Box::new(move |changes| changes.remove_all(table.clone(), keys.clone()))));
     }
@@ -142,7 +143,7 @@ impl Archive {
     pub async fn last<R: DeserializeOwned + Send + 'static>(
         &self,
         table: Table<R>,
-        keys: std::ops::Range<u64>,
+        keys: Range<u64>,
         limit: usize,
         wanted: impl Fn(&R) -> bool + Send + 'static,
     ) -> anyhow::Result<Vec<R>> {
@@ -167,12 +168,19 @@ impl Archive {
 /// What is yet to be committed.
 #[derive(Default)]
 struct Work {
-    /// An error removes, and has the time that the session started.
-    records: BTreeMap<SessionId, Result<Box<Session>, Timestamp>>,
+    /// An error removes, and has the keys among which the session's events are.
+    records: BTreeMap<SessionId, Result<Box<Session>, Range<u64>>>,
     rows: BTreeMap<(&'static str, u64), Write>,
     events: Vec<event::Event>,
     blocks: BTreeSet<BlockId>,
     discards: Vec<PathBuf>,
+}
+
+impl Work {
+    fn is_empty(&self) -> bool {
+        let Work { records, rows, events, blocks, discards } = self;
+        records.is_empty() && rows.is_empty() && events.is_empty() && blocks.is_empty() && discards.is_empty()
+    }
 }
 
 struct Writer {
@@ -205,7 +213,9 @@ impl Writer {
                 Err(RecvTimeoutError::Disconnected) => return,
             }
             queue.try_iter().for_each(|job| self.take(job));
-            let outcome = self.commit();
+            let is_sound = pause == LINGER && self.current().is_some();
+            let is_done = is_sound && self.work.is_empty() && !self.is_sweep_due();
+            let outcome = if is_done { Ok(()) } else { self.commit() };
             pause = if outcome.is_ok() { LINGER } else { RETRY };
             due = Instant::now() + if outcome.is_ok() { DAY } else { RETRY };
             self.waiting.drain(..).for_each(|done| drop(done.send(outcome.clone())));
@@ -216,7 +226,7 @@ impl Writer {
     fn take(&mut self, job: Job) {
         match job {
             Job::Save(session) => drop(self.work.records.insert(session.id, Ok(session))),
-            Job::Remove(id, since) => drop(self.work.records.insert(id, Err(since))),
+            Job::Remove(id, keys) => drop(self.work.records.insert(id, Err(keys))),
             Job::Row(place, write) => drop(self.work.rows.insert(place, write)),
             Job::Event(_) if self.work.events.len() >= MAX_WAITING_EVENTS => {}
             Job::Event(event) => self.work.events.push(event),
@@ -264,10 +274,14 @@ impl Writer {
             let _ = self.events.send(Event::StoreOpened(stored.into()));
         }
         let Some(store) = self.current() else { return Ok(()) };
-        let sweep = self.swept.is_none_or(|at| at.elapsed() >= DAY);
+        let sweep = self.is_sweep_due();
         store.write(|changes| self.apply(changes, settings, sweep))?;
         self.swept = self.swept.filter(|_| !sweep).or(Some(Instant::now()));
         Ok(())
+    }
+
+    fn is_sweep_due(&self) -> bool {
+        self.swept.is_none_or(|at| at.elapsed() >= DAY)
     }
 
     fn apply(&self, changes: &Changes, settings: &Settings, sweep: bool) -> store::Result<()> {
@@ -289,10 +303,11 @@ impl Writer {
         for (&id, record) in &self.work.records {
             match record {
                 Ok(session) => changes.put(SESSIONS, key(id), session)?,
-                Err(since) => {
+                Err(keys) => {
                     changes.remove(SESSIONS, key(id))?;
                     changes.trim_blocks(key(id), 0)?;
-                    changes.remove_where(EVENTS, event_key(*since)..u64::MAX, |event| event.session == id)?;
+                    let its = EVENTS.mentioning(&id.to_string());
+                    changes.remove_where(its, keys.clone(), |event| event.session == id)?;
                 }
             }
         }

@@ -81,7 +81,8 @@ impl Fleet {
             stored.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
 
-        let transcript = world.write("home/.claude/projects/-live/live.jsonl", std::fs::read(past.transcript(0))?);
+        let transcript =
+            world.write("home/.claude/projects/-live/live.jsonl", std::fs::read(past.transcript(0))?);
         world.script("claude", &stand_in(&transcript));
         for setting in
             ["agents.disk_gb 0", "max_agents 50", "notify.popup false", "--project plan_gate false"]

@@ -6,7 +6,10 @@ use crate::bench::host::{Host, Subject, turns_of, with_peers};
 use crate::bench::puppet::quote;
 use crate::bench::report::{Row, Target};
 use crate::bench::{Bench, Sizes, process};
+use crate::wait;
 
+/// Each server has this long to give back what it used while the output came.
+const REST: std::time::Duration = std::time::Duration::from_secs(2);
 const TARGET: Target = Target::Ratio(0.07);
 
 pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
@@ -18,6 +21,7 @@ pub fn measure(bench: &Bench) -> Result<Vec<Row>> {
     for turn in turns_of(&subjects, slow_rounds) {
         let mut host = Host::new(subjects[turn], bench)?;
         host.populate(sessions, &script)?;
+        wait::sleep(REST)?;
         row.add(host.subject, process::pss(&host.daemons)? as f64 / 1024.0 / sessions as f64);
     }
     Ok(vec![row])

@@ -43,7 +43,8 @@ impl Core {
                 .chain(roster.orders().map(|it| &*it.project))
                 .map(Path::as_os_str)
                 .collect();
-        let folders: Vec<PathBuf> = folders.into_iter().map(PathBuf::from).filter(|it| !it.starts_with(&own)).collect();
+        let folders: Vec<PathBuf> =
+            folders.into_iter().map(PathBuf::from).filter(|it| !it.starts_with(&own)).collect();
         let find = move || {
             let (mut all, main_path) =
                 (Projects::new(), |it: &Path| repo::main_path(it).filter(|_| it.is_dir()));
@@ -82,12 +83,12 @@ impl Core {
 
     fn status(&self, project: &Path, folders: &BTreeSet<PathBuf>, max: usize) -> (Standing, Value) {
         let (roster, train) = (&self.team.roster, &self.yard.train);
-        let is_its =
-            |it: &&Session| it.kind != Kind::Program && project_folder(it).is_some_and(|it| folders.contains(it));
+        let is_its = |it: &&Session| {
+            it.kind != Kind::Program && project_folder(it).is_some_and(|it| folders.contains(it))
+        };
         let sessions: Vec<Standing> =
             self.present.values().filter(is_its).map(|it| Standing::of_session(it.state)).collect();
-        let orders: Vec<&Order> =
-            roster.open_orders().filter(|it| it.project == project).collect();
+        let orders: Vec<&Order> = roster.open_orders().filter(|it| it.project == project).collect();
         let repos = settings_file::repos(&self.settings, project);
         let red = train.lanes().filter(|it| it.red.is_some() && repos.contains(&it.repo));
         let red: Vec<&str> = red

@@ -29,8 +29,7 @@ impl Core {
 
     fn recall_work(&self, post: &Post) -> String {
         let (roster, project) = (&self.team.roster, &*post.project);
-        let orders: Vec<_> =
-            roster.open_orders().rev().filter(|it| it.project == project).collect();
+        let orders: Vec<_> = roster.open_orders().rev().filter(|it| it.project == project).collect();
         let mut tasks: Vec<_> = orders.iter().flat_map(|it| roster.tasks_of(it.id).rev()).collect();
         tasks.sort_by_key(|it| !it.state.is_open());
         let mut items: Vec<&Item> = self.notes_of(project).into_iter().flat_map(|it| &it.checklist).collect();

@@ -136,7 +136,9 @@ impl Core {
         };
         let mut tasks: Vec<&Task> = match only {
             None if all => roster.tasks_after(after.unwrap_or(TaskId(0))).take(TASKS_IN_A_PAGE).collect(),
-            _ => orders.iter().flat_map(|it| roster.tasks_of(it.id)).filter(|it| Some(it.id) > after).collect(),
+            _ => {
+                orders.iter().flat_map(|it| roster.tasks_of(it.id)).filter(|it| Some(it.id) > after).collect()
+            }
         };
         tasks.sort_by_key(|it| it.id);
         Response::Team {

@@ -105,8 +105,7 @@ impl Core {
 
     pub(in crate::server::core) fn check_room_for_order(&self, project: &Path) -> anyhow::Result<()> {
         ensure!(
-            self.team.roster.open_orders().filter(|it| it.project == project).count()
-                < MAX_OPEN_ORDERS,
+            self.team.roster.open_orders().filter(|it| it.project == project).count() < MAX_OPEN_ORDERS,
             "the project has {MAX_OPEN_ORDERS} open orders, its limit; close those that are finished"
         );
         Ok(())
