@@ -13,6 +13,7 @@ use git2::{
 };
 
 use crate::Error;
+use crate::listed_index::listed_index;
 use crate::sweep::{Sweep, is_skipped};
 
 /// A larger file is never read: its size and time stand for it.
@@ -59,13 +60,8 @@ impl Checkout {
         let mut written = git.path().join("index").metadata().ok().map(|it| (it.mtime(), it.mtime_nsec()));
         let index = match git.index() {
             Ok(index) => index,
-            // libgit2 reads neither a split nor a sparse index. HEAD serves, at the cost of reading
-            // every file.
             Err(_) => {
-                let mut index = Index::new_ext(git.object_format())?;
-                if let Some(tree) = head_tree(&git)? {
-                    index.read_tree(&tree)?;
-                }
+                let mut index = listed_index(&git, &top)?;
                 git.set_index(&mut index)?;
                 written = None;
                 index

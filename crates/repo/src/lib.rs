@@ -9,6 +9,7 @@ mod changes;
 mod checkout;
 mod crew;
 mod error;
+mod listed_index;
 mod os;
 mod sinks;
 pub mod source;

@@ -83,6 +83,29 @@ fn a_checkout_that_was_left_halfway_is_finished() {
 }
 
 #[test]
+fn a_checkout_follows_in_the_newer_formats() {
+    for format in ["--ref-format=reftable", "--object-format=sha256"] {
+        if !Yard::new("").sh(&format!("git init -q {format} ../new && echo known || true")).contains("known")
+        {
+            eprintln!("skipped: this git has no {format}");
+            continue;
+        }
+        for (place, top) in [(":", "."), ("git checkout -q a; git worktree add -q ../other main", "../other")]
+        {
+            let start =
+                format!("rm -rf .git; git init -qb main {format}; commit; on a main 'echo new | tee f >g'");
+            let yard = shop(&format!("{start}; {place}"));
+            let batch = assemble(&yard, Style::Squash, &["a"]);
+            sh(&yard, &format!("cd {top}; git update-ref CHERRY_PICK_HEAD a"));
+            assert!(obstacle(&yard.path("shop"), "main").unwrap().contains("cherry-pick"), "{format}");
+            sh(&yard, &format!("cd {top}; git update-ref -d CHERRY_PICK_HEAD; echo new >g"));
+            assert_eq!(land(&yard, &batch), Landing::Done, "{format}");
+            assert_eq!(sh(&yard, &format!("cd {top}; git status -s; git rev-parse HEAD")), batch.tip);
+        }
+    }
+}
+
+#[test]
 fn only_what_has_merged_is_cleared_away_and_it_can_come_back() {
     let yard = shop("git branch fm/t7; on b main 'touch b'");
     let repo = &yard.path("shop");

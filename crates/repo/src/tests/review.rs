@@ -73,6 +73,16 @@ fn other_layouts_of_a_repository() {
 }
 
 #[test]
+fn an_index_that_libgit2_cannot_read_still_counts() {
+    let files = "mkdir in out; seq 3 | tee in/a >out/b; echo '*.gen' >.gitignore; commit";
+    let split = format!("{files}; git update-index --split-index");
+    assert_eq!(changed(&split, "echo 1 >x.gen; git add -f x.gen"), ["x.gen +1 -0"]);
+    let sparse = Yard::new(&format!("{files}; git sparse-checkout set --sparse-index in"));
+    let checkout = crate::checkout::Checkout::open(&sparse.path("shop")).unwrap();
+    assert_eq!(checkout.suspects(checkout.head().unwrap().as_ref()).unwrap(), [].into());
+}
+
+#[test]
 fn a_sweep_finds_just_what_a_walk_finds() {
     let yard = Yard::new(
         "mkdir -p a/b/c a/b.c d 'e f' built; echo 1 | tee a/b/c/x a/b/y a/b.a a/b.c/z d/x 'e f/x' built/kept >top

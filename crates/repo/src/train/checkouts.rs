@@ -53,7 +53,19 @@ impl Place {
     }
 
     pub fn is_on(&self, branch: &str) -> bool {
+        let head = |git: Repository| Some(git.find_reference("HEAD").ok()?.symbolic_target_bytes()?.to_vec());
         self.names("HEAD", branch)
+            || self.with_reftable().and_then(head) == Some(format!("refs/heads/{branch}").into())
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.git_dir.join(name).exists()
+            || self.with_reftable().is_some_and(|git| git.find_reference(name).is_ok())
+    }
+
+    /// There HEAD and its like are no files.
+    fn with_reftable(&self) -> Option<Repository> {
+        self.git_dir.join("reftable").exists().then(|| Repository::open_bare(&self.git_dir).ok())?
     }
 }
 
@@ -90,7 +102,7 @@ pub fn way(workshop: &Workshop, git: &Repository, target: &str, base: Oid, tip: 
             "{target} is checked out in {top}, which is gone; run `git worktree prune` or `git worktree repair`"
         ));
     }
-    if let Some((_, command)) = UNFINISHED.iter().find(|(file, _)| place.git_dir.join(file).exists()) {
+    if let Some((_, command)) = UNFINISHED.iter().find(|(file, _)| place.has(file)) {
         return blocked(format!("a {command} is under way on {target} in {top}; finish or abort it"));
     }
     let lock = place.git_dir.join("index.lock");
@@ -155,7 +167,8 @@ fn is_as_in(tree: &Tree, top: &Path, path: &Path) -> bool {
     let file = top.join(path);
     match (trees::file(tree, path), file.symlink_metadata()) {
         (Some(entry), Ok(found)) => {
-            found.is_file() && Oid::hash_file(ObjectType::Blob, file) == Ok(entry.id())
+            let id = entry.id();
+            found.is_file() && Oid::hash_file_ext(ObjectType::Blob, file, id.object_format()) == Ok(id)
         }
         (None, found) => !found.is_ok_and(|it| !it.is_dir()),
         (Some(_), Err(_)) => false,

@@ -82,7 +82,9 @@ pub fn diff_without(repo: &Path, target: &str, commit: &str, sinks: &[Sink]) -> 
     let git = cut::open(repo)?;
     // A pull request's target is a remote-tracking branch.
     let remote = |error| git.refname_to_id(&format!("refs/remotes/{target}")).or(Err(error));
-    let by_id = |error| Oid::from_str(target).ok().filter(|id| id.to_string() == target).ok_or(error);
+    let by_id = |error| {
+        Oid::from_str_ext(target, git.object_format()).ok().filter(|id| id.to_string() == target).ok_or(error)
+    };
     let (onto, commit) = (target_tip(&git, target).or_else(remote).or_else(by_id)?, commit_id(&git, commit)?);
     let sides = [vec![commit, onto], merging::squashed(&git, onto, commit)?].concat();
     let tree = |id| git.find_commit(id)?.tree();
