@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::programs::BRIEF;
-use crate::records::{Check, PullRequest, Remark};
+use crate::records::{Check, Outcome, PullRequest, Remark};
 use crate::reply::{self, Reply};
 use crate::watch::Sight;
 use crate::{Address, Error, Site, Subject};
@@ -85,7 +85,15 @@ impl Site<'_> {
 
     pub fn checks(&self, pull: &Pull, commit: &str) -> Result<Vec<Check>, Error> {
         let (at, commit) = (address_of(pull)?, escaped(commit));
-        let mut all = self.list(&at, &format!("commits/{commit}/check-runs"), "/check_runs")?;
+        let mut all: Vec<Check> = self.list(&at, &format!("commits/{commit}/check-runs"), "/check_runs")?;
+        if all.iter().any(|it| it.outcome() == Outcome::Failed && it.later_namesakes(&all).next().is_some()) {
+            let runs = match self.list(&at, &format!("actions/runs?head_sha={commit}"), "/workflow_runs") {
+                // The account may not see them, and then every check counts.
+                Err(Error::Refused { .. }) => Vec::new(),
+                runs => runs?,
+            };
+            all = all.iter().filter(|it| !it.is_superseded(&all, &runs)).cloned().collect();
+        }
         all.extend(self.list(&at, &format!("commits/{commit}/status"), "/statuses")?);
         Ok(all)
     }

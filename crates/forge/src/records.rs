@@ -74,9 +74,40 @@ pub struct Check {
     pub conclusion: Option<String>,
     #[serde(alias = "target_url")]
     pub html_url: Option<String>,
+    pub check_suite: Option<Suite>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Suite {
+    pub id: u64,
+}
+
+/// A run of a workflow of GitHub Actions. Its jobs are the checks of one suite.
+#[derive(Clone, Debug, Deserialize)]
+pub struct WorkflowRun {
+    pub workflow_id: u64,
+    pub event: String,
+    pub check_suite_id: u64,
 }
 
 impl Check {
+    /// Whether its workflow has run again for the same kind of event, as after an edit of the title. The name
+    /// alone does not tell, as two workflows may have a job of one name.
+    pub fn is_superseded(&self, all: &[Check], runs: &[WorkflowRun]) -> bool {
+        let run_of = |check: &Check| {
+            runs.iter().find(|it| Some(it.check_suite_id) == check.check_suite.map(|it| it.id))
+        };
+        let kind = |check| run_of(check).map(|it| (it.workflow_id, &it.event));
+        self.later_namesakes(all).any(|it| kind(self).is_some() && kind(it) == kind(self))
+    }
+
+    /// One that was skipped says nothing.
+    pub fn later_namesakes<'a>(&'a self, all: &'a [Check]) -> impl Iterator<Item = &'a Check> {
+        all.iter().filter(|it| {
+            it.name == self.name && it.id > self.id && it.conclusion.as_deref() != Some("skipped")
+        })
+    }
+
     pub fn outcome(&self) -> Outcome {
         match self.conclusion.as_deref() {
             None | Some("pending") => Outcome::Pending,

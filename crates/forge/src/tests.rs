@@ -2,7 +2,7 @@ use fleet::team::OrderId;
 use jiff::Timestamp;
 use serde_json::{Value, from_value, json};
 
-use crate::records::{Check, PullRequest};
+use crate::records::{Check, PullRequest, Suite, WorkflowRun};
 use crate::verdict::{Reviewed, Verdict, verdict};
 use crate::watch::{FIRST_PAUSE, Sight, Watch, pause};
 use crate::{Address, Subject, reply};
@@ -83,7 +83,29 @@ fn request(more: Value) -> PullRequest {
 }
 
 fn check(id: u64, conclusion: Option<&str>) -> Check {
-    Check { id, name: format!("job{id}"), conclusion: conclusion.map(String::from), html_url: None }
+    Check { id, name: format!("job{id}"), conclusion: conclusion.map(String::from), ..Check::default() }
+}
+
+#[test]
+fn a_check_gives_way_only_to_a_later_run_of_its_own_workflow() {
+    let runs = [(1, 7, "pull_request"), (2, 7, "pull_request"), (3, 8, "pull_request"), (4, 7, "push")];
+    let runs = runs.map(|(check_suite_id, workflow_id, event)| WorkflowRun {
+        workflow_id,
+        event: event.into(),
+        check_suite_id,
+    });
+    let job =
+        |id, end| Check { name: "test".into(), check_suite: Some(Suite { id }), ..check(id, Some(end)) };
+    for (later, end, wins) in [
+        (2, "success", true),
+        (2, "skipped", false),
+        (3, "success", false),
+        (4, "success", false),
+        (5, "success", false),
+    ] {
+        let all = [job(1, "failure"), job(later, end)];
+        assert_eq!(all.each_ref().map(|it| it.is_superseded(&all, &runs)), [wins, false], "{later} {end}");
+    }
 }
 
 #[test]
