@@ -2,6 +2,7 @@
 
 pub mod agents;
 pub mod automation;
+mod editing;
 mod general;
 pub mod profile;
 pub mod project;
@@ -9,8 +10,9 @@ pub mod train;
 
 use jiff::SignedDuration;
 use terminal::Prefix;
-use toml_edit::{Document, DocumentMut, Item, TableLike, Value};
+use toml_edit::{Document, Item, TableLike, Value};
 
+pub use self::editing::{edit, unset};
 pub use self::general::ALL;
 pub use self::profile::Profile;
 use crate::actions::Keymap;
@@ -313,60 +315,6 @@ fn collect<'a>(table: &'a dyn TableLike, prefix: &str, entries: &mut Vec<(String
             )),
         }
     }
-}
-
-/// `text` with one setting changed, and its comments, order and line ends as they were.
-pub fn edit(text: &str, setting: &Setting, value: &str) -> Result<String, Mistake> {
-    edit_under(&[], text, setting, value)
-}
-
-/// Like [`edit`], for a setting inside the nested `tables`.
-fn edit_under<Of: Default>(
-    tables: &[&str],
-    text: &str,
-    setting: &Setting<Of>,
-    value: &str,
-) -> Result<String, Mistake> {
-    let mut parsed = Of::default();
-    setting.apply(&mut parsed, value)?;
-    let mut new = match (setting.get)(&parsed) {
-        Value::String(_) => value.into(),
-        typed => typed,
-    };
-    let mut document: DocumentMut = document(text)?.into_mut();
-    let mut item = document.as_item_mut();
-    for part in tables.iter().copied().chain(setting.key.split('.')) {
-        if item.is_none() {
-            // Implicit, so that one which holds only tables gets no header.
-            let mut table = toml_edit::Table::new();
-            table.set_implicit(true);
-            *item = Item::Table(table);
-        }
-        let Some(table) = item.as_table_like_mut() else {
-            return Err(Settings::parse(text)
-                .err()
-                .unwrap_or(Mistake { line: None, message: format!("{} has no place", setting.key) }));
-        };
-        // A path is taken as it is spelled.
-        let is_same = |name: &&str| !part.contains('/') && normal(name) == part;
-        let spelled = table.iter().map(|(name, _)| name).find(is_same).unwrap_or(part).to_owned();
-        item = &mut item[&spelled];
-    }
-    if let Some(old) = item.as_value() {
-        *new.decor_mut() = old.decor().clone();
-    }
-    *item = Item::Value(new);
-    // A file of nothing but comments has them all at its end, where they would follow the new table.
-    let leading = if document.len() == 1
-        && !text.lines().any(|line| !line.trim().is_empty() && !line.trim().starts_with('#'))
-    {
-        document.set_trailing("");
-        text.lines().map(|line| format!("{line}\n")).collect()
-    } else {
-        String::new()
-    };
-    let edited = (leading + &document.to_string()).replace("\r\n", "\n");
-    Ok(if text.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited })
 }
 
 /// The page about settings in the manual.

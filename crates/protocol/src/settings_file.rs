@@ -76,6 +76,16 @@ pub fn set_project(
     rewrite(paths, |text| project::edit(text, &key, setting, value))
 }
 
+/// Takes one setting out of the file: a general one, or one of the repository whose main checkout is at `repo`.
+pub fn unset<Of: Default>(
+    paths: &Paths,
+    repo: Option<&Path>,
+    setting: &Setting<Of>,
+) -> Result<(), FileMistake> {
+    let key = repo.map(|repo| project_key(&load(paths).0, repo));
+    rewrite(paths, |text| settings::unset(text, key.as_deref(), setting))
+}
+
 /// A setting's path, which may start with `~/`.
 pub fn expand(path: &str) -> Option<PathBuf> {
     path.strip_prefix("~/").map_or(Some(path.into()), |rest| Some(std::env::home_dir()?.join(rest)))

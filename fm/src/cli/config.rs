@@ -101,13 +101,9 @@ pub fn run(daemon: &Daemon, Args { project, repo, json, action }: Args) -> Outco
         (Action::Set { key, value }, Some(repo)) => {
             settings_file::set_project(paths, &repo, project::find(&key)?, &value)?
         }
-        (Action::Unset { key }, None) => {
-            let setting = Setting::find(&key)?;
-            settings_file::set(paths, setting, &default(setting))?
-        }
+        (Action::Unset { key }, None) => settings_file::unset(paths, None, Setting::find(&key)?)?,
         (Action::Unset { key }, Some(repo)) => {
-            let setting = project::find(&key)?;
-            settings_file::set_project(paths, &repo, setting, &default(setting))?
+            settings_file::unset(paths, Some(&repo), project::find(&key)?)?
         }
     }
     // Read again, as this may have mended the file.
@@ -118,12 +114,10 @@ pub fn run(daemon: &Daemon, Args { project, repo, json, action }: Args) -> Outco
 fn main_checkout(dir: &Path) -> anyhow::Result<PathBuf> {
     repo::main_path(dir).with_context(|| {
         let shown = if dir == "." { "this folder".into() } else { printable(&dir.to_string_lossy()) };
-        format!("{shown} is not in a git repository; run `fm config --project` inside one, or name one with --repo")
+        format!(
+            "{shown} is not in a git repository; run `fm config --project` inside one, or give --repo one"
+        )
     })
-}
-
-fn default<Of: Default>(setting: &Setting<Of>) -> String {
-    setting.text(&Of::default())
 }
 
 fn get<Of: Default>(
@@ -141,7 +135,7 @@ fn get<Of: Default>(
             return Ok(print(chosen[0].text(values) + "\n")?);
         }
     }
-    let row = |it: &&Setting<Of>| json!({"key": it.key, "value": it.text(values), "default": default(it)});
+    let row = |it: &&Setting<Of>| json!({"key": it.key, "value": it.text(values), "default": it.text(&Of::default())});
     Ok(match json {
         true => table::print_json(chosen.iter().map(row)),
         false => {

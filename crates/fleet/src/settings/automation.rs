@@ -6,9 +6,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use toml_edit::Value;
 
-use super::{
-    Mistake, Setting, agents, document, dollars, edit_under, list, profile, read_table, switch, words,
-};
+use super::{Mistake, Setting, agents, document, dollars, list, profile, read_table, switch, words};
 use crate::automation::AutomationId;
 use crate::automation::schedule::{Schedule, find_zone, parse_cron};
 use crate::message::clean;
@@ -239,7 +237,7 @@ pub fn find(key: &str) -> Result<&'static Setting<Definition>, Mistake> {
 
 /// `text` with one key changed, and its comments as they were.
 pub fn edit(text: &str, key: &str, value: &str) -> Result<String, Mistake> {
-    edit_under(&[], text, find(key)?, value)
+    super::editing::edit_under(&[], text, find(key)?, value)
 }
 
 impl Definition {

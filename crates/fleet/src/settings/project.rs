@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use toml_edit::Table;
 
 use super::{
-    Budget, Mistake, Setting, agents, count, dollars, edit_under, line_at, list, normal, number, profile,
-    read_table, switch, train, whole_number, words,
+    Budget, Mistake, Setting, agents, count, dollars, line_at, list, normal, number, profile, read_table,
+    switch, train, whole_number, words,
 };
 use crate::host;
 
-const TABLE: &str = "project";
+pub(super) const TABLE: &str = "project";
 
 pub(super) const HOW: &str = "use `fm config --project`, or put it under [project.\"/path/to/repository\"]";
 
@@ -234,12 +234,20 @@ fn command(text: &str) -> Result<String, String> {
 
 /// The project setting with this key.
 pub fn find(key: &str) -> Result<&'static Setting<Project>, Mistake> {
-    Setting::among(ALL, key, "fm config get --project")
+    Setting::among(ALL, key, "fm config get --project").map_err(|mistake| {
+        match Setting::among(super::ALL, key, "") {
+            Ok(_) => Mistake {
+                line: None,
+                message: format!("{key} is not set for each project; leave out --project"),
+            },
+            Err(_) => mistake,
+        }
+    })
 }
 
 /// `text` with one setting changed for the repository at `path`.
 pub fn edit(text: &str, path: &str, setting: &Setting<Project>, value: &str) -> Result<String, Mistake> {
-    edit_under(&[TABLE, path], text, setting, value)
+    super::editing::edit_under(&[TABLE, path], text, setting, value)
 }
 
 /// Takes the projects out of `top`, the outermost table of `text`.
