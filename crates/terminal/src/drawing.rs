@@ -42,7 +42,7 @@ impl Terminal {
 
     /// Keeps the screens as the few KB that draw them, in place of 32 bytes a cell, until they are next needed.
     pub fn fold(&mut self) {
-        if self.is_folded() {
+        if !self.can_fold() {
             return;
         }
         let mut out = Vec::new();
@@ -55,10 +55,12 @@ impl Terminal {
         write_place(screen, &self.modes, None, &mut out);
         Pen::from(screen).write(&mut out);
         self.grid.fold(self.size, out);
+        self.stays_open = !self.grid.is_folded();
     }
 
-    pub fn is_folded(&self) -> bool {
-        self.grid.is_folded()
+    /// Not if it is folded, or has stayed open and had no output since.
+    pub fn can_fold(&self) -> bool {
+        !self.grid.is_folded() && !self.stays_open
     }
 
     /// The rows that last scrolled off, for [`Terminal::restore`].

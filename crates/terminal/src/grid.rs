@@ -72,6 +72,14 @@ pub struct Grid {
     pub was_lost: bool,
 }
 
+fn have_same_text(a: &vt100::Screen, b: &vt100::Screen) -> bool {
+    let (rows, cols) = a.size();
+    let is_same =
+        |row, col| a.cell(row, col).map(vt100::Cell::contents) == b.cell(row, col).map(vt100::Cell::contents);
+    (0..rows.get())
+        .all(|row| a.row_wrapped(row) == b.row_wrapped(row) && (0..cols.get()).all(|col| is_same(row, col)))
+}
+
 impl Grid {
     pub fn new(size: Size, keep: Keep) -> Grid {
         let scrolled = Scrolled { keep, rows: VecDeque::new(), count: 0 };
@@ -89,8 +97,17 @@ impl Grid {
         self.folded.is_some()
     }
 
-    /// Frees the cells. `drawing` must bring a blank grid of that size to this one's state.
+    /// Frees the cells. `drawing` must bring a blank grid of that size to this one's state. Some rows cannot be
+    /// drawn so that they wrap as they did, and then nothing happens.
     pub fn fold(&mut self, size: Size, drawing: Vec<u8>) {
+        let mut trial =
+            Grid { folded: Some((size, drawing.as_slice().into())), ..Grid::new(size, self.keep()) };
+        if !have_same_text(self.screen(), trial.screen())
+            || !self
+                .with_primary(|own| trial.with_primary(|trial| have_same_text(own.screen(), trial.screen())))
+        {
+            return;
+        }
         self.settle();
         self.renew((NonZeroU16::MIN, NonZeroU16::MIN));
         self.parser.callbacks_mut().rows.iter_mut().for_each(String::shrink_to_fit);

@@ -37,6 +37,7 @@ pub struct Terminal {
     pub(crate) text_is_special: bool,
     pub(crate) cursor_was_reported: bool,
     pub(crate) has_had_output: bool,
+    pub(crate) stays_open: bool,
     /// The start of a sequence or character whose end has not arrived.
     pub(crate) carry: Vec<u8>,
     pub(crate) long_string: Option<LongString>,
@@ -60,6 +61,7 @@ impl Terminal {
             text_is_special: false,
             cursor_was_reported: false,
             has_had_output: false,
+            stays_open: false,
             carry: Vec::new(),
             long_string: None,
             statuses: Statuses::default(),
@@ -91,7 +93,7 @@ impl Terminal {
 
     /// Takes the program's output, split anywhere, and adds to `out`.
     pub fn write(&mut self, bytes: &[u8], out: &mut Output) {
-        self.has_had_output = true;
+        (self.has_had_output, self.stays_open) = (true, false);
         let mut joined = std::mem::take(&mut self.carry);
         if !joined.is_empty() {
             joined.extend_from_slice(bytes);

@@ -221,9 +221,8 @@ proptest! {
     #[test]
     fn folding_changes_nothing(size in size(), steps in steps(), more in output(), later in size()) {
         let [mut open, mut folded] = [(); 2].map(|()| lived(size, &steps));
-        prop_assume!(!waits_to_wrap_on_an_empty_cell(&mut open));
         folded.fold();
-        prop_assert!(folded.is_folded());
+        prop_assert!(!folded.can_fold());
         for terminal in [&mut open, &mut folded] {
             terminal.replay(&more);
         }
@@ -299,5 +298,16 @@ proptest! {
         }
         transcriber.finish(&mut text);
         prop_assert_eq!(text.lines().collect::<Vec<_>>(), lines);
+    }
+}
+
+#[test]
+fn claude_codes_screens_fold() {
+    for name in ["fullscreen", "inline"] {
+        let path = format!("{}/../../fixtures/claude/{name}.raw", env!("CARGO_MANIFEST_DIR"));
+        let mut terminal = Terminal::new(Size::new(40, 120));
+        terminal.replay(&std::fs::read(path).unwrap());
+        terminal.fold();
+        assert!(terminal.grid.is_folded(), "{name}");
     }
 }

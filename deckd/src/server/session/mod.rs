@@ -108,7 +108,7 @@ impl Live {
 
     /// Call before a look at the screen.
     fn fold_later(&self) {
-        if self.state.borrow().terminal.is_folded() {
+        if !self.state.borrow().terminal.can_fold() {
             self.wake.notify_one();
         }
     }

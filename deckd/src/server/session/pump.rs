@@ -162,7 +162,7 @@ impl Live {
 
     fn next_deadline(&self) -> Option<Instant> {
         let State { terminal, timing, input, viewers, .. } = &mut *self.state.borrow_mut();
-        if timing.settle_at.is_none() && !terminal.is_folded() {
+        if timing.settle_at.is_none() && terminal.can_fold() {
             timing.fold_at.get_or_insert_with(|| Instant::now() + REST);
         }
         [
