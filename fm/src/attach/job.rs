@@ -6,8 +6,24 @@ use rustix::process::{Signal, getpgrp, kill_current_process_group};
 /// Stops the job, with any script that started fm, until it is continued. With no shell above to come back from,
 /// the kernel discards the signal and this goes right on, which it would not with signal-hook's SIGSTOP.
 pub fn suspend() {
-    let _ = with_action([SIGTSTP], SIG_IGN, || kill_current_process_group(Signal::TSTP));
-    let _ = with_action([SIGTSTP], SIG_DFL, || signal_hook::low_level::raise(SIGTSTP));
+    with_action([SIGTSTP], SIG_DFL, || {
+        // This thread's own signal keeps it from going on too early. It is pending before the script can stop, so
+        // that an `fg` which comes at once takes it back.
+        mask_stops(libc::SIG_BLOCK);
+        let _ = signal_hook::low_level::raise(SIGTSTP);
+        let _ = kill_current_process_group(Signal::TSTP);
+        mask_stops(libc::SIG_UNBLOCK);
+    });
+}
+
+fn mask_stops(how: i32) {
+    // SAFETY: the set is emptied before use, and outlives the calls.
+    unsafe {
+        let mut stops = std::mem::zeroed();
+        libc::sigemptyset(&mut stops);
+        libc::sigaddset(&mut stops, SIGTSTP);
+        libc::pthread_sigmask(how, &stops, std::ptr::null_mut());
+    }
 }
 
 /// A shell that was killed has not handed the terminal back.
