@@ -19,7 +19,7 @@ use crate::server::http::{HookKey, SharedKeys, TokenKey};
 
 const HOOKS: Table<Hook> = Table::new("webhooks", 1);
 /// A ring for each webhook.
-const SIGHTINGS: Table<(HookId, Sighting)> = Table::new("deliveries", 1);
+const SIGHTINGS: Table<(HookId, Sighting)> = Table::new("sightings", 1);
 const TOKENS: Table<Token> = Table::new("tokens", 1);
 const KEPT: Table<Kept> = Table::new("web", 1);
 
