@@ -109,7 +109,9 @@ fn every_example_is_a_command_line_that_fm_takes() {
         let examples = page.examples().into_iter().map(|it| (it, true));
         for (words, is_whole) in examples.chain(mentions.map(|it| (it, false))) {
             count += 1;
-            let Err(error) = fm.try_get_matches_from_mut(&words) else { continue };
+            // fm takes a host's name off before it reads an id.
+            let bare = words.iter().map(|it| it.strip_prefix("box:").unwrap_or(it));
+            let Err(error) = fm.try_get_matches_from_mut(bare) else { continue };
             let is_fault = match error.kind() {
                 ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => false,
                 // Other programs run these, and the command line does not list them.

@@ -85,6 +85,9 @@ impl Shared {
     async fn once_stored(&self, response: Response) -> Response {
         match self.archive.confirm(true).await {
             Ok(()) => response,
+            Err(why) if matches!(response, Response::Messages(_)) => Response::Refused(format!(
+                "no message is typed while it cannot be saved; `fm messages --all` shows how this one stands: {why}"
+            )),
             Err(why) => Response::Refused(format!(
                 "the change is made, but lasts only as long as deckd until it is saved: {why}"
             )),

@@ -13,7 +13,7 @@ use crate::table;
 
 /// Show what leads and tasks have spent, against their budgets
 ///
-/// Limits are settings: `fm config set [--project] budget.daily_usd 20`, and likewise with `fm auto set`. Your own
+/// Limits are settings: `fm config set budget.daily_usd 20`, and likewise with --project or `fm auto set`. Your own
 /// sessions do not count, and are never stopped.
 #[derive(clap::Args)]
 pub struct Args {

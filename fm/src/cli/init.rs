@@ -42,7 +42,9 @@ pub fn run(daemon: &Daemon, args: Args) -> Outcome {
         wanted.push(site.place(Part::Alias(shell.context(unknown)?)));
     }
     if args.service {
-        manager.reach().context("cannot add the service (without it, deckd starts when it is needed)")?;
+        manager
+            .reach()
+            .context("nothing was added; leave out --service, and deckd starts when it is needed")?;
         wanted.push(site.place(Part::Service(manager)));
     }
     if !(args.dry_run || args.alias || args.service)

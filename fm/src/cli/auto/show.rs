@@ -36,7 +36,9 @@ fn clock(at: Timestamp) -> String {
 /// What it will do, in a line.
 pub fn outlook(Row { id, state, why, schedule, next_run_at, .. }: &Row) -> String {
     let next = match (schedule.as_ref().zip(*next_run_at), &**state) {
-        (Some((schedule, at)), _) => format!(": {schedule}; next on {}", clock(at)),
+        (Some((schedule, at)), _) => {
+            format!(": {schedule}; next on {} {}", clock(at), protocol::local(at).strftime("%Z"))
+        }
         (None, "active") if schedule.is_none() => format!(", with no schedule; `fm auto run {id}` runs it"),
         (None, "active") => ", but its schedule has no moment left before its stop.at".into(),
         _ => String::new(),
