@@ -21,12 +21,13 @@ fn difference(world: &World, file: &str) -> Option<String> {
             // The restart adds rows, and reorders them.
             let new: Vec<Value> = serde_json::from_str(&new).unwrap();
             let lost = old.iter().find(|old| new.iter().all(|new| stored::loss(old, new).is_some()))?;
-            format!(" lacks {lost}")
+            let same = new.iter().find(|it| it["id"] == lost["id"]).and_then(|it| stored::loss(lost, it));
+            format!("{}, in {lost}", same.unwrap_or(" lacks a row".into()))
         }
         Ok(old) => stored::loss(&old, &new.parse().unwrap())?,
         Err(_) => stored::loss(&old.trim_end_matches('\n').into(), &new.as_str().into())?,
     };
-    Some(format!("`{command}`{loss}\nIt prints: {new:.6000}"))
+    Some(format!("`{command}`{loss}"))
 }
 
 #[test]

@@ -97,7 +97,10 @@ fn a_checkout_follows_in_the_newer_formats() {
             let yard = shop(&format!("{start}; {place}"));
             let batch = assemble(&yard, Style::Squash, &["a"]);
             sh(&yard, &format!("cd {top}; git update-ref CHERRY_PICK_HEAD a"));
-            assert!(obstacle(&yard.path("shop"), "main").unwrap().contains("cherry-pick"), "{format}");
+            assert!(
+                obstacle(&yard.path("shop"), "main").is_some_and(|it| it.contains("cherry-pick")),
+                "{format} {top}"
+            );
             sh(&yard, &format!("cd {top}; git update-ref -d CHERRY_PICK_HEAD; echo new >g"));
             assert_eq!(land(&yard, &batch), Landing::Done, "{format}");
             assert_eq!(sh(&yard, &format!("cd {top}; git status -s; git rev-parse HEAD")), batch.tip);

@@ -65,7 +65,7 @@ impl Place {
 
     /// There HEAD and its like are no files.
     fn with_reftable(&self) -> Option<Repository> {
-        self.git_dir.join("reftable").exists().then(|| Repository::open_bare(&self.git_dir).ok())?
+        self.git_dir.join("reftable").exists().then(|| Repository::open(&self.git_dir).ok())?
     }
 }
 

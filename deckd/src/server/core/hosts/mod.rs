@@ -66,7 +66,7 @@ pub struct Stored(Vec<Record>, Vec<Snapshot>);
 
 impl Stored {
     pub fn read(store: &store::Store) -> store::Result<Stored> {
-        Ok(Stored(sound(store, HOSTS)?, store.all(MIRRORS)?.into_iter().flatten().collect()))
+        Ok(Stored(sound(store, HOSTS)?, sound(store, MIRRORS)?))
     }
 }
 
