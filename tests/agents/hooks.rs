@@ -167,3 +167,20 @@ fn events_reach_deckd_when_the_spool_cannot_take_them() {
     agent.fm("send", &["hello"]);
     agent.wait_for_hooks("Stop", 1);
 }
+
+#[test]
+fn a_session_stays_parked_rather_than_resume_without_its_hooks() {
+    let world = claude_world();
+    let agent = Agent::start(&world, &[]);
+    agent.fm("send", &["hello"]);
+    agent.wait_for_hooks("Stop", 1);
+    agent.fm("wait", &[]);
+    agent.fm("park", &["--force"]);
+    let folder = world.fm_home().join("launch");
+    std::fs::remove_dir_all(&folder).unwrap();
+    world.write(&folder, "");
+    assert_contains(&world.run(&["resume", "repo"]).failure(1), "its hooks cannot be written");
+    std::fs::remove_file(&folder).unwrap();
+    agent.fm("send", &["again"]);
+    agent.wait_for_hooks("Stop", 2);
+}

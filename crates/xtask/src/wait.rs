@@ -25,16 +25,20 @@ pub fn check_signals() -> Result<()> {
     Ok(())
 }
 
-pub struct Deadline(Instant);
+pub struct Deadline(Instant, Duration);
 
 impl Deadline {
     pub fn start() -> Self {
-        Self(Instant::now() + PATIENCE)
+        Self::after(PATIENCE)
+    }
+
+    pub fn after(patience: Duration) -> Self {
+        Self(Instant::now() + patience, patience)
     }
 
     pub fn check(&self, what: &str) -> Result<()> {
         check_signals()?;
-        ensure!(Instant::now() < self.0, "gave up waiting for {what} after {} s", PATIENCE.as_secs());
+        ensure!(Instant::now() < self.0, "gave up waiting for {what} after {} s", self.1.as_secs());
         Ok(())
     }
 }

@@ -27,7 +27,7 @@ pub fn remove(paths: &Paths, id: SessionId) {
     protocol::loading::end(paths, id);
 }
 
-/// On an error `launch` is as it was, and Claude Code is left to say what is wrong with its settings.
+/// On an error `launch` is as it was. It is `InvalidData` if the fault is in the person's `--settings`.
 pub fn add(
     paths: &Paths,
     id: SessionId,
@@ -46,7 +46,8 @@ pub fn add(
             (read(&cwd.join(&file)), cwd.join(file).parent().and_then(|dir| dir.canonicalize().ok()))
         }
     };
-    let theirs: Value = theirs.ok_or(io::Error::other("its --settings cannot be read"))?;
+    let theirs: Value =
+        theirs.ok_or(io::Error::new(io::ErrorKind::InvalidData, "its --settings cannot be read"))?;
 
     let [merged_file, own_file] = files(paths, id);
     let config_dir =

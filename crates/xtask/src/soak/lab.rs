@@ -18,6 +18,8 @@ use crate::wait::{self, Deadline};
 
 /// Each look starts a process, and thirty actors may be looking.
 pub const GLANCE: Duration = Duration::from_millis(200);
+/// A lead is told again 45 s after a full disk kept a wake from it, and the disk may be full again by then.
+pub const PATIENCE: Duration = Duration::from_secs(240);
 
 pub struct Lab {
     /// Ahead of the world, as it has to be unmounted before its folder can go.
@@ -74,7 +76,7 @@ impl Lab {
     }
 
     pub fn until(&self, what: &str, mut condition: impl FnMut() -> Result<bool>) -> Result<()> {
-        let deadline = Deadline::start();
+        let deadline = Deadline::after(PATIENCE);
         while !condition()? {
             deadline.check(what)?;
             wait::sleep(GLANCE)?;

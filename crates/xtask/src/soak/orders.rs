@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use testkit::Output;
 
 use super::agents::{LEAD, PARTS};
-use super::lab::{GLANCE, Lab, text};
+use super::lab::{GLANCE, Lab, PATIENCE, text};
 use super::post;
 use super::tally::Count;
 use crate::wait::{self, Deadline};
@@ -74,7 +74,7 @@ impl Lead {
     /// Allows all that is asked until the order is closed, and returns its id. It may take long, but not stall.
     fn see_through(&self, lab: &Lab, goal: &str) -> Result<String> {
         let (base, mut may_land) = (self.git(lab, &["rev-parse", "main"]), false);
-        let (mut deadline, mut seen, mut order) = (Deadline::start(), BTreeSet::new(), None);
+        let (mut deadline, mut seen, mut order) = (Deadline::after(PATIENCE), BTreeSet::new(), None);
         loop {
             match lab.list(&["orders"])?.iter().find(|it| it["title"] == goal) {
                 Some(open) => order = Some(text(open, "id").to_owned()),
@@ -98,7 +98,7 @@ impl Lead {
             }
             for row in lab.list(&["tasks"])?.iter().filter(|it| order.as_deref() == it["order"].as_str()) {
                 if seen.insert(["id", "state", "change_state"].map(|key| text(row, key).to_owned())) {
-                    deadline = Deadline::start();
+                    deadline = Deadline::after(PATIENCE);
                     lab.tally.add(Count::Continued, usize::from(row["state"] == "failed"));
                 }
             }

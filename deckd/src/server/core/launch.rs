@@ -186,6 +186,13 @@ impl Core {
         } else if record.kind == Kind::Claude
             && let Err(error) = hooking::add(&self.shared.paths, id, &mut launch, command_words, None)
         {
+            // Claude Code says best what is wrong with its own settings. Otherwise it would run with no guard.
+            ensure!(
+                error.kind() == std::io::ErrorKind::InvalidData,
+                "cannot start {}, as its hooks cannot be written in {}: {error}; see `fm doctor`",
+                record.name,
+                self.shared.paths.state.display()
+            );
             log!("session {id} starts without hooks: {error}");
         }
         if let Some(order) = record.post.as_ref().and_then(|post| post.order) {
