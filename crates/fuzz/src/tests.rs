@@ -29,7 +29,7 @@ fn every_target_holds_for_its_seeds_and_their_mutations() {
         let (mut rng, seeds, mut words) = (Rng::with_seed(1), target.seeds(), target.words());
         // Those that repeat make long inputs, which take long.
         let is_short = |it: &Vec<u8>| !it.contains(&0xf9);
-        let short: Vec<_> = seeds.iter().cloned().filter(is_short).collect();
+        let short: Vec<_> = seeds.iter().filter(|it| is_short(it)).cloned().collect();
         words.retain(is_short);
         let mutations = (0..MUTATIONS).map(|_| mutate(&mut rng, &short, &words));
         if let Some((input, fault)) =

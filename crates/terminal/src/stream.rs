@@ -124,6 +124,8 @@ impl Terminal {
 
     /// Returns how many bytes made whole characters and sequences.
     fn scan(&mut self, bytes: &[u8], out: &mut Output) -> usize {
+        // Whether that byte stays depends on the next one.
+        let bytes = bytes.strip_suffix(&[token::C1_LEAD]).unwrap_or(bytes);
         // Everything before these has gone to the grid, and to `out`.
         let (mut modelled, mut shown) = (0, 0);
         let mut at = 0;

@@ -74,8 +74,10 @@ fn parse_as(source: &str, is_lenient: bool) -> Script {
     if let Some(hidden) = source.chars().find(|&c| fleet::text::is_hidden(c) && c != '\n' && c != '\t') {
         walk.doubt(format!("the command has a hidden character: {}", hidden.escape_unicode()));
     }
-    if let Some(tree) = &tree {
-        walk.node(tree.root_node());
+    match &tree {
+        Some(tree) => walk.node(tree.root_node()),
+        // A shell runs a whole first line, whatever follows it.
+        None => walk.script.unparsed.extend(source.split_once('\n').map(|(first, _)| first.to_owned())),
     }
     walk.account(source.len()..source.len(), true);
     walk.script
