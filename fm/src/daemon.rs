@@ -1,6 +1,6 @@
 //! How commands reach deckd.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, bail};
@@ -37,14 +37,13 @@ impl Tries {
     }
 }
 
-#[derive(Clone)]
 pub struct Daemon {
     pub paths: Paths,
     pub settings: Settings,
     /// What is wrong with the settings file.
     pub mistake: Option<String>,
     /// Once it has been reached, a deckd that is gone was stopped on purpose.
-    was_reached: Cell<bool>,
+    was_reached: AtomicBool,
 }
 
 impl Daemon {
@@ -73,14 +72,16 @@ impl Daemon {
     pub fn open(&self, request: &Request) -> anyhow::Result<Connection> {
         let starts = request.handling().starts_deckd;
         let connection = match Connection::request(&self.paths, request) {
-            Err(client::Error::NotRunning | client::Error::Io(..)) if starts && !self.was_reached.get() => {
+            Err(client::Error::NotRunning | client::Error::Io(..))
+                if starts && !self.was_reached.load(Ordering::Relaxed) =>
+            {
                 self.start()?;
                 Connection::request(&self.paths, request)?
             }
             connection => connection?,
         };
         // `fm status` shows these as part of its answer.
-        if !matches!(request, Request::Status) && !self.was_reached.replace(true) {
+        if !matches!(request, Request::Status) && !self.was_reached.swap(true, Ordering::Relaxed) {
             connection.welcome.problems.iter().for_each(say);
             crate::outdated::notice(&self.paths).inspect(|notice| say(notice));
         }

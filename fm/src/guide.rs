@@ -113,7 +113,9 @@ fn tip(args: &[OsString], error: &clap::Error) -> Option<String> {
         ErrorKind::InvalidSubcommand | ErrorKind::UnknownArgument | ErrorKind::ValueValidation => {
             // Only where clap sees no slip of the fingers.
             let is_name = error.get(ContextKind::SuggestedSubcommand).is_none();
-            let lines = reworded(&words).chain(shown(&words).filter(|_| is_name)).chain(quoted(&words));
+            let has_more_words = error.kind() != ErrorKind::ValueValidation;
+            let lines = reworded(&words).chain(shown(&words).filter(|_| is_name));
+            let lines = lines.chain(quoted(&words).filter(|_| has_more_words));
             let meant = lines.into_iter().find(|it| is_right(it))?;
             Some(format!(
                 "did you mean `{}`?",

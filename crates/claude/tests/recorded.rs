@@ -231,7 +231,7 @@ fn hooks_tell_where_a_turn_stands() {
         ("failures/limit", Turn::Failed(Failure::Limit)),
     ] {
         let signs = hooks(name).into_iter().flat_map(|it| it.report(None).signs);
-        assert_eq!(signs.filter(|it| matches!(it, Sign::Turn(_))).last(), Some(Sign::Turn(turn)), "{name}");
+        assert_eq!(signs.rev().find(|it| matches!(it, Sign::Turn(_))), Some(Sign::Turn(turn)), "{name}");
     }
     let last = |name| hooks(name).pop().unwrap();
     for (name, opening, conversation) in [

@@ -44,6 +44,7 @@ impl Request {
             Request::May(_)
             | Request::Start(_)
             | Request::Describe { .. }
+            | Request::DescribeEnded { .. }
             | Request::Screen { .. }
             | Request::Logs { .. }
             | Request::Search { .. }

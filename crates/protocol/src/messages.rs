@@ -80,6 +80,10 @@ pub enum Request {
     Describe {
         session: String,
     },
+    /// As `Describe`, for the session that `Remove` would take: an ended one comes first.
+    DescribeEnded {
+        session: String,
+    },
     /// As `Describe`, once the session is in one of these states or can no longer come to be. With
     /// none: once its turn is over or the person is needed.
     Wait {

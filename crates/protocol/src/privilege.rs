@@ -11,6 +11,7 @@ impl Request {
             Request::Status
             | Request::List { .. }
             | Request::Describe { .. }
+            | Request::DescribeEnded { .. }
             | Request::Screen { .. }
             | Request::Logs { .. }
             | Request::Search { .. }

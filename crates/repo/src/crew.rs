@@ -1,10 +1,10 @@
-//! Sharing out work on files, where one thread would mostly wait for the kernel.
+//! Sharing out work, where one thread would mostly wait.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 /// Does `work` for each item, on at most that many threads, of which this is one. The results are in no order.
-pub(crate) fn share<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub fn share<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let take = || items.get(next.fetch_add(1, Ordering::Relaxed));
     let shift = || Vec::from_iter(std::iter::from_fn(take).map(&work));

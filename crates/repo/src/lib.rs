@@ -7,7 +7,7 @@
 mod baseline;
 mod changes;
 mod checkout;
-mod crew;
+pub mod crew;
 mod error;
 mod listed_index;
 mod os;

@@ -63,12 +63,7 @@ pub fn run(daemon: &Daemon, Args { json, session }: Args) -> Outcome {
             (
                 "changes",
                 agent.checkout.as_ref().map(|it| {
-                    format!(
-                        "{}, +{} -{}",
-                        fleet::text::counted(it.files as usize, "file"),
-                        it.added,
-                        it.removed
-                    )
+                    format!("{}, +{} -{}", fleet::text::counted(it.files, "file"), it.added, it.removed)
                 }),
             ),
             ("model", agent.model.as_ref().map(|it| it.what.clone())),

@@ -1,12 +1,11 @@
 use anyhow::{Context, anyhow, bail, ensure};
+use fleet::Worktree;
 use fleet::caller::Privilege;
-use fleet::names::NameError;
 use fleet::text::printable;
-use fleet::{Worktree, names};
 use protocol::Request;
 use repo::worktree::{Safe, Workshop};
 
-use crate::daemon::Daemon;
+use crate::daemon::{Daemon, only_session};
 use crate::failure::{Outcome, print, say};
 use crate::progress::slow;
 use crate::worktree::removal::{agrees, at_stake, place};
@@ -38,13 +37,7 @@ pub fn run(daemon: &Daemon, Args { force, keep_worktree, dry_run, sessions }: Ar
     daemon.ensure_person(Privilege::Remove)?;
     let interrupts = Interrupts::watch()?;
     super::for_each(sessions, |wanted| {
-        let all = daemon.list(true)?;
-        let those = |ended| all.iter().map(|it| &it.session).filter(move |it| it.has_ended() == ended);
-        let session = match names::resolve(&wanted, those(true), those(false)) {
-            // deckd knows which session a task's id stands for.
-            Err(NameError::Unknown(_) | NameError::Misspelt(..)) => &daemon.describe(&wanted)?.session,
-            found => found?,
-        };
+        let session = &only_session(daemon.ask(Request::DescribeEnded { session: wanted })?)?.session;
         // `fm gc` may have removed it, and its name may be another's by now.
         let worktree = session.worktree.as_ref().filter(|it| repo::worktree::is_there(it));
         let is_task = session.post.as_ref().is_some_and(|it| it.task.is_some());

@@ -21,6 +21,9 @@ use crate::progress::slow;
 use crate::remote::{self, Asked};
 use crate::table;
 
+/// Sessions whose history deckd renders at one time.
+const MAX_AT_ONCE: usize = 8;
+
 /// How long a host's search is waited for.
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -162,26 +165,36 @@ fn search_history<'a>(
     let mut sessions: Vec<&Session> = sessions.iter().filter(|it| it.kind != Kind::Observed).collect();
     sessions.sort_by_key(|session| session.ended_at.unwrap_or(Timestamp::MAX));
     let (mut found, mut any_more) = (Vec::new(), false);
-    for session in sessions.into_iter().rev() {
-        let limit = limit.saturating_sub(found.len());
-        if limit == 0 && any_more {
-            break;
-        }
-        let request = Request::Search { session: session.id.to_string(), query: query.clone(), limit };
-        let error = match daemon.ask(request) {
-            Ok(Response::Hits { hits, more }) => {
-                found.extend(hits.into_iter().rev().map(|hit| (session, hit)));
-                any_more |= more;
-                continue;
-            }
-            Ok(_) => unexpected(),
-            Err(error) => error,
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_AT_ONCE);
+    // Rounds grow, so that a common word ends it early and a rare one keeps every core at work.
+    let mut round = threads;
+    'rounds: while !sessions.is_empty() && (found.len() < limit || !any_more) {
+        let newest = sessions.split_off(sessions.len().saturating_sub(round));
+        let ask = |&(place, session): &(usize, &'a Session)| {
+            let (id, limit) = (session.id.to_string(), limit - found.len());
+            (place, session, daemon.ask(Request::Search { session: id, query: query.clone(), limit }))
         };
-        fall_short(format!("cannot search the history of {}: {error:#}", session.name));
-        // Trouble with the connection would only repeat itself.
-        if error.is::<protocol::client::Error>() {
-            break;
+        let mut answers =
+            repo::crew::share(&Vec::from_iter(newest.into_iter().rev().enumerate()), threads, ask);
+        answers.sort_by_key(|it| it.0);
+        for (_, session, answer) in answers {
+            let error = match answer {
+                Ok(Response::Hits { hits, more }) => {
+                    let room = limit - found.len();
+                    any_more |= more || hits.len() > room;
+                    found.extend(hits.into_iter().rev().take(room).map(|hit| (session, hit)));
+                    continue;
+                }
+                Ok(_) => unexpected(),
+                Err(error) => error,
+            };
+            fall_short(format!("cannot search the history of {}: {error:#}", session.name));
+            // Trouble with the connection would only repeat itself.
+            if error.is::<protocol::client::Error>() {
+                break 'rounds;
+            }
         }
+        round = (round + threads).min(16 * threads);
     }
     found.reverse();
     (found, any_more)

@@ -128,6 +128,9 @@ impl Core {
             Request::Describe { session } => {
                 Response::Sessions(vec![self.listed(self.find(&session)?)]).into()
             }
+            Request::DescribeEnded { session } => {
+                Response::Sessions(vec![self.listed(self.find_ended_first(&session)?)]).into()
+            }
             Request::Start(start) => self.start(*start, wire)?,
             Request::Attach { session, attach } => self.attach(self.find(&session)?.id, attach, wire)?,
             Request::Rename { session, name } => self.rename(self.find(&session)?.id, name)?,
@@ -301,10 +304,13 @@ impl Core {
         }
     }
 
-    fn remove(&mut self, wanted: &str) -> anyhow::Result<Step> {
+    fn find_ended_first(&self, wanted: &str) -> Result<&Session, NameError> {
         let wanted = self.unalias(wanted)?;
-        let Session { id, name, state, .. } =
-            names::resolve(&wanted, self.ended.candidates(&wanted), self.present.values())?;
+        names::resolve(&wanted, self.ended.candidates(&wanted), self.present.values())
+    }
+
+    fn remove(&mut self, wanted: &str) -> anyhow::Result<Step> {
+        let Session { id, name, state, .. } = self.find_ended_first(wanted)?;
         let how = if *state == State::Parked { "parked" } else { "still running" };
         ensure!(*state == State::Exited, "{name} is {how}; end it first with `fm kill {id}`");
         self.forget(*id);

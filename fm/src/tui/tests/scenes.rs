@@ -27,7 +27,7 @@ fn snapshot(name: &str, start: fn(u16, u16) -> Rig, play: fn(&mut Rig) -> &mut R
 
 /// Gives the settings view a project's values, each with the same text.
 fn of_project(rig: &mut Rig) -> &mut Rig {
-    let values = format!("[{}]", vec![r#"{"value": "true", "default": ""}"#; 3].join(","));
+    let values = format!("[{}]", [r#"{"value": "true", "default": ""}"#; 3].join(","));
     let out = |command: &str| if command.starts_with("config") { values.clone() } else { "[]".into() };
     rig.finish_with(|command| Printed { is_ok: true, out: out(command), ..Printed::default() })
 }
