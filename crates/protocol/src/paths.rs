@@ -73,6 +73,12 @@ impl Paths {
     }
 
     /// Where hooks leave their events.
+    /// Whether the state folder lacks room for a small file.
+    pub fn is_full(&self) -> bool {
+        let file = tempfile::tempfile_in(&self.state);
+        file.and_then(|mut it| std::io::Write::write_all(&mut it, &[1; 64 << 10])).is_err()
+    }
+
     pub fn spool(&self) -> PathBuf {
         self.state.join("spool")
     }

@@ -92,8 +92,14 @@ impl Lead {
                 let is_expected =
                     summary.starts_with("land C") || request["kind"] == "plan" || request["tool"] == "Bash";
                 ensure!(is_expected, "the person was asked what they should not be: {request}");
-                may_land |= summary.starts_with("land C");
-                let is_taken = lab.world.run(&["allow", "--confirm", text(request, "id")]).code == 0;
+                may_land |= summary.contains(" on main:");
+                // A reviewer that could not start leaves its verdict to the person.
+                let is_flawed = summary.starts_with("land C")
+                    && summary.ends_with(PARTS[1])
+                    && !text(request, "body").contains("+mended");
+                let answer: &[&str] =
+                    if is_flawed { &["deny", "--reason", "Mend it."] } else { &["allow", "--confirm"] };
+                let is_taken = lab.world.run(&[answer, &[text(request, "id")]].concat()).code == 0;
                 lab.tally.add(if is_taken { Count::Answer } else { Count::Unanswered }, 1);
             }
             for row in lab.list(&["tasks"])?.iter().filter(|it| order.as_deref() == it["order"].as_str()) {

@@ -99,6 +99,8 @@ pub struct Core {
     queues: HashMap<SessionId, Vec<MessageId>>,
     /// When each submitted message's receipt is given up on.
     receipts_due: HashMap<MessageId, Timestamp>,
+    /// Until then fm's own messages wait, as the last one found the disk full.
+    unsaved_until: Timestamp,
     /// Automatic parking leaves a session alone until it has been idle since this, too.
     in_use_at: HashMap<SessionId, Timestamp>,
     /// The sessions whose turn is being interrupted for a message.
@@ -150,6 +152,7 @@ impl Core {
             messages,
             queues,
             receipts_due,
+            unsaved_until: Timestamp::MIN,
             in_use_at,
             notices,
             surveys,

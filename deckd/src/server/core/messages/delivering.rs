@@ -3,7 +3,7 @@
 
 use claude::typing;
 use fleet::activity::Phase;
-use fleet::message::{Delivery, Form, MAX_WAITING, Message, MessageId};
+use fleet::message::{Delivery, Form, MAX_WAITING, Message, MessageId, Sender};
 use fleet::{SessionId, State};
 use jiff::{SignedDuration, Timestamp};
 
@@ -14,6 +14,8 @@ use crate::server::session::Obstacle;
 
 /// How long after a prompt was submitted its receipt may take. The person's own hooks can be slow.
 const RECEIPT_PATIENCE: SignedDuration = SignedDuration::from_secs(20);
+/// Nobody would send a message of fm's again, so it outwaits a full disk.
+const SAVE_RETRY: SignedDuration = SignedDuration::from_secs(5);
 
 enum Progress {
     /// The store has it as being typed, or could not take that.
@@ -33,7 +35,7 @@ impl Core {
             let is_held = |id: &MessageId| self.messages.get(id).is_some_and(Message::can_be_held);
             self.queues.get_mut(&session)?.sort_by_key(is_held);
         }
-        let Message { id, delivery, form, .. } =
+        let Message { id, delivery, form, sender, .. } =
             *self.next_message(session).filter(|_| matches!(self.phase, core::Phase::Serving))?;
         if delivery == Delivery::Typing {
             let witnesses = &self.present.get(&session)?.agent.as_ref()?.witnesses;
@@ -56,9 +58,17 @@ impl Core {
             self.messages.entry(id).and_modify(|message| message.why = Some(why));
             return retry;
         }
-        if self.present.get(&session)?.state == State::Parked
-            && let Err(why) = self.resume(session)
-        {
+        let is_parked = self.present.get(&session)?.state == State::Parked;
+        if sender != Sender::Person {
+            if is_parked && now >= self.unsaved_until && self.shared.paths.is_full() {
+                self.unsaved_until = now + SAVE_RETRY;
+            }
+            if now < self.unsaved_until {
+                self.messages.entry(id).and_modify(|it| it.why = Some("it cannot be saved".into()));
+                return Some(self.unsaved_until);
+            }
+        }
+        if is_parked && let Err(why) = self.resume(session) {
             self.fail_messages(session, &format!("{why:#}"));
             return None;
         }
@@ -121,7 +131,7 @@ impl Core {
     fn message_progress(&mut self, id: MessageId, progress: Progress) {
         // A hook that announces a dialog, or the receipt, may be waiting there.
         self.read_spool();
-        let Some(Message { session, text, form, .. }) =
+        let Some(Message { session, text, form, sender, .. }) =
             self.messages.get(&id).filter(|it| it.delivery == Delivery::Typing).cloned()
         else {
             return;
@@ -131,6 +141,10 @@ impl Core {
             .and_then(|record| record.agent.as_ref())
             .is_some_and(|agent| agent.witnesses.turn.is_some());
         match progress {
+            Progress::Committed(Err(_)) if sender != Sender::Person => {
+                self.unsaved_until = Timestamp::now() + SAVE_RETRY;
+                self.set_delivery(id, Delivery::Waiting, None)
+            }
             Progress::Committed(Err(why)) => {
                 self.set_delivery(id, Delivery::Failed, Some(format!("it was not typed, as {why}")))
             }
