@@ -77,7 +77,7 @@ pub struct Check {
     pub check_suite: Option<Suite>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub struct Suite {
     pub id: u64,
 }
@@ -98,7 +98,8 @@ impl Check {
             runs.iter().find(|it| Some(it.check_suite_id) == check.check_suite.map(|it| it.id))
         };
         let kind = |check| run_of(check).map(|it| (it.workflow_id, &it.event));
-        self.later_namesakes(all).any(|it| kind(self).is_some() && kind(it) == kind(self))
+        self.later_namesakes(all)
+            .any(|it| kind(self).is_some() && kind(it) == kind(self) && it.check_suite != self.check_suite)
     }
 
     /// One that was skipped says nothing.

@@ -106,6 +106,8 @@ fn a_check_gives_way_only_to_a_later_run_of_its_own_workflow() {
         let all = [job(1, "failure"), job(later, end)];
         assert_eq!(all.each_ref().map(|it| it.is_superseded(&all, &runs)), [wins, false], "{later} {end}");
     }
+    let siblings = [job(1, "failure"), Check { id: 9, ..job(1, "success") }];
+    assert!(!siblings[0].is_superseded(&siblings, &runs));
 }
 
 #[test]

@@ -14,7 +14,11 @@ use crate::worktree::{Workshop, programs};
 pub fn listed_index(git: &Repository, top: &Path) -> Result<Index, Error> {
     let (env, interrupt) = (std::env::vars_os().collect(), &AtomicBool::new(false));
     let reader = Workshop { home: top, env, setup: "", teardown: "", mark: None, interrupt, report: &|_| {} };
-    let listing = programs::run_alone(reader.git(top).args(["ls-files", "-z", "--stage", "-v"]))?;
+    // A fetch of missing trees would run what the repository's settings name, which an agent may have written.
+    let mut list = reader.git(top);
+    list.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")])
+        .args(["-c", "core.hooksPath=/dev/null"]);
+    let listing = programs::run_alone(list.args(["ls-files", "-z", "--stage", "-v"]))?;
     let mut index = Index::new_ext(git.object_format())?;
     for line in listing.split(|byte| *byte == 0).filter(|it| !it.is_empty()) {
         let unreadable = || git2::Error::from_str("git lists its index in an unknown form");

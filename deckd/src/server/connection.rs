@@ -205,7 +205,8 @@ impl Connection {
         let Request::Events { after, limit, follow, .. } = request else { return Ok(Response::Done) };
         let mut feed = self.shared.feed.subscribe();
         let (session, keys) = whose.map_or((None, 0..u64::MAX), |(id, keys)| (Some(id), keys));
-        let keys = after.map_or(0, |after| Event::key_at(after) + 1).clamp(keys.start, keys.end)..keys.end;
+        let keys = after.map_or(0, |after| Event::key_at(after).saturating_add(1)).clamp(keys.start, keys.end)
+            ..keys.end;
         let table = session.map_or(tables::EVENTS, |id| tables::EVENTS.mentioning(&id.to_string()));
         let is_wanted = move |event: &Event| session.is_none_or(|id| id == event.session);
         let stored = match self.shared.archive.last(table, keys, limit, is_wanted).await {

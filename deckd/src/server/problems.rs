@@ -30,6 +30,10 @@ impl Problems {
         self.lock().remove(&topic).is_some()
     }
 
+    pub fn has(&self, topic: Topic) -> bool {
+        self.lock().contains_key(&topic)
+    }
+
     pub fn all(&self) -> Vec<String> {
         self.lock().values().cloned().collect()
     }

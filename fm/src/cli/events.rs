@@ -54,6 +54,11 @@ pub fn run(daemon: &Daemon, Args { follow, json, limit, since, mut session }: Ar
                 (true, true) => events.iter().try_for_each(crate::json::print)?,
                 (false, _) => print(events.iter().map(|event| line(event, &mut names)).collect::<String>())?,
             }
+            if events.len() == MAX_EVENTS {
+                crate::failure::say(format_args!(
+                    "only the newest {MAX_EVENTS} are shown; name a session for older ones"
+                ));
+            }
             if !follow {
                 return Ok(ExitCode::SUCCESS);
             }

@@ -11,7 +11,9 @@ use jiff::Timestamp;
 use protocol::spool::{self, Envelope};
 
 use super::Core;
+use crate::server::Shared;
 use crate::server::history::Job;
+use crate::server::problems::Topic;
 use crate::server::wire::Wire;
 
 impl Core {
@@ -37,10 +39,15 @@ impl Core {
 
     /// For an event that the spool had no room for. It lasts only as long as this server until it is stored.
     pub(super) fn hear(&mut self, envelope: serde_json::Value, wire: &Wire) {
-        // It comes only from the session itself, as a sandbox may keep an agent from the spool and not from the socket.
+        // A sandbox may keep an agent from the spool and not from the socket. So this is taken only while the spool
+        // is of no use, and only from the session itself.
+        let Shared { paths, problems, .. } = &*self.shared;
+        if !(problems.has(Topic::Store) || !paths.spool().is_dir() || paths.is_full()) {
+            return;
+        }
         let Ok(Caller::Agent(session @ Some(_))) = self.caller(wire) else { return };
         let Ok(mut envelope) = serde_json::from_value::<Envelope<Hook>>(envelope) else { return };
-        envelope.hook.allowed = None;
+        (envelope.hook.allowed, envelope.at) = (None, envelope.at.min(jiff::Timestamp::now()));
         if envelope.session.is_none_or(|it| Some(it) == session) {
             self.take_hook(Envelope { session, ..envelope }).into_iter().for_each(|id| self.refresh(id));
         }
