@@ -73,7 +73,9 @@ pub(crate) fn asks(kind: u8, body: &[u8]) -> bool {
         (b']', (5522, rest)) if memchr::memmem::find(rest, b"type=read").is_some() => true,
         (b']', (1337, rest)) if rest.starts_with(b"Report") || rest.starts_with(b"Request") => true,
         (b']', _) => memchr::memchr_iter(b'?', &body).any(|at| matches!(body[..at], [.., b';' | b'='])),
-        (b'P', _) => matches!(body.iter().find(|it| !(b'0'..=b'?').contains(it)), Some(b'$' | b'+')),
+        (b'P', _) => {
+            matches!(body.iter().find(|it| it.is_ascii() && !(b'0'..=b'?').contains(it)), Some(b'$' | b'+'))
+        }
         (b'_', _) => body
             .strip_prefix(b"G")
             .is_some_and(|keys| keys.split(|&b| b == b',' || b == b';').any(|key| key == b"a=q")),
