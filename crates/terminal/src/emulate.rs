@@ -210,7 +210,9 @@ impl Terminal {
         let mut pen = Vec::new();
         saved.pen.write(&mut pen);
         self.grid.command(pen);
-        self.grid.move_to(saved.position);
+        // In origin mode the cursor stays within the region.
+        let (top, bottom) = self.modes.region.filter(|_| self.modes.is_on(ORIGIN)).unwrap_or((0, u16::MAX));
+        self.grid.move_to((saved.position.0.max(top).min(bottom), saved.position.1));
         (self.charsets, self.mark.styles) = (saved.charsets, 0);
     }
 

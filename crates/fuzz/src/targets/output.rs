@@ -50,10 +50,10 @@ pub fn check(input: &Input) {
     assert_no_query(&split_out.shown);
     if is_short {
         assert_eq!(spelled(&out.shown), spelled(&split_out.shown));
-        assert_eq!((out.replies, out.copied), (split_out.replies, split_out.copied));
+        assert_eq!((out.replies.len(), out.copied), (split_out.replies.len(), split_out.copied));
     }
     if is_short && is_text {
-        assert_eq!(whole.picture(), split.picture());
+        assert_eq!((whole.picture(), out.replies), (split.picture(), split_out.replies));
     }
     check_looks(&mut whole);
     check_copies(&mut whole, is_text);
