@@ -62,7 +62,7 @@ pub fn run(daemon: &Daemon, args: Args) -> Outcome {
         }
         names => sweep.discard(&item::named(&items, names)?)?,
     };
-    report::print(&daemon.paths, &rows, args.json)?;
+    report::print(&daemon.paths, &rows, args.dry_run, args.json)?;
     Ok(if rows.iter().any(|it| it.fate == Fate::Failed) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 

@@ -100,7 +100,7 @@ impl Row {
     }
 }
 
-pub fn print(paths: &Paths, rows: &[Row], as_json: bool) -> io::Result<()> {
+pub fn print(paths: &Paths, rows: &[Row], is_dry_run: bool, as_json: bool) -> io::Result<()> {
     let sum = |is_gone| rows.iter().filter(|it| it.fate.is_gone() == is_gone).map(|it| it.bytes).sum::<u64>();
     let (freed, kept) = (sum(true), sum(false));
     let [store, journal, baselines] =
@@ -113,7 +113,7 @@ pub fn print(paths: &Paths, rows: &[Row], as_json: bool) -> io::Result<()> {
     if !rows.is_empty() {
         table::print(["NAME", "SIZE", "FOR", "FATE", "WHY"], rows.iter().map(Row::cells))?;
     }
-    let verb = if rows.iter().any(|it| it.fate == Fate::Goes) { "would free" } else { "freed" };
+    let verb = if is_dry_run { "would free" } else { "freed" };
     let [freed, kept, store, journal, baselines] = [freed, kept, store, journal, baselines].map(size);
     crate::failure::print(format!(
         "Worktrees: {verb} {freed}, kept {kept}. Store {store}, journal {journal}, baselines {baselines}.\n"
