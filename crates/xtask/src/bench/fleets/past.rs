@@ -23,7 +23,7 @@ use testkit::World;
 
 use super::Scale;
 use crate::bench::project::{ORDERS, TASKS, TASKS_AN_ORDER, brief, finished_task};
-use crate::bench::streams::{WORDS, coloured_lines};
+use crate::bench::streams::{Stream, WORDS, coloured_lines};
 use crate::bench::transcripts::{NOW, turn};
 use crate::wait;
 
@@ -121,7 +121,9 @@ impl Past {
 
     pub(super) fn store(&self) -> Result<()> {
         let store = Store::open(&protocol::Paths::under(self.state.clone()).store())?;
-        let (output, numbers) = (coloured_lines(20_000), Vec::from_iter(0..self.scale.ended));
+        let outputs =
+            [coloured_lines(20_000), Stream::ClaudeInline.bytes(2 << 20)?].map(|it| through_pty(&it));
+        let numbers = Vec::from_iter(0..self.scale.ended);
         for some in numbers.chunks(500) {
             wait::check_signals()?;
             store.write(|changes| {
@@ -133,7 +135,7 @@ impl Past {
                     }
                     changes.put(SESSIONS, session.id.0, &session)?;
                     self.store_doings(changes, number, &session, &mut rng)?;
-                    self.store_history(changes, number, &output, &mut rng)
+                    self.store_history(changes, number, &outputs[number / 2 % 2], &mut rng)
                 })
             })?;
         }
@@ -320,6 +322,10 @@ impl Past {
         }
         Ok(())
     }
+}
+
+fn through_pty(written: &[u8]) -> Vec<u8> {
+    Vec::from_iter(written.split(|&byte| byte == b'\n')).join(&b"\r\n"[..])
 }
 
 fn words(rng: &mut Rng, count: usize) -> String {
