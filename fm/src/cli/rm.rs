@@ -2,6 +2,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 use fleet::Worktree;
 use fleet::caller::Privilege;
 use fleet::text::printable;
+use fleet::train::Change;
 use protocol::Request;
 use repo::worktree::{Safe, Workshop};
 
@@ -41,20 +42,14 @@ pub fn run(daemon: &Daemon, Args { force, keep_worktree, dry_run, sessions }: Ar
         // `fm gc` may have removed it, and its name may be another's by now.
         let worktree = session.worktree.as_ref().filter(|it| repo::worktree::is_there(it));
         let is_task = session.post.as_ref().is_some_and(|it| it.task.is_some());
-        let train = worktree.map(|_| daemon.train(None, true)).transpose()?.unwrap_or_default();
-        let changes = &Vec::from_iter(train.changes.into_values());
-        let safe = if is_task { Safe::Merged { going: &[], changes } } else { Safe::Elsewhere { changes } };
-        let losses = |worktree: &Worktree| {
-            let losses = with_workshop(daemon, &interrupts, &worktree.repo, |it| it.losses(worktree, safe));
-            at_stake(&place(worktree), &losses)
-        };
+        let losses = |worktree: &Worktree| losses(daemon, &interrupts, worktree, is_task);
         if dry_run {
             let worktree = worktree.map(|it| {
                 if session.has_ended() {
                     ensure_unused(daemon, it)?;
                 }
                 let all_safe = || format!("So do {}, with nothing lost.\n", place(it));
-                anyhow::Ok(losses(it).map_or_else(all_safe, |it| format!("And {it}\n")))
+                anyhow::Ok(losses(it)?.map_or_else(all_safe, |it| format!("And {it}\n")))
             });
             let worktree = worktree.transpose()?.unwrap_or_default();
             return Ok(print(format!("{} goes, with its history and its cost.\n{worktree}", session.name))?);
@@ -63,7 +58,7 @@ pub fn run(daemon: &Daemon, Args { force, keep_worktree, dry_run, sessions }: Ar
         match worktree.filter(|_| session.has_ended()) {
             Some(worktree) if keep_worktree => say(format_args!("keeping {}", place(worktree))),
             Some(worktree) => ensure_unused(daemon, worktree)
-                .and_then(|()| (!force).then(|| losses(worktree)).flatten().map_or(Ok(()), confirm))
+                .and_then(|()| if force { Ok(()) } else { losses(worktree)?.map_or(Ok(()), confirm) })
                 .and_then(|()| {
                     with_workshop(daemon, &interrupts, &worktree.repo, |it| {
                         remove(daemon, it, worktree, force)
@@ -74,6 +69,25 @@ pub fn run(daemon: &Daemon, Args { force, keep_worktree, dry_run, sessions }: Ar
         }
         daemon.ask(Request::Remove { session: session.id.to_string() }).map(drop)
     })
+}
+
+/// What removing it would lose, in words.
+fn losses(
+    daemon: &Daemon,
+    interrupts: &Interrupts,
+    worktree: &Worktree,
+    is_task: bool,
+) -> anyhow::Result<Option<String>> {
+    let despite = |changes: &[Change]| {
+        let safe = if is_task { Safe::Merged { going: &[], changes } } else { Safe::Elsewhere { changes } };
+        with_workshop(daemon, interrupts, &worktree.repo, |it| it.losses(worktree, safe))
+    };
+    let mut losses = despite(&[]);
+    // Only then can the train's past matter, which may have squashed or rebased them.
+    if losses.as_ref().is_ok_and(|it| !it.commits.is_empty()) {
+        losses = despite(&Vec::from_iter(daemon.train(None, true)?.changes.into_values()));
+    }
+    Ok(at_stake(&place(worktree), &losses))
 }
 
 fn remove(daemon: &Daemon, workshop: &Workshop, worktree: &Worktree, force: bool) -> anyhow::Result<()> {

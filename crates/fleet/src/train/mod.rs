@@ -18,6 +18,7 @@ pub use self::change::{
 };
 use self::lane::Lane;
 pub use self::review::{Need, ReviewMode};
+use crate::SessionId;
 use crate::team::{Mover, TaskId};
 use crate::text::shorten;
 
@@ -43,6 +44,9 @@ pub struct Train {
     open: BTreeSet<ChangeId>,
     /// Each task's newest.
     by_task: BTreeMap<TaskId, ChangeId>,
+    by_session: BTreeSet<(SessionId, ChangeId)>,
+    /// Those that have been merged, by their commit.
+    merged: BTreeSet<(String, ChangeId)>,
     lanes: BTreeMap<u64, Lane>,
     changed: Changed,
     news: Vec<News>,
@@ -114,6 +118,23 @@ impl Train {
         self.changes.get(self.by_task.get(&task)?)
     }
 
+    pub fn of_session(&self, session: SessionId) -> impl DoubleEndedIterator<Item = &Change> {
+        self.under(&self.by_session, session)
+    }
+
+    /// Those that merged this commit.
+    pub fn merged(&self, commit: &str) -> impl DoubleEndedIterator<Item = &Change> {
+        self.under(&self.merged, commit.to_owned())
+    }
+
+    fn under<'a, K: Clone + Ord>(
+        &'a self,
+        index: &'a BTreeSet<(K, ChangeId)>,
+        key: K,
+    ) -> impl DoubleEndedIterator<Item = &'a Change> {
+        index.range((key.clone(), ChangeId(0))..=(key, ChangeId(u64::MAX))).filter_map(|it| self.get(it.1))
+    }
+
     /// The open change that takes this branch to this target.
     pub fn of_branch(&self, repo: &Path, branch: &str, target: &str) -> Option<&Change> {
         self.open().find(|it| it.repo == repo && it.branch == branch && it.target == target)
@@ -126,6 +147,10 @@ impl Train {
     fn insert(&mut self, change: Change) {
         self.open.extend((!change.state.has_ended() || change.has_leftovers).then_some(change.id));
         self.by_task.extend(change.task().map(|task| (task, change.id)));
+        if let Source::Session(session) = change.source {
+            self.by_session.insert((session, change.id));
+        }
+        self.merged.extend(merged_key(&change));
         self.changed.changes.insert(change.id);
         self.changes.insert(change.id, change);
     }
@@ -141,6 +166,7 @@ impl Train {
     pub fn edit(&mut self, id: ChangeId, edit: impl FnOnce(&mut Change)) {
         let Some(change) = self.changes.get_mut(&id) else { return };
         edit(change);
+        self.merged.extend(merged_key(change));
         self.changed.changes.insert(id);
         _ = match !change.state.has_ended() || change.has_leftovers {
             true => self.open.insert(id),
@@ -248,4 +274,8 @@ impl Train {
         }
         seen.contains(&id)
     }
+}
+
+fn merged_key(change: &Change) -> Option<(String, ChangeId)> {
+    (change.state == ChangeState::Merged).then(|| (change.commit.clone(), change.id))
 }

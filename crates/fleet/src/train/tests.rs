@@ -195,6 +195,7 @@ proptest! {
         for change in train.all() {
             let is_merged = change.state == ChangeState::Merged;
             prop_assert_eq!(count(target, &format!("{}>", change.id)), usize::from(is_merged), "{:?} in {}", change, target);
+            prop_assert_eq!(train.merged(&change.commit).any(|it| it.id == change.id), is_merged);
             let is_sound = ["Good", "Fixed", "Mend"].iter().any(|it| change.commit.contains(it));
             match change.state {
                 ChangeState::Merged => {

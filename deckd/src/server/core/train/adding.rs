@@ -175,16 +175,11 @@ impl Core {
     fn add_or_renew(&mut self, draft: Change) -> anyhow::Result<ChangeId> {
         let train = &self.yard.train;
         let Some(known) = train.of_branch(&draft.repo, &draft.branch, &draft.target) else {
-            let is_same = |it: &&Change| {
-                it.state == ChangeState::Merged
-                    && it.commit == draft.commit
-                    && it.repo == draft.repo
-                    && it.target == draft.target
-            };
+            let is_same = |it: &&Change| it.repo == draft.repo && it.target == draft.target;
             let tip = branch_tip(&draft.repo, &draft.target).unwrap_or_default();
             let is_still_there =
                 |it: &&Change| it.merged_as.as_ref().is_some_and(|it| contains(&draft.repo, &tip, it));
-            let merged = train.all().rfind(is_same).filter(is_still_there).map(|it| it.id);
+            let merged = train.merged(&draft.commit).rfind(is_same).filter(is_still_there).map(|it| it.id);
             return merged.map_or_else(|| self.add_change(draft), Ok);
         };
         let (id, has_more_after) = (known.id, draft.after.iter().any(|it| !known.after.contains(it)));

@@ -39,9 +39,8 @@ impl Core {
 
     /// Refuses an ended session whose worktree has gone with its change, or is going.
     pub(in crate::server::core) fn check_not_cleared(&self, record: &Session) -> anyhow::Result<()> {
-        let is_its =
-            |it: &&Change| it.source == Source::Session(record.id) && it.state == ChangeState::Merged;
-        let Some(Change { id, target, .. }) = self.yard.train.all().rfind(is_its) else { return Ok(()) };
+        let merged = self.yard.train.of_session(record.id).rfind(|it| it.state == ChangeState::Merged);
+        let Some(Change { id, target, .. }) = merged else { return Ok(()) };
         let name = &record.name;
         ensure!(!self.yard.in_hand.contains(id), "{name}'s worktree is being removed, as {id} has landed");
         ensure!(

@@ -62,9 +62,9 @@ impl Core {
             "{} would land on itself; name another target with --onto",
             one_line(branch)
         );
-        let has_nothing = matches!(draft.source, Source::Session(_))
-            && branch_tip(repo, target).is_some_and(|tip| contains(repo, &tip, &draft.commit))
-            && !self.yard.train.all().any(|it| it.source == draft.source && it.commit == draft.commit);
+        let has_nothing = matches!(draft.source, Source::Session(session)
+            if !self.yard.train.of_session(session).any(|it| it.commit == draft.commit))
+            && branch_tip(repo, target).is_some_and(|tip| contains(repo, &tip, &draft.commit));
         ensure!(
             !has_nothing,
             "{} has no commit that {} lacks; only what is committed can land, so have it commit first",
