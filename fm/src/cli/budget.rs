@@ -51,7 +51,9 @@ enum Span {
 pub fn run(daemon: &Daemon, Args { json, all, action }: Args) -> Outcome {
     if let Some(Action::Raise { name, usd, period }) = action {
         let period = period.map(|it| if matches!(it, Span::Day) { Period::Day } else { Period::Month });
-        let ask = Ask::Raise { scope: find(&list(daemon, true)?.0, name.trim())?, period, to_usd: usd };
+        // One that is in force hides a past one of the same name.
+        let among = |all| find(&list(daemon, all)?.0, name.trim());
+        let ask = Ask::Raise { scope: among(false).or_else(|_| among(true))?, period, to_usd: usd };
         let Response::Budget(Reply::Raised(lines)) = daemon.ask(Request::Budget(ask))? else {
             return Err(unexpected());
         };

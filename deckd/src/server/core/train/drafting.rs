@@ -33,8 +33,9 @@ impl Core {
         } else if let Some(id) = OrderId::spelled(subject).filter(|_| !is_branch) {
             let order = roster.find_order(actor, id).map_err(anyhow::Error::msg)?;
             self.draft_of_order(id, &order.project)?
-        } else if let Some(record) =
-            self.find(subject).ok().filter(|it| !is_branch && actor.is_person() && it.worktree.is_some())
+        } else if !is_branch
+            && actor.is_person()
+            && let Some(record) = self.find(subject).ok().filter(|it| it.worktree.is_some())
         {
             self.draft_of_session(record)?
         } else {
