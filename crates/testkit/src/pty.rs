@@ -32,9 +32,13 @@ pub fn spawn(mut command: Command, size: Size) -> io::Result<Pty> {
     resize(&master, size)?;
     let initial_termios = rustix::termios::tcgetattr(&master)?;
     command.stdin(slave.try_clone()?).stdout(slave.try_clone()?).stderr(slave);
-    // SAFETY: the closure makes two system calls, and neither allocates nor takes a lock.
+    // SAFETY: the closure makes only system calls, and none allocates or takes a lock.
     unsafe {
         command.pre_exec(|| {
+            // Tests that run under `nohup`, or in the background of a script, would pass these on as ignored.
+            for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT] {
+                libc::signal(signal, libc::SIG_DFL);
+            }
             rustix::process::setsid()?;
             Ok(rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?)
         })
