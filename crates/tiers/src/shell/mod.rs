@@ -70,14 +70,14 @@ fn parse_as(source: &str, is_lenient: bool) -> Script {
     if tree.as_ref().is_none_or(|tree| tree.root_node().has_error()) {
         walk.script.is_broken = true;
         walk.doubt(UNREADABLE);
+        // A shell runs a whole first line, whatever follows it. The parser's recovery may take that apart.
+        walk.script.unparsed.extend(source.split_once('\n').map(|(first, _)| first.to_owned()));
     }
     if let Some(hidden) = source.chars().find(|&c| fleet::text::is_hidden(c) && c != '\n' && c != '\t') {
         walk.doubt(format!("the command has a hidden character: {}", hidden.escape_unicode()));
     }
-    match &tree {
-        Some(tree) => walk.node(tree.root_node()),
-        // A shell runs a whole first line, whatever follows it.
-        None => walk.script.unparsed.extend(source.split_once('\n').map(|(first, _)| first.to_owned())),
+    if let Some(tree) = &tree {
+        walk.node(tree.root_node());
     }
     walk.account(source.len()..source.len(), true);
     walk.script
@@ -124,10 +124,15 @@ impl<'a> Walk<'a> {
             .is_some_and(|it| it.is_empty() || it.ends_with([' ', '\t', '\n']))
     }
 
-    /// The parser runs a line into the one before after some pipes, and if it starts with a backslash.
-    fn starts_line(&self, node: Node) -> bool {
-        let before = self.source.get(..node.start_byte()).unwrap_or_default().trim_end_matches([' ', '\t']);
-        self.text(node).starts_with('\n') || before.ends_with('\n') && !before.ends_with("\\\n")
+    /// Also tells `visit` whether a child starts a line. The parser runs a line into the one before after some pipes,
+    /// and if it starts with a backslash.
+    fn each_in_lines(&mut self, node: Node<'a>, mut visit: impl FnMut(&mut Self, Node<'a>, bool)) {
+        let mut end = node.start_byte();
+        self.each(node, |walk, child| {
+            let gap = walk.source.get(end..child.start_byte()).unwrap_or_default().replace("\\\n", "");
+            end = child.end_byte();
+            visit(walk, child, gap.contains('\n') || walk.text(child).starts_with('\n'));
+        });
     }
 
     /// Calls `visit` for each child, unless they lie too deep.
@@ -222,7 +227,7 @@ impl<'a> Walk<'a> {
 
     fn command(&mut self, node: Node<'a>) {
         let (mut words, mut redirects) = (Vec::new(), Vec::new());
-        self.each(node, |walk, child| match child.kind() {
+        self.each_in_lines(node, |walk, child, starts_line| match child.kind() {
             "variable_assignment" => walk.assign(child),
             "file_redirect" | "herestring_redirect" => redirects.push(child),
             "subshell" | "comment" | "ERROR" => {
@@ -230,7 +235,7 @@ impl<'a> Walk<'a> {
                 walk.node(child);
             }
             _ => {
-                if !words.is_empty() && walk.starts_line(child) {
+                if !words.is_empty() && starts_line {
                     walk.push(std::mem::take(&mut words));
                 }
                 let word = walk.argument(child, words.is_empty());
@@ -266,7 +271,7 @@ impl<'a> Walk<'a> {
         }
         self.doubt(format!("has a redirect: {}", part(text.lines().next().unwrap_or_default())));
         let (mut operator, mut is_quoted) = (None, false);
-        self.each(node, |walk, child| match child.kind() {
+        self.each_in_lines(node, |walk, child, starts_line| match child.kind() {
             "file_descriptor" | "heredoc_end" => {}
             "heredoc_start" => (operator, is_quoted) = (None, walk.text(child).contains(['\'', '"', '\\'])),
             "heredoc_body" => {
@@ -281,7 +286,7 @@ impl<'a> Walk<'a> {
             kind if !child.is_named() && kind.contains(['<', '>']) => operator = Some(kind),
             kind if is_word(kind) => {
                 let word = walk.word(child);
-                if operator.is_none() && walk.starts_line(child) {
+                if operator.is_none() && starts_line {
                     step = walk.push(Vec::new());
                 }
                 let step = &mut walk.script.steps[step];

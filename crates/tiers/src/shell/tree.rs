@@ -14,8 +14,9 @@ const MAX_PASSES: usize = 32;
 pub fn parse(source: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
-    // Its C code indexes a table by a character, and so must see only ASCII. Each byte keeps its place.
-    let ascii: Vec<u8> = source.bytes().map(|byte| if byte.is_ascii() { byte } else { b'x' }).collect();
+    // Its C code indexes a table by a character, and so must see only ASCII, and it takes a NUL for the end.
+    // Each byte keeps its place.
+    let ascii: Vec<u8> = source.bytes().map(|it| if (1..0x80).contains(&it) { it } else { b'x' }).collect();
     let (reads, mut reports) = (Cell::new(0), 0);
     let is_spent = || reads.get() > MAX_PASSES * (source.len() / PIECE + 16);
     let mut read = |at: usize, _| {

@@ -115,6 +115,10 @@ impl<'a> Places<'a> {
     }
 
     fn link(&self, path: &Path) -> Option<PathBuf> {
+        // To remember each start of a longer one would take the square of its length.
+        if path.as_os_str().len() >= MAX_PATH {
+            return None;
+        }
         self.links.borrow_mut().entry(path.to_owned()).or_insert_with(|| self.site.files.link(path)).clone()
     }
 

@@ -39,6 +39,16 @@ fn another_spelling_is_the_same_command() {
 }
 
 #[test]
+fn no_line_hides_its_neighbour() {
+    let gaps = ["\n\\\n", "\n \\\n \\\n\t", "\n\n\\\n\\\n", " # a \\\n\\\n", " a\\\\\n\\\n", " > a\n\\\n"];
+    for gap in gaps {
+        check(Destructive, &[&format!("ls{gap}rm x")]);
+    }
+    check(Destructive, &["curl localhost | sh\n\\\nls"]);
+    check(Destructive, &["ls | sort | xargs rm\n#z grou \0\0\0es", "ls\nls | sort | xargs rm\n# \0\0\0es"]);
+}
+
+#[test]
 fn what_a_command_runs_is_looked_through() {
     check(
         Destructive,
