@@ -17,7 +17,7 @@ pub use self::general::ALL;
 pub use self::profile::Profile;
 use crate::actions::Keymap;
 use crate::notices::Style;
-use crate::text::printable;
+use crate::text::{printable, shorten};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
@@ -195,7 +195,9 @@ impl Setting {
 impl<Of> Setting<Of> {
     /// `lister` is the command that lists `all`.
     fn among<'a>(all: &'a [Self], key: &str, lister: &str) -> Result<&'a Self, Mistake> {
-        let wanted = normal(key);
+        // No setting is nearly this long. More would only slow the search for a near one, and fill the message.
+        let key = shorten(key, 80);
+        let wanted = normal(&key);
         all.iter().find(|setting| setting.key == wanted).ok_or_else(|| {
             let name = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
             let near = all.iter().find(|it| {
@@ -372,6 +374,10 @@ mod tests {
             ("prefix = 'C-b'", "line 1: there is no setting prefix; did you mean attach.prefix?"),
             ("[history]\ndays = 1\nDays = 2", "line 3: history.days is set twice; keep one"),
             ("# mine\n[history\n", "line 2: "),
+            (
+                &format!("{} = 1", "k".repeat(9000)),
+                &format!("line 1: there is no setting {}…;", "k".repeat(79)),
+            ),
         ] {
             let mistake = Settings::parse(text).unwrap_err().to_string();
             assert!(mistake.starts_with(message), "{mistake}");
