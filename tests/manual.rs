@@ -136,8 +136,10 @@ fn every_example_of_a_setting_is_read() {
         let mentions = page.spans.iter().filter_map(|it| commands(it)).flatten();
         for words in page.examples().into_iter().chain(mentions) {
             let args = Vec::from_iter(words[1..].iter().map(String::as_str));
-            if let ["config", "set", "--project", key, _] | ["config", "set", key, _] = args[..]
+            // A word in capitals stands for any.
+            if let ["config", "set", "--project", key, value] | ["config", "set", key, value] = args[..]
                 && key.starts_with(char::is_lowercase)
+                && (value.is_empty() || !value.chars().all(char::is_uppercase))
             {
                 world.ok(&args);
                 count += 1;
