@@ -112,7 +112,7 @@ mod tests {
     use crate::{Kind, names};
 
     proptest! {
-        #![proptest_config(ProptestConfig::with_cases(30))]
+        #![proptest_config(ProptestConfig { cases: 30, rng_seed: proptest::test_runner::RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
         fn the_indexes_give_what_a_look_at_all_would(

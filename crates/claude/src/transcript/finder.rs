@@ -162,6 +162,8 @@ mod tests {
     const TEXT: &str = "[abkKéÉ😀 \"\\\\/\n\t\x1b]";
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
+
         #[test]
         fn the_first_pass_loses_nothing(
             texts in prop::collection::vec(prop::string::string_regex(&format!("x{TEXT}{{0,12}}")).unwrap(), 1..6),

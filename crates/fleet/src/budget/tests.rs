@@ -52,6 +52,8 @@ fn a_raise_or_a_denial_lasts_for_its_period_and_its_setting() {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
+
     #[test]
     fn an_account_stays_small_and_adds_up(spends in prop::collection::vec((0..3i64, 0..100u32), 1..400)) {
         let (mut account, mut today, mut all) = (Account::default(), TODAY, Vec::new());

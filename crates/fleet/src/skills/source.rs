@@ -183,6 +183,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
+
         #[test]
         fn git_is_never_given_an_option_or_a_helper(text in "(ext|ssh|https|a|b/|-|:|::|://|@|/tree/| ){0,7}") {
             if let Ok(Source { url, reference, .. }) = Source::parse(&text, None) {

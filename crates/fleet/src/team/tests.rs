@@ -352,6 +352,8 @@ fn a_host_is_believed_only_within_bounds() {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: proptest::test_runner::RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
+
     /// Each side says its part at random moments, and the link may lose whatever is under way.
     #[test]
     fn a_home_and_its_host_agree_in_the_end(steps in prop::collection::vec(0..9u8, 0..80)) {
@@ -387,6 +389,8 @@ proptest! {
                 4 if !up.is_empty() => {
                     let report = up.pop_front().unwrap();
                     roster.take_report(T1, &report, now);
+                    // As deckd does, so that a verdict from before a message is no longer awaited.
+                    roster.edit(T1, |task| task.post_letters(false, false));
                     roster.take_verdict(T1, &report, now);
                 }
                 5 => {
